@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+"""The user's cache of roots, kernels and test peers, keyed by their inputs."""
+
+import fcntl
+import hashlib
+import os
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Callable, Iterator, Sequence
+
+from .report import say
+
+
+def folder() -> Path:
+    base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    path = Path(base).resolve() / "tern"
+    path.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+@contextmanager
+def locked(path: Path, what: str) -> Iterator[None]:
+    with path.open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            say(f"waiting for another run to finish {what}")
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def entry(kind: str, inputs: Sequence[str],
+          make: Callable[[Path, Path], None]) -> Path:
+    """Return the folder that make(folder, log) fills from these inputs.
+
+    The folder gets its name only when it is complete and never changes
+    afterwards, so readers need no lock and an interrupted build starts clean.
+    """
+    key = hashlib.sha256("\0".join(inputs).encode()).hexdigest()[:12]
+    final = folder() / f"{kind}-{key}"
+    if final.exists():
+        return final
+    with locked(final.with_suffix(".lock"), f"making the {kind}"):
+        if not final.exists():
+            partial = final.with_suffix(".partial")
+            if partial.exists():
+                shutil.rmtree(partial)
+            partial.mkdir()
+            log = final.with_suffix(".log")
+            log.write_text("")
+            make(partial, log)
+            partial.rename(final)
+    return final

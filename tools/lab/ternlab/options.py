@@ -1,0 +1,144 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+"""The lab's command line."""
+
+import argparse
+import re
+from typing import Callable, NoReturn, Sequence
+
+from . import kernel
+from .report import LabError
+
+MAX_GUESTS = 32
+MAX_CPUS = 64
+MIN_MEMORY_MIB = 256
+DRIVERS = ("tern", "mainline", "rxe")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise LabError(message, f"see '{self.prog} --help'")
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^,;\s]+", text.lower())
+
+
+def _count(largest: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not re.fullmatch(r"\s*[0-9]{1,9}\s*", text) or \
+                not 1 <= int(text) <= largest:
+            raise argparse.ArgumentTypeError(
+                f"{text!r} is not a number from 1 to {largest}")
+        return int(text)
+    return parse
+
+
+def _mebibytes(text: str) -> int:
+    match = re.fullmatch(r"([0-9]{1,7}(?:\.[0-9]+)?) *(?:([mg])(?:i?b)?)?",
+                         text.strip().lower())
+    if not match:
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a size such as 512M or 2G")
+    size = int(float(match[1]) * (1024 if match[2] == "g" else 1))
+    if size < MIN_MEMORY_MIB:
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is less than the {MIN_MEMORY_MIB}M that a guest needs")
+    return size
+
+
+def _drivers(text: str) -> list[str]:
+    for name in _words(text) or [text]:
+        if name not in DRIVERS:
+            raise argparse.ArgumentTypeError(
+                f"{name!r} is not one of {', '.join(DRIVERS)}")
+    return _words(text)
+
+
+def _packages(text: str) -> list[str]:
+    for name in _words(text):
+        if not re.fullmatch(r"[a-z0-9][a-z0-9+.-]*[a-z0-9+]", name):
+            raise argparse.ArgumentTypeError(
+                f"{name!r} is not the name of a Debian package")
+    return _words(text)
+
+
+def _choice(parser: argparse.ArgumentParser, option: str,
+            values: Sequence[str], meaning: str) -> None:
+    parser.add_argument(option, type=lambda text: text.strip().lower(),
+                        choices=values, default=values[0],
+                        help=f"{meaning} (default: {values[0]})")
+
+
+def _add_root_options(parser: argparse.ArgumentParser) -> None:
+    _choice(parser, "--kernel", list(kernel.BY_NAME), "the guests' kernel")
+    parser.add_argument("--packages", type=_packages, action="extend",
+                        default=[], metavar="LIST",
+                        help="more Debian packages, separated by commas")
+
+
+def _add_cluster_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--guests", type=_count(MAX_GUESTS), metavar="N",
+                        help="how many guests (default: 2, or one for each "
+                        "driver in a list)")
+    parser.add_argument("--driver", type=_drivers, default=["tern"],
+                        dest="drivers", metavar="LIST",
+                        help=f"{', '.join(DRIVERS)}: one for all guests, or "
+                        "a list with one for each (default: tern)")
+    _choice(parser, "--mode", ["roce"], "the adapters' protocol")
+    _choice(parser, "--adapter", ["base"], "the adapters' level")
+    _choice(parser, "--provider", ["stock"], "the libibverbs provider")
+    parser.add_argument("--cpus", type=_count(MAX_CPUS), default=1,
+                        metavar="N", help="CPUs of each guest (default: 1)")
+    parser.add_argument("--memory", type=_mebibytes, default=1024,
+                        metavar="SIZE",
+                        help="memory of each guest (default: 1G)")
+    parser.add_argument("--timeout", type=_count(10**7), metavar="SECONDS",
+                        help="limit for boot and command (default: none)")
+    _add_root_options(parser)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="lab", description="RDMA clusters of QEMU guests.")
+    actions = parser.add_subparsers(dest="action", required=True)
+
+    def action(name: str, meaning: str, tail: str) -> argparse.ArgumentParser:
+        return actions.add_parser(name, help=meaning, description=meaning,
+                                  usage=f"lab {name} [options]{tail}",
+                                  prog=f"lab {name}", allow_abbrev=False)
+
+    command = " -- COMMAND [ARG...]"
+    run = action("run", "Run COMMAND as root in every guest.", command)
+    shell = action("shell", "Open a shell in every guest.", "")
+    build = action("build", "Run COMMAND in the guests' tool chain, on the "
+                   "host, with this folder writable and KDIR set.", command)
+    _add_cluster_options(run)
+    _add_cluster_options(shell)
+    _add_root_options(build)
+    for taker in (run, build):
+        taker.add_argument("command", nargs=argparse.REMAINDER,
+                           help=argparse.SUPPRESS)
+    return parser
+
+
+def _one_driver_for_each_guest(options: argparse.Namespace) -> None:
+    if len(options.drivers) == 1:
+        options.drivers = options.drivers * (options.guests or 2)
+    listed = len(options.drivers)
+    if listed != (options.guests or min(listed, MAX_GUESTS)):
+        raise LabError(f"--driver lists {listed} drivers for "
+                       f"{options.guests or MAX_GUESTS} guests",
+                       "give one driver, or one for each guest")
+    options.guests = listed
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    options = _parser().parse_args(argv)
+    if options.action != "shell":
+        if options.command[:1] == ["--"]:
+            del options.command[0]
+        if not options.command:
+            raise LabError("no command was given",
+                           f"lab {options.action} -- COMMAND [ARG...]")
+    if options.action != "build":
+        _one_driver_for_each_guest(options)
+    return options

@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+"""Building the project, and laying out the files that one run adds."""
+
+import argparse
+import os
+import shlex
+import shutil
+from pathlib import Path
+
+from . import GUEST_FILES, PROJECT, cache, host, root, sandbox
+from .kernel import Kernel, mainline_driver
+
+# Where a guest, and so depmod, finds the kernel's own modules.
+KERNEL_MODULES = "/run/lab/modules"
+
+
+def enter_toolchain(tools: Path, kernel: Kernel, folder: Path) -> list[str]:
+    """Return the start of a command line that builds in the given folder."""
+    return [*sandbox.prefix(tools, writable={"/src": folder},
+                            readable=kernel.mounts),
+            "env", "--chdir=/src", f"KDIR={kernel.headers}"]
+
+
+def _build_project(run: Path, extra: Path, kernel: Kernel,
+                   with_driver: bool) -> None:
+    """Build, and take copies that a later build cannot disturb."""
+    output = Path("build/lab") / kernel.key
+    (PROJECT / output).mkdir(parents=True, exist_ok=True)
+    with cache.locked(PROJECT / output / "lock", "building tern"):
+        host.step("building tern",
+                  [*enter_toolchain(root.base(), kernel, PROJECT), "make",
+                   f"-j{os.cpu_count()}", f"BUILD={output}", "ternd",
+                   *(["module"] if with_driver else [])],
+                  run / "build.log", "fix the error above")
+        shutil.copy(PROJECT / output / "ternd", run)
+        if with_driver:
+            shutil.copy(PROJECT / output / "tern.ko", extra)
+
+
+def _index_modules(run: Path, modules: Path, kernel: Kernel) -> None:
+    (modules / "kernel").symlink_to(f"{KERNEL_MODULES}/kernel")
+    for name in ("order", "builtin", "builtin.modinfo"):
+        shutil.copy(kernel.modules / f"modules.{name}", modules)
+    host.step("indexing kernel modules",
+              [*sandbox.prefix(root.base(), writable={"/stage": run / "stage"},
+                               readable={KERNEL_MODULES: kernel.modules}),
+               "depmod", "-b", "/stage/usr", kernel.release],
+              run / "build.log", "check the free disk space")
+
+
+def _hosts(guests: int) -> str:
+    return "127.0.0.1 localhost\n::1 localhost\n" + "".join(
+        f"192.0.2.{n} guest{n}\n" for n in range(1, guests + 1))
+
+
+def prepare(run: Path, options: argparse.Namespace, kernel: Kernel,
+            command: list[str]) -> None:
+    """Fill run/stage, which guests see on top of their root."""
+    stage = run / "stage"
+    modules = stage / "usr/lib/modules" / kernel.release
+    scripts = stage / "usr/local/lib/lab"
+    for folder in (modules / "updates", scripts, stage / "usr/local/bin",
+                   stage / "etc"):
+        folder.mkdir(parents=True)
+
+    _build_project(run, modules / "updates", kernel, "tern" in options.drivers)
+    if "mainline" in options.drivers:
+        shutil.copy(mainline_driver(kernel), modules / "updates")
+    _index_modules(run, modules, kernel)
+
+    shutil.copy(GUEST_FILES / "boot", scripts)
+    shutil.copy(GUEST_FILES / "lab-sync", stage / "usr/local/bin")
+    (scripts / "workdir").write_bytes(os.getcwdb())
+    (scripts / "job").write_bytes(os.fsencode(f"exec {shlex.join(command)}\n"))
+    (stage / "etc/hosts").write_text(_hosts(options.guests))
