@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+# Run "make help" for the targets.
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+BUILD ?= build
+VERSION_NUMBER := $(file <VERSION)
+LAB := tools/lab/lab
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \
+	-Wno-missing-field-initializers
+USER_FLAGS := -std=gnu11 -D_GNU_SOURCE -DTERN_VERSION='"$(VERSION_NUMBER)"' \
+	-Iinclude -Itools/ternd $(WARNINGS)
+
+MAKEFLAGS += --no-print-directory
+.DEFAULT_GOAL := module
+.DELETE_ON_ERROR:
+.PHONY: module ternd clean help
+
+# Kbuild writes beside the sources, so it gets a tree of links to them.
+MODULE_TREE := $(abspath $(BUILD))/module
+MODULE_SOURCES := Kbuild include drivers
+
+module: ## build tern.ko against KDIR, by default the running kernel's headers
+	@test -f '$(KDIR)/Makefile' || { \
+		echo 'There are no kernel headers in $(KDIR).'; \
+		echo 'Install linux-headers-$(shell uname -r) (Debian, Ubuntu) or kernel-devel'; \
+		echo '(Fedora), or set KDIR. "make run" needs neither.'; \
+		exit 1; } >&2
+	@mkdir -p '$(MODULE_TREE)'
+	@cp -rsf $(abspath $(MODULE_SOURCES)) '$(MODULE_TREE)'
+	$(MAKE) -C '$(KDIR)' M='$(MODULE_TREE)' modules
+	@cp -u '$(MODULE_TREE)/drivers/infiniband/hw/tern/tern.ko' '$(BUILD)'
+
+TERND_SOURCES := $(wildcard tools/ternd/*.c)
+
+ternd: $(BUILD)/ternd ## build the adapter model with the host's compiler
+
+$(BUILD)/ternd: $(TERND_SOURCES:%.c=$(BUILD)/objects/%.o)
+	$(CC) $(CFLAGS) $(LDFLAGS) -flto=auto -o $@ $^
+
+$(BUILD)/objects/%.o: %.c Makefile VERSION
+	@mkdir -p $(@D)
+	$(CC) $(USER_FLAGS) $(CPPFLAGS) $(CFLAGS) -flto=auto -MMD -MP -c -o $@ $<
+
+-include $(TERND_SOURCES:%.c=$(BUILD)/objects/%.d)
+
+clean: ## remove what was built; the lab's cache stays
+	rm -rf '$(BUILD)'
+
+help: ## list the targets
+	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 12

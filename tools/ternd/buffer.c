@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <stdint.h>
+#include <string.h>
+
+#include "adapter.h"
+#include "buffer.h"
+#include "qp.h"
+
+/* A position in a buffer, with the piece of host memory that starts there. */
+struct cursor {
+	const struct buffer *buffer;
+	enum dma_access direction;
+	const struct span *span;
+	const struct mr *mr; /* of @span, once checked */
+	u64 offset; /* in @span, of the end of the piece */
+	u8 *piece;
+	u64 left;
+};
+
+void buffer_wrap(struct buffer *buffer, const void *bytes, u64 length)
+{
+	buffer_start(buffer, NULL, 0);
+	buffer->bytes = (u8 *)bytes;
+	buffer->length = length;
+}
+
+void buffer_start(struct buffer *buffer, const struct qp *qp, u8 access)
+{
+	buffer->bytes = NULL;
+	buffer->qp = qp;
+	buffer->length = 0;
+	buffer->access = access;
+	buffer->count = 0;
+}
+
+/* An empty span names no memory, so its key and address mean nothing. */
+void buffer_add(struct buffer *buffer, u64 addr, u32 length, u32 key)
+{
+	if (!length)
+		return;
+	buffer->spans[buffer->count++] = (struct span){ addr, length, key };
+	buffer->length += length;
+}
+
+static enum fault check_span(const struct buffer *buffer,
+			     const struct span *span, const struct mr **mr)
+{
+	return mr_check(buffer->qp, span->key, span->addr, span->length,
+			buffer->access, mr);
+}
+
+enum fault buffer_check(const struct buffer *buffer)
+{
+	enum fault fault = FAULT_NONE;
+	const struct mr *mr;
+
+	for (int i = 0; i < buffer->count && !fault; i++)
+		fault = check_span(buffer, &buffer->spans[i], &mr);
+	return fault;
+}
+
+static struct cursor cursor_at(const struct buffer *buffer, u64 offset,
+			       enum dma_access direction)
+{
+	return (struct cursor){
+		.buffer = buffer,
+		.direction = direction,
+		.span = buffer->spans,
+		.offset = offset,
+	};
+}
+
+/* Make sure of a piece, which is no longer than @wanted if it is new. */
+static enum fault cursor_fill(struct cursor *cursor, u64 wanted)
+{
+	const struct buffer *buffer = cursor->buffer;
+
+	if (cursor->left)
+		return FAULT_NONE;
+	if (buffer->bytes) {
+		cursor->piece = buffer->bytes + cursor->offset;
+		cursor->left = wanted;
+		return FAULT_NONE;
+	}
+	while (cursor->offset >= cursor->span->length) {
+		cursor->offset -= cursor->span++->length;
+		cursor->mr = NULL;
+	}
+	if (!cursor->mr) {
+		enum fault fault = check_span(buffer, cursor->span, &cursor->mr);
+
+		if (fault)
+			return fault;
+	}
+	cursor->left = MIN(wanted, cursor->span->length - cursor->offset);
+	cursor->piece = mr_translate(&buffer->qp->adapter->dma, cursor->mr,
+				     cursor->span->addr + cursor->offset,
+				     &cursor->left, cursor->direction);
+	cursor->offset += cursor->left;
+	return cursor->piece ? FAULT_NONE : FAULT_BOUNDS;
+}
+
+static void cursor_advance(struct cursor *cursor, u64 length)
+{
+	cursor->piece += length;
+	cursor->left -= length;
+}
+
+struct copy_faults buffer_copy(const struct buffer *target, u64 target_offset,
+			       const struct buffer *source, u64 source_offset,
+			       u64 length)
+{
+	struct cursor from = cursor_at(source, source_offset, DMA_READ);
+	struct cursor to = cursor_at(target, target_offset, DMA_WRITE);
+	struct copy_faults faults = {};
+
+	while (length) {
+		u64 size;
+
+		faults.source = cursor_fill(&from, length);
+		if (faults.source)
+			break;
+		faults.target = cursor_fill(&to, length);
+		if (faults.target)
+			break;
+		size = MIN(from.left, to.left);
+		length -= size;
+		/* In loopback the two may overlap. */
+		if (length) {
+			memmove(to.piece, from.piece, size);
+		} else {
+			u8 last = from.piece[size - 1];
+
+			memmove(to.piece, from.piece, size - 1);
+			__atomic_store_n(to.piece + size - 1, last,
+					 __ATOMIC_RELEASE);
+		}
+		cursor_advance(&from, size);
+		cursor_advance(&to, size);
+	}
+	return faults;
+}
+
+u64 *buffer_word(const struct buffer *buffer)
+{
+	struct cursor cursor = cursor_at(buffer, 0, DMA_WRITE);
+
+	if (cursor_fill(&cursor, sizeof(u64)) || cursor.left != sizeof(u64) ||
+	    (uintptr_t)cursor.piece % sizeof(u64))
+		return NULL;
+	return (u64 *)cursor.piece;
+}

@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <string.h>
+
+#include "adapter.h"
+#include "direct.h"
+#include "responder.h"
+
+/* UDP, BTH, DETH and ICRC */
+#define DATAGRAM_OVERHEAD (8 + 12 + 8 + 4)
+#define IPV4_HEADER_SIZE 20
+
+static struct adapter *adapter_at(struct adapter *from,
+				  const struct tern_av *av)
+{
+	struct adapter *to = fabric_find(from->fabric, av->dmac);
+
+	return to && to->objects ? to : NULL;
+}
+
+static bool addresses(const struct qp *from, const struct qp *to)
+{
+	const struct in6_addr *gid = av_source(to->adapter, &to->av);
+
+	return gid && !memcmp(gid, from->av.dgid, sizeof(*gid)) &&
+	       !memcmp(to->adapter->port.mac, from->av.dmac, ETH_ALEN) &&
+	       from->dest_qpn == to->qpn;
+}
+
+static struct qp *roce_peer(struct qp *qp)
+{
+	struct adapter *adapter = adapter_at(qp->adapter, &qp->av);
+	struct qp *peer = adapter ? qp_find(adapter, qp->dest_qpn) : NULL;
+
+	if (!peer || !addresses(qp, peer) || !addresses(peer, qp) ||
+	    peer->recv_psn != qp->send_psn)
+		return NULL;
+	return peer;
+}
+
+static bool connects_to(const struct qp *from, const struct qp *to)
+{
+	return le32toh(from->tcp.peer_cookie) ==
+		       (FIELD_PREP(COOKIE_ADAPTER, to->adapter->index) |
+			to->qpn) &&
+	       from->tcp.remote_addr == to->tcp.local_addr &&
+	       from->tcp.remote_port == to->tcp.local_port &&
+	       from->tcp.send_seq == to->tcp.recv_seq;
+}
+
+static struct qp *iwarp_peer(struct qp *qp)
+{
+	u32 cookie = le32toh(qp->tcp.peer_cookie);
+	struct adapter *adapter =
+		qp->adapter->fabric->adapters[FIELD_GET(COOKIE_ADAPTER, cookie)];
+	struct qp *peer =
+		adapter ? qp_find(adapter, FIELD_GET(COOKIE_QPN, cookie)) : NULL;
+
+	return peer && connects_to(qp, peer) && connects_to(peer, qp) ? peer :
+									NULL;
+}
+
+struct qp *direct_peer(struct qp *qp)
+{
+	struct qp *peer = adapter_is_roce(qp->adapter) ? roce_peer(qp) :
+							 iwarp_peer(qp);
+
+	if (!peer || peer->type != TERN_QP_RC || !qp_can_receive(peer))
+		return NULL;
+	/* Half a message went to an earlier life of that QP. */
+	if (qp->direct.offset && qp->direct.peer_connection != peer->connection)
+		return NULL;
+	return peer;
+}
+
+static void stop_waiting(struct qp *qp)
+{
+	if (qp->direct.waiting_on)
+		qp->direct.waiting_on->direct.waiter = NULL;
+	qp->direct.waiting_on = NULL;
+}
+
+void direct_wake_waiter(struct qp *qp)
+{
+	struct qp *waiter = qp->direct.waiter;
+
+	if (!waiter)
+		return;
+	stop_waiting(waiter);
+	task_queue(&qp->adapter->fabric->sched, &waiter->task);
+}
+
+static void wait_for_receive(struct qp *qp, struct qp *peer)
+{
+	stop_waiting(qp);
+	direct_wake_waiter(peer);
+	qp->direct.waiting_on = peer;
+	peer->direct.waiter = qp;
+}
+
+void direct_stop(struct qp *qp)
+{
+	stop_waiting(qp);
+	direct_wake_waiter(qp);
+	qp->direct.offset = 0;
+}
+
+static void count_traffic(struct adapter *from, struct adapter *to, u32 packets,
+			  u64 bytes)
+{
+	from->stats[TERN_STAT_TX_PACKETS] += packets;
+	from->stats[TERN_STAT_TX_BYTES] += bytes;
+	to->stats[TERN_STAT_RX_PACKETS] += packets;
+	to->stats[TERN_STAT_RX_BYTES] += bytes;
+}
+
+static void finish(struct qp *qp, struct qp *peer,
+		   const struct message *message)
+{
+	u32 packets = packet_count(message->length, qp->policy.mtu);
+
+	if (message_fetches(message)) {
+		count_traffic(qp->adapter, peer->adapter, 1, 0);
+		count_traffic(peer->adapter, qp->adapter, packets,
+			      message->length);
+	} else {
+		count_traffic(qp->adapter, peer->adapter, packets,
+			      message->length);
+	}
+	qp->send_psn = psn_add(qp->send_psn, packets);
+	peer->recv_psn = psn_add(peer->recv_psn, packets);
+	responder_finish(peer, message);
+}
+
+/* Returns the requester's own status; the responder's is in @verdict. */
+static u8 move_data(const struct request *request, const struct buffer *remote,
+		    u64 offset, u64 length, struct verdict *verdict)
+{
+	const struct message *message = &request->message;
+	struct copy_faults faults;
+	u64 original;
+
+	if (message_is_atomic(message)) {
+		*verdict = responder_atomic(message, remote, &original);
+		return verdict->status ?
+			       0 :
+			       requester_store_atomic(request, original);
+	}
+	if (message->kind == MESSAGE_READ) {
+		faults = buffer_copy(&request->local, offset, remote, offset,
+				     length);
+		*verdict = responder_fault(message, faults.source);
+		return requester_status(faults.target);
+	}
+	faults = buffer_copy(remote, offset, &request->local, offset, length);
+	*verdict = responder_fault(message, faults.target);
+	return requester_status(faults.source);
+}
+
+bool direct_carry(struct qp *qp, struct qp *peer, const struct request *request,
+		  u64 *budget)
+{
+	const struct message *message = &request->message;
+	u64 offset = MIN(qp->direct.offset, message->length);
+	u64 length = MIN(message->length - offset, *budget);
+	struct buffer remote;
+	struct verdict verdict = responder_check(peer, message, &remote);
+	u8 status = 0;
+
+	if (verdict.status == STATUS_NOT_READY) {
+		wait_for_receive(qp, peer);
+		return false;
+	}
+	if (message_is_atomic(message))
+		length = message->length;
+	if (!verdict.status)
+		status = move_data(request, &remote, offset, length, &verdict);
+	if (!status)
+		status = verdict.status;
+	*budget -= MIN(length, *budget);
+	if (!status && offset + length < message->length) {
+		qp->direct.offset = offset + length;
+		qp->direct.peer_connection = peer->connection;
+		return true;
+	}
+
+	qp->direct.offset = 0;
+	if (!status)
+		finish(qp, peer, message);
+	/* In this order, because a QP can be its own peer. */
+	requester_complete(qp, request, status);
+	if (verdict.status)
+		responder_refuse(peer, verdict);
+	return true;
+}
+
+u8 direct_datagram(struct qp *qp, const struct request *request,
+		   const struct tern_av *av)
+{
+	const struct message *message = &request->message;
+	struct adapter *adapter = adapter_at(qp->adapter, av);
+	struct datagram datagram = {
+		.source_qpn = qp->qpn,
+		.ipv6 = av_is_ipv6(av),
+	};
+	struct qp *peer;
+
+	if (!adapter || !gid_is_local(adapter, av->dgid))
+		return TERN_WC_SUCCESS;
+	count_traffic(qp->adapter, adapter, 1, message->length);
+	peer = qp_find(adapter, le32toh(request->sqe.data.ud.qpn));
+	if (!peer)
+		return TERN_WC_SUCCESS;
+	ip_header_write(datagram.grh + (datagram.ipv6 ? 0 :
+				TERN_GRH_SIZE - IPV4_HEADER_SIZE),
+			av_source(qp->adapter, av), av,
+			DATAGRAM_OVERHEAD + roundup(message->length, 4) +
+				(message->has_immediate ? 4 : 0));
+	return requester_status(
+		responder_datagram(peer, message, &datagram, &request->local));
+}

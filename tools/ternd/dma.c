@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <errno.h>
+#include <search.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "dma.h"
+
+/* A backing file is mapped once, however many windows look into it. */
+struct dma_file {
+	LIST_ENTRY(dma_file) link;
+	struct stat identity;
+	bool writable;
+	unsigned int users;
+	u8 *host;
+};
+
+static int compare_windows(const void *left, const void *right)
+{
+	const struct dma_window *a = left, *b = right;
+
+	if (a->start + (a->size - 1) < b->start)
+		return -1;
+	return a->start > b->start + (b->size - 1);
+}
+
+static struct dma_window *find_overlap(struct dma *dma, u64 start, u64 size)
+{
+	struct dma_window key = { .start = start, .size = size };
+	struct dma_window **node = tfind(&key, &dma->windows, compare_windows);
+
+	return node ? *node : NULL;
+}
+
+static struct dma_file *map_file(struct dma *dma, int fd,
+				 const struct stat *identity, bool writable)
+{
+	struct dma_file *file;
+
+	LIST_FOREACH(file, &dma->files, link)
+		if (file->identity.st_dev == identity->st_dev &&
+		    file->identity.st_ino == identity->st_ino &&
+		    file->identity.st_size == identity->st_size &&
+		    file->writable >= writable)
+			return file;
+
+	if (dma->file_count == DMA_MAX_FILES)
+		return NULL;
+	file = calloc(1, sizeof(*file));
+	if (!file)
+		return NULL;
+	file->host = mmap(NULL, identity->st_size,
+			  PROT_READ | (writable ? PROT_WRITE : 0), MAP_SHARED,
+			  fd, 0);
+	if (file->host == MAP_FAILED) {
+		free(file);
+		return NULL;
+	}
+	file->identity = *identity;
+	file->writable = writable;
+	LIST_INSERT_HEAD(&dma->files, file, link);
+	dma->file_count++;
+	return file;
+}
+
+static int attach_file(struct dma *dma, struct dma_window *window,
+		       unsigned int access, int fd, u64 offset)
+{
+	struct stat identity;
+
+	if (fstat(fd, &identity))
+		return -errno;
+	if (offset > (u64)identity.st_size ||
+	    window->size > identity.st_size - offset)
+		return -EINVAL;
+	window->file = map_file(dma, fd, &identity, access & DMA_WRITE);
+	if (!window->file)
+		return -ENOMEM;
+	window->file->users++;
+	window->host = window->file->host + offset;
+	window->access = access;
+	return 0;
+}
+
+static void remove_window(struct dma *dma, struct dma_window *window)
+{
+	struct dma_file *file = window->file;
+
+	tdelete(window, &dma->windows, compare_windows);
+	dma->window_count--;
+	dma->recent.size = 0;
+	free(window);
+	if (!file || --file->users)
+		return;
+	munmap(file->host, file->identity.st_size);
+	LIST_REMOVE(file, link);
+	dma->file_count--;
+	free(file);
+}
+
+int dma_map(struct dma *dma, u64 start, u64 size, unsigned int access, int fd,
+	    u64 offset)
+{
+	struct dma_window *window;
+	int err;
+
+	if (!size || start + (size - 1) < start)
+		return -EINVAL;
+	if (find_overlap(dma, start, size))
+		return -EEXIST;
+	if (dma->window_count == DMA_MAX_WINDOWS)
+		return -ENOSPC;
+	window = calloc(1, sizeof(*window));
+	if (!window)
+		return -ENOMEM;
+	window->start = start;
+	window->size = size;
+	if (!tsearch(window, &dma->windows, compare_windows)) {
+		free(window);
+		return -ENOMEM;
+	}
+	dma->window_count++;
+
+	err = fd < 0 ? 0 : attach_file(dma, window, access, fd, offset);
+	if (err)
+		remove_window(dma, window);
+	return err;
+}
+
+int dma_unmap(struct dma *dma, u64 start, u64 size)
+{
+	struct dma_window *window = find_overlap(dma, start, 1);
+
+	if (!window || window->start != start || window->size != size)
+		return -ENOENT;
+	remove_window(dma, window);
+	return 0;
+}
+
+void dma_unmap_all(struct dma *dma)
+{
+	/* A node of the tree starts with the pointer to its item. */
+	while (dma->windows)
+		remove_window(dma, *(struct dma_window **)dma->windows);
+}
+
+void dma_enable(struct dma *dma, bool enabled)
+{
+	dma->enabled = enabled;
+	dma->recent.size = 0;
+}
+
+bool dma_find(struct dma *dma, u64 addr)
+{
+	struct dma_window *window = find_overlap(dma, addr, 1);
+
+	if (!window || !dma->enabled)
+		return false;
+	dma->recent = *window;
+	return true;
+}

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* One adapter's view of guest memory: bus addresses to host pointers. */
+#ifndef TERND_DMA_H
+#define TERND_DMA_H
+
+#include "util.h"
+
+#define DMA_MAX_WINDOWS 65535
+#define DMA_MAX_FILES 256
+
+enum dma_access {
+	DMA_READ = 1,
+	DMA_WRITE = 2,
+};
+
+struct dma_window {
+	u64 start;
+	u64 size;
+	u8 *host;
+	unsigned int access;
+	struct dma_file *file;
+};
+
+struct dma {
+	void *windows; /* a tsearch() tree of disjoint intervals */
+	unsigned int window_count;
+	unsigned int file_count;
+	LIST_HEAD(, dma_file) files;
+	struct dma_window recent; /* a copy; empty while disabled */
+	bool enabled;
+};
+
+/* These return 0 or a negative errno. With no @fd, the window is opaque. */
+int dma_map(struct dma *dma, u64 start, u64 size, unsigned int access, int fd,
+	    u64 offset);
+int dma_unmap(struct dma *dma, u64 start, u64 size);
+void dma_unmap_all(struct dma *dma);
+void dma_enable(struct dma *dma, bool enabled);
+
+bool dma_find(struct dma *dma, u64 addr);
+
+/*
+ * Return the host address of @addr, or NULL, and shorten *@length to what is
+ * contiguous there. The pointer must not be kept across an unmap.
+ */
+static inline u8 *dma_translate(struct dma *dma, u64 addr, u64 *length,
+				enum dma_access access)
+{
+	const struct dma_window *window = &dma->recent;
+
+	if (addr - window->start >= window->size && !dma_find(dma, addr))
+		return NULL;
+	if (!(window->access & access))
+		return NULL;
+	*length = MIN(*length, window->size - (addr - window->start));
+	return window->host + (addr - window->start);
+}
+
+/* The same for an object that must be in one piece. */
+static inline void *dma_object(struct dma *dma, u64 addr, u64 size,
+			       enum dma_access access)
+{
+	u64 length = size;
+	u8 *host = dma_translate(dma, addr, &length, access);
+
+	return length == size ? host : NULL;
+}
+
+#endif

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* What a requester asks of a responder, on any path. */
+#ifndef TERND_MESSAGE_H
+#define TERND_MESSAGE_H
+
+#include "buffer.h"
+
+enum message_kind {
+	MESSAGE_NONE, /* the request stays in its own adapter */
+	MESSAGE_SEND,
+	MESSAGE_WRITE,
+	MESSAGE_READ,
+	MESSAGE_CMP_SWAP,
+	MESSAGE_FETCH_ADD,
+};
+
+struct message {
+	enum message_kind kind;
+	bool solicited;
+	bool has_immediate;
+	bool has_invalidate;
+	u32 immediate; /* or the key to invalidate */
+	u32 length;
+	u32 key; /* or the Q_Key */
+	u64 addr;
+	u64 swap_add, compare;
+};
+
+static inline bool message_is_atomic(const struct message *message)
+{
+	return message->kind >= MESSAGE_CMP_SWAP;
+}
+
+/* Whether its data flows from the responder to the requester. */
+static inline bool message_fetches(const struct message *message)
+{
+	return message->kind >= MESSAGE_READ;
+}
+
+static inline u32 packet_count(u32 length, u32 mtu)
+{
+	return length ? (length - 1) / mtu + 1 : 1;
+}
+
+#endif

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* ternd's command line. */
+#ifndef TERND_OPTIONS_H
+#define TERND_OPTIONS_H
+
+#include "fabric.h"
+
+struct options {
+	const char *dir;
+};
+
+/* Adds the adapters to @fabric and sets it up. Exits on a wrong option. */
+void options_parse(struct options *options, struct fabric *fabric, int argc,
+		   char **argv);
+
+#endif

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* What a message does at its target, whichever path carried it. */
+#ifndef TERND_RESPONDER_H
+#define TERND_RESPONDER_H
+
+#include "message.h"
+#include "qp.h"
+
+struct verdict {
+	u8 status; /* for the requester; 0 accepts the message */
+	u8 receive_status; /* for the RQE, if that is what failed */
+};
+
+struct datagram {
+	u8 grh[TERN_GRH_SIZE];
+	u32 source_qpn;
+	bool ipv6;
+};
+
+/*
+ * Check a message and find the memory that it names. This changes nothing,
+ * so a path repeats it for each step, with the length known by then.
+ */
+struct verdict responder_check(struct qp *qp, const struct message *message,
+			       struct buffer *memory);
+/* The verdict on a fault in that memory. */
+struct verdict responder_fault(const struct message *message, enum fault fault);
+struct verdict responder_atomic(const struct message *message,
+				const struct buffer *memory, u64 *original);
+/* All data has moved: consume the receive, if the message takes one. */
+void responder_finish(struct qp *qp, const struct message *message);
+/* Act on a verdict that is an error. */
+void responder_refuse(struct qp *qp, struct verdict verdict);
+
+/* Returns a fault of @payload. Any other problem drops the datagram. */
+enum fault responder_datagram(struct qp *qp, const struct message *message,
+			      const struct datagram *datagram,
+			      const struct buffer *payload);
+void responder_flush(struct qp *qp);
+
+#endif

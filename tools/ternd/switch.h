@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* A learning Ethernet switch. */
+#ifndef TERND_SWITCH_H
+#define TERND_SWITCH_H
+
+#include <net/ethernet.h>
+
+#include "util.h"
+
+#define SWITCH_MAX_FRAME (65535 + ETH_HLEN + 4)
+#define SWITCH_LEARNED 1024
+
+struct port {
+	TAILQ_ENTRY(port) link;
+	/* Always reached here, whatever other ports send. */
+	u8 mac[ETH_ALEN];
+	/* NULL while nothing is plugged in. It may drop the frame. */
+	void (*deliver)(void *device, const u8 *frame, size_t length);
+	void *device;
+};
+
+struct ethernet_switch {
+	TAILQ_HEAD(, port) ports;
+	struct {
+		u8 mac[ETH_ALEN];
+		struct port *port;
+	} learned[SWITCH_LEARNED];
+};
+
+void switch_init(struct ethernet_switch *sw);
+void switch_add(struct ethernet_switch *sw, struct port *port);
+struct port *switch_port_with(struct ethernet_switch *sw, const u8 *mac);
+void switch_forward(struct ethernet_switch *sw, struct port *from,
+		    const u8 *frame, size_t length);
+
+#endif
