@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/*
+ * One typed function for each command. All may sleep unless they say not.
+ *
+ * Those that return void take memory away from the adapter. If it refuses,
+ * it is stopped, so the caller can free that memory in any case.
+ */
+#ifndef TERN_CMD_API_H
+#define TERN_CMD_API_H
+
+#include "queue.h"
+#include "tern.h"
+
+/* Pages of the BAR, by the role in which commands name them. */
+struct tern_db_pages {
+	u16 sq, rq, cq;
+};
+
+struct tern_qp_params {
+	u32 qpn;
+	u32 pd;
+	enum tern_qp_type type;
+	/* By enum tern_queue_type */
+	const struct tern_queue *queues[2];
+	u32 cqns[2];
+	const struct tern_db_pages *db; /* NULL: the fixed doorbell space */
+};
+
+struct tern_roce_params {
+	u32 mask; /* TERN_SET_*; the other fields are 0 */
+	u32 qkey;
+	u32 dest_qpn;
+	u32 send_psn, recv_psn;
+	struct tern_av av;
+};
+
+struct tern_mr_params {
+	u32 key;
+	u32 pd;
+	enum tern_mr_type type;
+	u32 access; /* TERN_ACCESS_* */
+	u64 start, length;
+	const struct tern_mtt *mtt;
+};
+
+int tern_cmd_query_device(struct tern_dev *dev, struct tern_caps *caps);
+int tern_cmd_configure(struct tern_dev *dev);
+int tern_cmd_set_mtu(struct tern_dev *dev, u32 mtu);
+int tern_cmd_get_stats(struct tern_dev *dev, u64 counters[TERN_STAT_COUNT]);
+int tern_cmd_alloc_db(struct tern_dev *dev, struct tern_db_pages *pages);
+void tern_cmd_free_db(struct tern_dev *dev, const struct tern_db_pages *pages);
+
+int tern_cmd_create_eq(struct tern_dev *dev, u8 eqn,
+		       const struct tern_ring *ring);
+void tern_cmd_destroy_eq(struct tern_dev *dev, u8 eqn);
+int tern_cmd_create_cq(struct tern_dev *dev, u32 cqn, u8 eqn,
+		       const struct tern_queue *queue,
+		       const struct tern_db_pages *db);
+void tern_cmd_destroy_cq(struct tern_dev *dev, u32 cqn);
+
+int tern_cmd_create_qp(struct tern_dev *dev, const struct tern_qp_params *qp,
+		       u32 *cookie);
+void tern_cmd_destroy_qp(struct tern_dev *dev, u32 qpn);
+int tern_cmd_modify_roce(struct tern_dev *dev, u32 qpn,
+			 enum tern_roce_state state,
+			 const struct tern_roce_params *params);
+int tern_cmd_modify_iwarp(struct tern_dev *dev, u32 qpn,
+			  enum tern_iwarp_state state, u8 congestion,
+			  const struct tern_connection *connection);
+int tern_cmd_query_qp(struct tern_dev *dev, u32 qpn,
+		      enum tern_roce_state *state, bool *draining);
+int tern_cmd_reflush(struct tern_dev *dev, u32 qpn, u16 sq_pi, u16 rq_pi);
+
+int tern_cmd_register_mr(struct tern_dev *dev, const struct tern_mr_params *mr);
+void tern_cmd_deregister_mr(struct tern_dev *dev, u32 key);
+
+int tern_cmd_set_gid(struct tern_dev *dev, u16 index, const union ib_gid *gid);
+int tern_cmd_create_ah(struct tern_dev *dev, u32 number, u32 pd,
+		       const struct tern_av *av, bool may_sleep);
+int tern_cmd_destroy_ah(struct tern_dev *dev, u32 number, u32 pd);
+
+#endif

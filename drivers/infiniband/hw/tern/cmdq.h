@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* The command queue. Only this layer knows its rings. */
+#ifndef TERN_CMDQ_H
+#define TERN_CMDQ_H
+
+#include <linux/wait.h>
+
+#include <tern/cmd.h>
+
+#include "ring.h"
+
+#define TERN_CMDQ_COMMANDS 128
+
+struct tern_cmdq {
+	spinlock_t lock; /* guards all below; taken in interrupts */
+	struct tern_ring ring, cq;
+	wait_queue_head_t room;
+	/* By position in the ring. A caller may leave before the reply. */
+	DECLARE_BITMAP(outstanding, TERN_CMDQ_COMMANDS);
+	struct tern_cmd_call *calls[TERN_CMDQ_COMMANDS];
+	u16 pi;
+	u32 cq_ci;
+	u8 events;
+	bool armed;
+	bool aborted;
+};
+
+int tern_cmdq_init(struct tern_dev *dev);
+void tern_cmdq_cleanup(struct tern_dev *dev);
+void tern_cmdq_use_interrupts(struct tern_dev *dev);
+void tern_cmdq_event(struct tern_dev *dev);
+void tern_cmdq_abort(struct tern_dev *dev);
+int tern_cmdq_run(struct tern_dev *dev, enum tern_cmd_code code,
+		  struct tern_cmd *cmd, u64 *result);
+int tern_cmdq_run_atomic(struct tern_dev *dev, enum tern_cmd_code code,
+			 struct tern_cmd *cmd);
+
+#endif

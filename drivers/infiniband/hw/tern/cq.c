@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/*
+ * A CQ is looked up only by interrupt handlers, and destruction waits for
+ * those: tern_destroy_cq() quiesces both vectors that can name it.
+ */
+#include <rdma/tern-abi.h>
+
+#include "context.h"
+#include "cq.h"
+
+bool tern_cq_notify(struct tern_eq *eq, u32 cqn)
+{
+	struct tern_ids *cqs = &eq->dev->cqs;
+	struct tern_cq *cq;
+
+	/* The lock covers a CQ of another vector, which does not wait for us. */
+	scoped_guard(spinlock_irqsave, &cqs->table.xa_lock) {
+		cq = xa_load(&cqs->table, cqn);
+		if (!cq || cq->eq != eq)
+			return false;
+	}
+	WRITE_ONCE(cq->events, cq->events + 1);
+	if (cq->ibcq.comp_handler)
+		cq->ibcq.comp_handler(&cq->ibcq, cq->ibcq.cq_context);
+	return true;
+}
+
+bool tern_cq_error(struct tern_dev *dev, u32 cqn)
+{
+	struct tern_cq *cq = xa_load(&dev->cqs.table, cqn);
+	struct ib_event event = { .device = &dev->ibdev,
+				  .event = IB_EVENT_CQ_ERR };
+
+	if (cq && cq->ibcq.event_handler) {
+		event.element.cq = &cq->ibcq;
+		cq->ibcq.event_handler(&event, cq->ibcq.cq_context);
+	}
+	return cq;
+}
+
+static int tern_cq_get_memory(struct tern_dev *dev, struct tern_cq *cq,
+			      u32 depth, struct ib_udata *udata)
+{
+	struct tern_create_queue_req req;
+	int err;
+
+	if (!udata)
+		return tern_queue_alloc(dev, &cq->queue, &tern_cq_kind, depth);
+	err = ib_copy_validate_udata_in(udata, req, reserved);
+	if (err)
+		return err;
+	if (req.length < tern_queue_user_size(depth) ||
+	    udata->outlen < sizeof(struct tern_create_cq_resp))
+		return -EINVAL;
+	return tern_queue_pin(dev, &cq->queue, &tern_cq_kind, depth, req.buffer,
+			      req.records);
+}
+
+static int tern_create_cq(struct ib_cq *ibcq,
+			  const struct ib_cq_init_attr *attr,
+			  struct uverbs_attr_bundle *attrs)
+{
+	struct ib_udata *udata = attrs ? &attrs->driver_udata : NULL;
+	struct tern_dev *dev = to_tern_dev(ibcq->device);
+	struct tern_cq *cq = to_tern_cq(ibcq);
+	struct tern_create_cq_resp resp;
+	int err;
+
+	if (attr->flags)
+		return -EOPNOTSUPP;
+	if (!attr->cqe || attr->cqe > dev->caps.max_cq_depth ||
+	    attr->comp_vector >= dev->nr_ceqs)
+		return -EINVAL;
+	spin_lock_init(&cq->lock);
+	cq->eq = &dev->ceqs[attr->comp_vector];
+	ibcq->cqe = roundup_pow_of_two(attr->cqe);
+
+	err = tern_id_reserve(&dev->cqs, &cq->cqn, GFP_KERNEL);
+	if (err)
+		return err;
+	err = tern_cq_get_memory(dev, cq, ibcq->cqe, udata);
+	if (err)
+		goto release_number;
+	resp = (struct tern_create_cq_resp){ cq->cqn, cq->queue.depth };
+	if (udata)
+		err = ib_respond_udata(udata, resp);
+	if (!err)
+		err = tern_cmd_create_cq(dev, cq->cqn, cq->eq->vector,
+					 &cq->queue, tern_db_pages(dev, udata));
+	if (err)
+		goto free_memory;
+	tern_id_publish(&dev->cqs, cq->cqn, cq);
+	return 0;
+
+free_memory:
+	tern_queue_free(dev, &cq->queue);
+release_number:
+	tern_id_release(&dev->cqs, cq->cqn);
+	return err;
+}
+
+/*
+ * ib_free_cq() stops its own polling between this and the rest. No event may
+ * start that polling again.
+ */
+static int tern_silence_cq(struct ib_cq *ibcq)
+{
+	struct tern_dev *dev = to_tern_dev(ibcq->device);
+	struct tern_cq *cq = to_tern_cq(ibcq);
+
+	tern_id_hide(&dev->cqs, cq->cqn);
+	tern_eq_quiesce(cq->eq);
+	tern_eq_quiesce(&dev->aeq);
+	return 0;
+}
+
+static void tern_free_cq(struct ib_cq *ibcq)
+{
+	struct tern_dev *dev = to_tern_dev(ibcq->device);
+	struct tern_cq *cq = to_tern_cq(ibcq);
+
+	tern_cmd_destroy_cq(dev, cq->cqn);
+	tern_queue_free(dev, &cq->queue);
+	tern_id_release(&dev->cqs, cq->cqn);
+}
+
+static int tern_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
+{
+	tern_silence_cq(ibcq);
+	tern_free_cq(ibcq);
+	return 0;
+}
+
+const struct ib_device_ops tern_cq_ops = {
+	.create_cq = tern_create_cq,
+	.destroy_cq = tern_destroy_cq,
+	.poll_cq = tern_poll_cq,
+	.post_destroy_cq = tern_free_cq,
+	.pre_destroy_cq = tern_silence_cq,
+	.req_notify_cq = tern_req_notify_cq,
+
+	INIT_RDMA_OBJ_SIZE(ib_cq, tern_cq, ibcq),
+};

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* Completion queues. */
+#ifndef TERN_CQ_H
+#define TERN_CQ_H
+
+#include "queue.h"
+#include "tern.h"
+
+struct tern_cq {
+	struct ib_cq ibcq;
+	struct tern_queue queue;
+	struct tern_eq *eq;
+	u32 cqn;
+
+	/* The rest is for kernel CQs. */
+	spinlock_t lock; /* guards ci, arms and QPs' tails; any context */
+	u32 ci;
+	u8 arms;
+	u8 events; /* written only by the EQ's handler */
+};
+
+static inline struct tern_cq *to_tern_cq(struct ib_cq *ibcq)
+{
+	return container_of(ibcq, struct tern_cq, ibcq);
+}
+
+/* For interrupt handlers. They return whether there is such a CQ. */
+bool tern_cq_notify(struct tern_eq *eq, u32 cqn);
+bool tern_cq_error(struct tern_dev *dev, u32 cqn);
+
+/* poll.c */
+int tern_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc);
+int tern_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
+void tern_cq_purge(struct tern_cq *cq, u32 qpn);
+
+#endif

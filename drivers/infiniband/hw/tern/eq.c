@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <linux/interrupt.h>
+
+#include "cmd.h"
+#include "cq.h"
+#include "qp.h"
+#include "trace.h"
+
+#define TERN_EQ_DEPTH 4096
+/* An arm that leaves entries behind interrupts again. */
+#define TERN_EQ_BUDGET 64
+
+static int tern_eq_alloc(struct tern_dev *dev, struct tern_eq *eq, u8 vector,
+			 u32 depth, u32 doorbell)
+{
+	eq->dev = dev;
+	eq->vector = vector;
+	return tern_ring_alloc(dev, &eq->ring, depth, sizeof(struct tern_eqe),
+			       doorbell);
+}
+
+static int tern_eq_irq(const struct tern_eq *eq)
+{
+	return pci_irq_vector(eq->dev->pdev, eq->vector);
+}
+
+static int tern_eq_request_irq(struct tern_eq *eq, irq_handler_t handler)
+{
+	snprintf(eq->name, sizeof(eq->name), "tern-%u@%s", eq->vector,
+		 pci_name(eq->dev->pdev));
+	return request_irq(tern_eq_irq(eq), handler, 0, eq->name, eq);
+}
+
+/* Wait until no event that was taken from @eq is still being handled. */
+void tern_eq_quiesce(struct tern_eq *eq)
+{
+	synchronize_irq(tern_eq_irq(eq));
+}
+
+static void tern_eq_drain(struct tern_eq *eq,
+			  void (*handle)(struct tern_eq *eq, u32 header,
+					 u32 number))
+{
+	for (int i = 0; i < TERN_EQ_BUDGET; i++) {
+		const struct tern_eqe *eqe = tern_ring_entry(&eq->ring, eq->ci);
+		u32 header = le32_to_cpu(READ_ONCE(eqe->header));
+
+		if (!!(header & TERN_EQE_OWNER) !=
+		    tern_owner_bit(eq->ci, eq->ring.depth))
+			break;
+		/* The rest of the entry is valid only after its owner bit. */
+		dma_rmb();
+		handle(eq, header, le32_to_cpu(READ_ONCE(eqe->number)));
+		eq->ci++;
+	}
+	tern_ring_doorbell(&eq->ring, TERN_DB_ARM | eq->ci);
+}
+
+static void tern_command_event(struct tern_eq *eq, u32 header, u32 number)
+{
+	tern_cmdq_event(eq->dev);
+}
+
+static void tern_async_event(struct tern_eq *eq, u32 header, u32 number)
+{
+	enum tern_event type = FIELD_GET(TERN_AEQE_TYPE, header);
+	struct tern_dev *dev = eq->dev;
+	bool known;
+
+	trace_tern_async_event(dev, type, number);
+	if (type == TERN_EVENT_CQ_ERROR)
+		known = tern_cq_error(dev, number);
+	else
+		known = tern_qp_error(dev, number, type);
+	tern_count(dev, known ? TERN_ASYNC_ERRORS : TERN_STRAY_EVENTS);
+}
+
+static void tern_completion_event(struct tern_eq *eq, u32 header, u32 number)
+{
+	u32 cqn = FIELD_GET(TERN_CEQE_CQN, header);
+
+	trace_tern_completion_event(eq->dev, eq->vector, cqn);
+	if (!tern_cq_notify(eq, cqn))
+		tern_count(eq->dev, TERN_STRAY_EVENTS);
+}
+
+static irqreturn_t tern_control_interrupt(int irq, void *data)
+{
+	struct tern_eq *cmd_eq = data;
+
+	tern_eq_drain(cmd_eq, tern_command_event);
+	tern_eq_drain(&cmd_eq->dev->aeq, tern_async_event);
+	return IRQ_HANDLED;
+}
+
+static irqreturn_t tern_completion_interrupt(int irq, void *data)
+{
+	tern_eq_drain(data, tern_completion_event);
+	return IRQ_HANDLED;
+}
+
+int tern_control_eqs_init(struct tern_dev *dev)
+{
+	int err;
+
+	err = tern_eq_alloc(dev, &dev->cmd_eq, 0, TERN_CMDQ_COMMANDS,
+			    TERN_REG_EQ_DB);
+	if (err)
+		return err;
+	err = tern_eq_alloc(dev, &dev->aeq, 0, TERN_EQ_DEPTH, TERN_REG_AEQ_DB);
+	if (err)
+		goto free_cmd_eq;
+	err = tern_eq_request_irq(&dev->cmd_eq, tern_control_interrupt);
+	if (err)
+		goto free_aeq;
+	return 0;
+
+free_aeq:
+	tern_ring_free(dev, &dev->aeq.ring);
+free_cmd_eq:
+	tern_ring_free(dev, &dev->cmd_eq.ring);
+	return err;
+}
+
+void tern_control_eqs_cleanup(struct tern_dev *dev)
+{
+	free_irq(tern_eq_irq(&dev->cmd_eq), &dev->cmd_eq);
+	tern_ring_free(dev, &dev->aeq.ring);
+	tern_ring_free(dev, &dev->cmd_eq.ring);
+}
+
+static int tern_ceq_create(struct tern_dev *dev, struct tern_eq *eq, u8 vector)
+{
+	int err;
+
+	err = tern_eq_alloc(dev, eq, vector, TERN_EQ_DEPTH,
+			    TERN_REG_EQ_DB + vector * sizeof(u64));
+	if (err)
+		return err;
+	err = tern_eq_request_irq(eq, tern_completion_interrupt);
+	if (err)
+		goto free_ring;
+	err = tern_cmd_create_eq(dev, vector, &eq->ring);
+	if (err)
+		goto free_irq;
+	return 0;
+
+free_irq:
+	free_irq(tern_eq_irq(eq), eq);
+free_ring:
+	tern_ring_free(dev, &eq->ring);
+	return err;
+}
+
+static void tern_ceqs_destroy(struct tern_dev *dev, unsigned int count)
+{
+	while (count--) {
+		struct tern_eq *eq = &dev->ceqs[count];
+
+		tern_cmd_destroy_eq(dev, eq->vector);
+		free_irq(tern_eq_irq(eq), eq);
+		tern_ring_free(dev, &eq->ring);
+	}
+}
+
+int tern_ceqs_init(struct tern_dev *dev)
+{
+	for (unsigned int i = 0; i < dev->nr_ceqs; i++) {
+		int err = tern_ceq_create(dev, &dev->ceqs[i], i + 1);
+
+		if (err) {
+			tern_ceqs_destroy(dev, i);
+			return err;
+		}
+	}
+	tern_cmdq_use_interrupts(dev);
+	return 0;
+}
+
+void tern_ceqs_cleanup(struct tern_dev *dev)
+{
+	tern_ceqs_destroy(dev, dev->nr_ceqs);
+}

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include "ids.h"
+
+void tern_ids_init(struct tern_ids *ids)
+{
+	xa_init_flags(&ids->table, XA_FLAGS_ALLOC | XA_FLAGS_LOCK_IRQ);
+}
+
+void tern_ids_set_range(struct tern_ids *ids, u32 first, u32 end)
+{
+	ids->limit = XA_LIMIT(first, end - 1);
+	ids->next = first;
+}
+
+void tern_ids_destroy(struct tern_ids *ids)
+{
+	WARN_ON(!xa_empty(&ids->table));
+	xa_destroy(&ids->table);
+}
+
+/**
+ * tern_id_reserve() - Take a number, which finds nothing until published.
+ * @ids: the kind of number
+ * @id: receives it
+ * @gfp: any context is allowed if this does not block
+ *
+ * Return: 0, or -ENOMEM if memory or numbers have run out.
+ */
+int tern_id_reserve(struct tern_ids *ids, u32 *id, gfp_t gfp)
+{
+	unsigned long flags;
+	int err;
+
+	xa_lock_irqsave(&ids->table, flags);
+	err = __xa_alloc_cyclic(&ids->table, id, NULL, ids->limit, &ids->next,
+				gfp);
+	xa_unlock_irqrestore(&ids->table, flags);
+	return err < 0 ? -ENOMEM : 0;
+}
+
+/* Reserve one particular number. Returns -EBUSY if it is taken. */
+int tern_id_claim(struct tern_ids *ids, u32 id)
+{
+	return xa_insert_irq(&ids->table, id, NULL, GFP_KERNEL);
+}
+
+void tern_id_publish(struct tern_ids *ids, u32 id, void *object)
+{
+	/* The reservation has allocated the slot, so this cannot fail. */
+	xa_store_irq(&ids->table, id, object, GFP_NOWAIT);
+}
+
+void tern_id_release(struct tern_ids *ids, u32 id)
+{
+	unsigned long flags;
+
+	xa_lock_irqsave(&ids->table, flags);
+	__xa_erase(&ids->table, id);
+	xa_unlock_irqrestore(&ids->table, flags);
+}

@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* iWARP connection management, over the host's TCP. */
+#ifndef TERN_IWARP_H
+#define TERN_IWARP_H
+
+#include <linux/in.h>
+
+#include "mpa.h"
+#include "tern.h"
+
+struct tern_qp;
+
+/* Set-up is rare and short, so one mutex serves all of an adapter's. */
+struct tern_iwarp {
+	struct tern_dev *dev;
+	struct mutex lock; /* guards all sockets, listeners and connections */
+	struct xarray conns; /* by their id */
+	u32 next_id;
+
+	spinlock_t ready_lock; /* guards @ready; taken in socket callbacks */
+	struct list_head ready;
+	struct work_struct work;
+};
+
+/* A TCP socket whose owner is called, under the mutex, when it has news. */
+struct tern_socket {
+	struct tern_iwarp *iwarp;
+	struct socket *sock;
+	void (*advance)(struct tern_socket *socket);
+	wait_queue_entry_t wait;
+	struct list_head ready;
+	struct timer_list timer;
+	unsigned long deadline;
+};
+
+enum tern_conn_state {
+	TERN_CONN_NEW,
+	TERN_CONN_CONNECTING, /* active: TCP's handshake */
+	TERN_CONN_AWAIT_REPLY,
+	TERN_CONN_AWAIT_REQUEST, /* passive: iw_cm knows nothing yet */
+	TERN_CONN_AWAIT_DECISION, /* the consumer is to accept or reject */
+	TERN_CONN_ESTABLISHED,
+	TERN_CONN_CLOSED,
+};
+
+/* iwarp_cm.c */
+int tern_iwarp_init(struct tern_dev *dev);
+void tern_iwarp_cleanup(struct tern_dev *dev);
+void tern_iwarp_qp_stopped(struct tern_qp *qp);
+
+/* iwarp_socket.c: no function waits for the network. */
+void tern_socket_work(struct work_struct *work);
+void tern_socket_init(struct tern_socket *socket, struct tern_iwarp *iwarp,
+		      void (*advance)(struct tern_socket *socket));
+void tern_socket_close(struct tern_socket *socket);
+int tern_socket_listen(struct tern_socket *socket,
+		       const struct sockaddr_in *local);
+int tern_socket_accept(struct tern_socket *socket,
+		       struct tern_socket *listener);
+int tern_socket_connect(struct tern_socket *socket,
+			const struct sockaddr_in *local,
+			const struct sockaddr_in *remote, u8 tos);
+void tern_socket_poke(struct tern_socket *socket);
+void tern_socket_set_timeout(struct tern_socket *socket, unsigned long timeout);
+bool tern_socket_timed_out(const struct tern_socket *socket);
+int tern_socket_status(struct tern_socket *socket);
+int tern_socket_send(struct tern_socket *socket, enum tern_mpa_kind kind,
+		     const struct tern_mpa_frame *frame);
+int tern_socket_receive(struct tern_socket *socket,
+			struct tern_mpa_input *input, enum tern_mpa_kind kind,
+			struct tern_mpa_frame *frame);
+void tern_socket_describe(struct tern_socket *socket,
+			  struct tern_connection *tcp);
+
+#endif

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* Memory regions. */
+#ifndef TERN_MR_H
+#define TERN_MR_H
+
+#include <rdma/ib_verbs.h>
+
+#include "mtt.h"
+
+#define TERN_MR_PAGE_SIZES GENMASK(TERN_MR_MAX_PAGE_SHIFT, TERN_PAGE_SHIFT)
+#define TERN_MAX_FAST_REG_PAGES 512
+
+struct tern_mr {
+	struct ib_mr ibmr;
+	enum tern_mr_type type;
+	u32 index;
+	struct tern_mtt mtt;
+	struct ib_umem *umem; /* user memory */
+	u32 mapped_pages; /* fast registration */
+};
+
+static inline struct tern_mr *to_tern_mr(struct ib_mr *ibmr)
+{
+	return container_of(ibmr, struct tern_mr, ibmr);
+}
+
+static inline u32 tern_access_bits(int access)
+{
+	return TERN_ACCESS_LOCAL_READ |
+	       (access & IB_ACCESS_LOCAL_WRITE ? TERN_ACCESS_LOCAL_WRITE : 0) |
+	       (access & IB_ACCESS_REMOTE_READ ? TERN_ACCESS_REMOTE_READ : 0) |
+	       (access & IB_ACCESS_REMOTE_WRITE ? TERN_ACCESS_REMOTE_WRITE : 0) |
+	       (access & IB_ACCESS_REMOTE_ATOMIC ? TERN_ACCESS_ATOMIC : 0);
+}
+
+#endif

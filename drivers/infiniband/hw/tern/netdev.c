@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/*
+ * The adapter has no Ethernet interface. It pairs with the netdev that has
+ * its MAC address, and ib_core takes addresses and link events from that.
+ */
+#include <linux/etherdevice.h>
+#include <linux/rtnetlink.h>
+
+#include "cmd.h"
+
+/* Outlives the tern_dev, which it removes. */
+struct tern_reprobe {
+	struct work_struct work;
+	struct device *device;
+};
+
+static struct workqueue_struct *tern_reprobe_wq;
+
+static void tern_reprobe(struct work_struct *work)
+{
+	struct tern_reprobe *reprobe =
+		container_of(work, struct tern_reprobe, work);
+	int err = 0;
+
+	if (READ_ONCE(reprobe->device->driver))
+		err = device_reprobe(reprobe->device);
+	if (err && err != -EPROBE_DEFER)
+		dev_err(reprobe->device, "cannot probe again: %d\n", err);
+	put_device(reprobe->device);
+	kfree(reprobe);
+}
+
+/*
+ * The netdev cannot go while the ib_device holds it. Probing again removes
+ * that, and then waits for the netdev to return.
+ */
+static void tern_netdev_leaves(struct tern_dev *dev)
+{
+	struct tern_reprobe *reprobe;
+
+	/* The event is repeated for as long as the netdev is held. */
+	if (dev->netdev_leaving)
+		return;
+	reprobe = kmalloc_obj(*reprobe);
+	if (!reprobe)
+		return;
+	dev->netdev_leaving = true;
+	reprobe->device = get_device(&dev->pdev->dev);
+	INIT_WORK(&reprobe->work, tern_reprobe);
+	queue_work(tern_reprobe_wq, &reprobe->work);
+}
+
+static void tern_report_mtu(struct tern_dev *dev)
+{
+	if (tern_cmd_set_mtu(dev, dev->netdev->mtu))
+		tern_warn(dev, "the adapter refused an MTU of %u\n",
+			  dev->netdev->mtu);
+}
+
+/* Registering the notifier replays NETDEV_REGISTER for existing netdevs. */
+static int tern_netdev_event(struct notifier_block *notifier,
+			     unsigned long event, void *info)
+{
+	struct tern_dev *dev =
+		container_of(notifier, struct tern_dev, netdev_notifier);
+	struct net_device *netdev = netdev_notifier_info_to_dev(info);
+	u8 mac[ETH_ALEN];
+
+	if (!dev->netdev && event == NETDEV_REGISTER) {
+		tern_adapter_mac(dev, mac);
+		if (!net_eq(dev_net(netdev), &init_net) ||
+		    netdev->type != ARPHRD_ETHER ||
+		    !ether_addr_equal_unaligned(netdev->perm_addr, mac))
+			return NOTIFY_DONE;
+		dev_hold(netdev);
+		WRITE_ONCE(dev->netdev, netdev);
+		tern_report_mtu(dev);
+	} else if (netdev == dev->netdev && event == NETDEV_CHANGEMTU) {
+		tern_report_mtu(dev);
+	} else if (netdev == dev->netdev && event == NETDEV_UNREGISTER) {
+		/* A move to another namespace is announced in the same way. */
+		if (netdev->reg_state != NETREG_REGISTERED)
+			tern_netdev_leaves(dev);
+	}
+	return NOTIFY_DONE;
+}
+
+int tern_netdev_pair(struct tern_dev *dev)
+{
+	int err;
+
+	dev->netdev_notifier.notifier_call = tern_netdev_event;
+	err = register_netdevice_notifier(&dev->netdev_notifier);
+	if (err) {
+		dev_put(dev->netdev);
+		return err;
+	}
+	if (!READ_ONCE(dev->netdev)) {
+		tern_netdev_unpair(dev);
+		return -EPROBE_DEFER;
+	}
+	return 0;
+}
+
+void tern_netdev_unpair(struct tern_dev *dev)
+{
+	unregister_netdevice_notifier(&dev->netdev_notifier);
+	dev_put(dev->netdev);
+}
+
+int __init tern_netdev_module_init(void)
+{
+	tern_reprobe_wq = alloc_ordered_workqueue("tern_reprobe", 0);
+	return tern_reprobe_wq ? 0 : -ENOMEM;
+}
+
+void tern_netdev_module_exit(void)
+{
+	destroy_workqueue(tern_reprobe_wq);
+}

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include "pd.h"
+#include "tern.h"
+
+static int tern_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
+{
+	return tern_id_reserve(&to_tern_dev(ibpd->device)->pds,
+			       &to_tern_pd(ibpd)->number, GFP_KERNEL);
+}
+
+static int tern_dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
+{
+	tern_id_release(&to_tern_dev(ibpd->device)->pds,
+			to_tern_pd(ibpd)->number);
+	return 0;
+}
+
+const struct ib_device_ops tern_pd_ops = {
+	.alloc_pd = tern_alloc_pd,
+	.dealloc_pd = tern_dealloc_pd,
+
+	INIT_RDMA_OBJ_SIZE(ib_pd, tern_pd, ibpd),
+};

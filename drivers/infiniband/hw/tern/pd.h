@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* Protection domains. To the adapter, one is only a number to compare. */
+#ifndef TERN_PD_H
+#define TERN_PD_H
+
+#include <rdma/ib_verbs.h>
+
+struct tern_pd {
+	struct ib_pd ibpd;
+	u32 number;
+};
+
+static inline struct tern_pd *to_tern_pd(struct ib_pd *ibpd)
+{
+	return container_of(ibpd, struct tern_pd, ibpd);
+}
+
+#endif

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/* Polling and arming kernel CQs. Nothing in a CQE is trusted. */
+#include "cq.h"
+#include "qp.h"
+#include "trace.h"
+
+static enum ib_wc_status tern_wc_status(u8 status)
+{
+	switch (status) {
+	case TERN_WC_SUCCESS:
+		return IB_WC_SUCCESS;
+	case TERN_WC_RECV_KEY ... TERN_WC_RECV_WRAP:
+		return IB_WC_REM_ACCESS_ERR;
+	case TERN_WC_BAD_SQE:
+		return IB_WC_LOC_QP_OP_ERR;
+	case TERN_WC_SEND_KEY ... TERN_WC_SEND_WRAP:
+		return IB_WC_LOC_ACCESS_ERR;
+	case TERN_WC_FLUSHED:
+		return IB_WC_WR_FLUSH_ERR;
+	case TERN_WC_RETRY_EXCEEDED:
+		return IB_WC_RETRY_EXC_ERR;
+	default:
+		return IB_WC_GENERAL_ERR;
+	}
+}
+
+/* The outstanding request whose first slot has this counter, or NULL. */
+static const struct tern_wr *tern_wq_find(const struct tern_wq *wq, u16 counter)
+{
+	const struct tern_wr *wr =
+		&wq->wrs[tern_ring_index(&wq->queue.ring, counter)];
+
+	/* Pairs with tern_wq_push(). */
+	if (!tern_counter_within(counter, wq->ci, smp_load_acquire(&wq->pi)))
+		return NULL;
+	return wr->counter == counter &&
+			       (u16)(wr->sequence - wq->tail) < wq->max_wr ?
+		       wr :
+		       NULL;
+}
+
+/* This also retires the unsignalled requests before @wr. */
+static void tern_wq_retire(struct tern_wq *wq, const struct tern_wr *wr)
+{
+	WRITE_ONCE(wq->ci, wr->counter + wr->slots);
+	/* Pairs with tern_wq_is_full(). */
+	smp_store_release(&wq->tail, wr->sequence + 1);
+}
+
+static void tern_decode_datagram(const struct tern_cqe *cqe, struct ib_wc *wc)
+{
+	u32 word = be32_to_cpu(cqe->datagram);
+
+	wc->wc_flags |= IB_WC_GRH | IB_WC_WITH_NETWORK_HDR_TYPE;
+	wc->network_hdr_type = word & TERN_CQE_IPV6 ? RDMA_NETWORK_IPV6 :
+						      RDMA_NETWORK_IPV4;
+	wc->sl = FIELD_GET(TERN_CQE_SL, word);
+	wc->src_qp = FIELD_GET(TERN_CQE_SOURCE_QPN, word);
+}
+
+/* Returns false if no receive can have ended like this. */
+static bool tern_decode_receive(const struct tern_cqe *cqe,
+				const struct tern_wr *wr, struct ib_wc *wc)
+{
+	u32 min_length = 0;
+
+	if (wc->qp->qp_type != IB_QPT_RC) {
+		tern_decode_datagram(cqe, wc);
+		min_length = TERN_GRH_SIZE;
+	}
+	switch (FIELD_GET(TERN_CQE_OPCODE, be32_to_cpu(cqe->header))) {
+	case TERN_OP_RECV:
+		break;
+	case TERN_OP_RECV_INV:
+		wc->wc_flags |= IB_WC_WITH_INVALIDATE;
+		wc->ex.invalidate_rkey = be32_to_cpu(cqe->invalidated_key);
+		break;
+	case TERN_OP_RECV_WRITE_IMM:
+		wc->opcode = IB_WC_RECV_RDMA_WITH_IMM;
+		fallthrough;
+	case TERN_OP_RECV_IMM:
+		wc->wc_flags |= IB_WC_WITH_IMM;
+		wc->ex.imm_data = cpu_to_be32(le32_to_cpu(cqe->immediate));
+		break;
+	default:
+		return false;
+	}
+	if (wc->opcode == IB_WC_RECV_RDMA_WITH_IMM)
+		return !min_length;
+	return wc->byte_len >= min_length && wc->byte_len <= wr->length;
+}
+
+/* Returns false if the entry names nothing that is outstanding on this CQ. */
+static bool tern_decode_cqe(struct tern_cq *cq, struct tern_qp *qp,
+			    const struct tern_cqe *cqe, struct ib_wc *wc)
+{
+	u32 header = be32_to_cpu(cqe->header);
+	u16 counter = be32_to_cpu(cqe->counter);
+	u8 status = FIELD_GET(TERN_CQE_STATUS, header);
+	bool receive = FIELD_GET(TERN_CQE_QUEUE, header) != TERN_QUEUE_SEND;
+	struct tern_wq *wq = receive ? &qp->rq : &qp->sq;
+	const struct tern_wr *wr;
+
+	if (&cq->ibcq != (receive ? qp->ibqp.recv_cq : qp->ibqp.send_cq) ||
+	    tern_qp_is_user(qp) || (receive && counter != wq->ci))
+		return false;
+	wr = tern_wq_find(wq, counter);
+	if (!wr)
+		return false;
+
+	*wc = (struct ib_wc){
+		.wr_id = wr->wr_id,
+		.status = tern_wc_status(status),
+		.opcode = receive ? IB_WC_RECV : wr->opcode,
+		.vendor_err = status,
+		.byte_len = be32_to_cpu(cqe->length),
+		.qp = &qp->ibqp,
+		.port_num = TERN_PORT,
+	};
+	if (receive && !status && !tern_decode_receive(cqe, wr, wc)) {
+		tern_count(qp->dev, TERN_BAD_COMPLETIONS);
+		wc->status = IB_WC_GENERAL_ERR;
+		wc->byte_len = 0;
+	}
+	tern_wq_retire(wq, wr);
+
+	if (status && status != TERN_WC_FLUSHED)
+		tern_count(qp->dev, TERN_COMPLETION_ERRORS);
+	if (status && qp->ibqp.qp_type == IB_QPT_RC && !READ_ONCE(qp->stopped))
+		tern_qp_mark_stopped(qp);
+	trace_tern_completion(qp->dev, cq->cqn, counter, wc);
+	return true;
+}
+
+int tern_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
+{
+	struct tern_dev *dev = to_tern_dev(ibcq->device);
+	struct tern_cq *cq = to_tern_cq(ibcq);
+	struct tern_ring *ring = &cq->queue.ring;
+	struct tern_qp *qp = NULL;
+	u32 skipped = 0;
+	int polled = 0;
+
+	guard(spinlock_irqsave)(&cq->lock);
+	while (polled < budget && skipped < ring->depth) {
+		const struct tern_cqe *entry = tern_ring_cqe(ring, cq->ci);
+		struct tern_cqe cqe;
+
+		if (!entry)
+			break;
+		cqe = *entry;
+		/* Check and use the copy alone. */
+		barrier();
+		cq->ci++;
+
+		if (!qp || qp->qpn != be32_to_cpu(cqe.qpn)) {
+			if (qp)
+				tern_qp_put(qp);
+			qp = tern_qp_get(dev, be32_to_cpu(cqe.qpn));
+		}
+		if (qp && tern_decode_cqe(cq, qp, &cqe, &wc[polled])) {
+			polled++;
+			continue;
+		}
+		skipped++;
+		/* A QP that is being destroyed is hidden before it is flushed. */
+		if (qp || FIELD_GET(TERN_CQE_STATUS, be32_to_cpu(cqe.header)) !=
+				  TERN_WC_FLUSHED)
+			tern_count(dev, TERN_BAD_COMPLETIONS);
+	}
+	if (qp)
+		tern_qp_put(qp);
+	return polled;
+}
+
+int tern_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
+{
+	struct tern_cq *cq = to_tern_cq(ibcq);
+	u64 value = TERN_DB_ARM | FIELD_PREP(TERN_DB_CQN, cq->cqn);
+
+	if ((flags & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED)
+		value |= TERN_DB_SOLICITED;
+
+	guard(spinlock_irqsave)(&cq->lock);
+	value |= FIELD_PREP(TERN_DB_ARM_COUNT, cq->arms) |
+		 FIELD_PREP(TERN_DB_EVENT_COUNT, READ_ONCE(cq->events) % 4) |
+		 (cq->ci & TERN_DB_CI);
+	cq->arms++;
+	tern_ring_doorbell(&cq->queue.ring, value);
+	return flags & IB_CQ_REPORT_MISSED_EVENTS &&
+	       tern_ring_cqe(&cq->queue.ring, cq->ci);
+}
+
+/**
+ * tern_cq_purge() - Remove the unpolled entries of one QP.
+ * @cq: a kernel CQ
+ * @qpn: a QP for which the adapter writes no more entries
+ *
+ * The other entries move towards the newest, because the adapter goes on
+ * writing after that one.
+ */
+void tern_cq_purge(struct tern_cq *cq, u32 qpn)
+{
+	const __be32 owner = cpu_to_be32(TERN_CQE_OWNER);
+	struct tern_ring *ring = &cq->queue.ring;
+	u32 from, to;
+
+	guard(spinlock_irqsave)(&cq->lock);
+	from = cq->ci;
+	while (from - cq->ci < ring->depth && tern_ring_cqe(ring, from))
+		from++;
+	for (to = from; from != cq->ci;) {
+		struct tern_cqe kept =
+			*(struct tern_cqe *)tern_ring_entry(ring, --from);
+		struct tern_cqe *target;
+
+		if (be32_to_cpu(kept.qpn) == qpn)
+			continue;
+		target = tern_ring_entry(ring, --to);
+		kept.header = (kept.header & ~owner) | (target->header & owner);
+		*target = kept;
+	}
+	cq->ci = to;
+}

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/* Posting to the queues of kernel QPs. */
+#include "cmd.h"
+#include "qp.h"
+#include "trace.h"
+#include "wqe.h"
+
+/* Each request has room for the largest SQE, so counting requests is enough. */
+static bool tern_wq_is_full(const struct tern_wq *wq)
+{
+	/* Pairs with tern_wq_retire(): a retired entry is no longer read. */
+	return (u16)(wq->head - smp_load_acquire(&wq->tail)) >= wq->max_wr;
+}
+
+static void tern_wq_push(struct tern_wq *wq, struct tern_wr wr,
+			 const void *entry)
+{
+	struct tern_ring *ring = &wq->queue.ring;
+
+	lockdep_assert_held(&wq->lock);
+	wr.counter = wq->pi;
+	wr.sequence = wq->head++;
+	wq->wrs[tern_ring_index(ring, wq->pi)] = wr;
+	tern_ring_write(ring, wq->pi, entry, wr.slots);
+	/* Pairs with tern_wq_find(): a poller sees the request with the PI. */
+	smp_store_release(&wq->pi, wq->pi + wr.slots);
+}
+
+static void tern_reflush_if_stopped(struct tern_qp *qp)
+{
+	/* Pairs with queue_work() in tern_qp_mark_stopped(). */
+	smp_mb();
+	if (unlikely(READ_ONCE(qp->stopped)))
+		queue_work(qp->dev->wq, &qp->reflush);
+}
+
+static int tern_post_one_send(struct tern_qp *qp,
+			      struct tern_sqe_context *context,
+			      const struct ib_send_wr *wr)
+{
+	struct tern_sqe_summary summary;
+	union tern_sqe sqe;
+	int err;
+
+	if (tern_wq_is_full(&qp->sq))
+		return -ENOMEM;
+	context->pi = qp->sq.pi;
+	err = tern_encode_sqe(context, wr, &sqe, &summary);
+	if (err)
+		return err;
+	trace_tern_post_send(qp->dev, qp->qpn, context->pi, wr);
+	tern_wq_push(&qp->sq,
+		     (struct tern_wr){ .wr_id = wr->wr_id,
+				       .slots = summary.slots,
+				       .opcode = summary.completion },
+		     &sqe);
+	return 0;
+}
+
+int tern_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
+		   const struct ib_send_wr **bad_wr)
+{
+	struct tern_qp *qp = to_tern_qp(ibqp);
+	struct tern_sqe_context context = {
+		.qpn = qp->qpn,
+		.qkey = READ_ONCE(qp->attr.qkey),
+		.datagram = ibqp->qp_type != IB_QPT_RC,
+		.signal_all = qp->signal_all,
+		.atomics = qp->dev->caps.atomics,
+	};
+	const struct ib_send_wr *first = wr;
+	int err = 0;
+
+	guard(spinlock_irqsave)(&qp->sq.lock);
+	for (; wr; wr = wr->next) {
+		err = tern_post_one_send(qp, &context, wr);
+		if (err) {
+			*bad_wr = wr;
+			break;
+		}
+	}
+	if (wr != first) {
+		tern_ring_doorbell(&qp->sq.queue.ring,
+				   FIELD_PREP(TERN_DB_QPN, qp->qpn) | qp->sq.pi);
+		tern_reflush_if_stopped(qp);
+	}
+	return err;
+}
+
+static int tern_post_one_recv(struct tern_qp *qp, const struct ib_recv_wr *wr)
+{
+	struct tern_rqe rqe;
+	int err;
+
+	if (tern_wq_is_full(&qp->rq))
+		return -ENOMEM;
+	err = tern_encode_rqe(qp->qpn, qp->rq.pi, wr, &rqe);
+	if (err)
+		return err;
+	trace_tern_post_recv(qp->dev, qp->qpn, qp->rq.pi, wr);
+	tern_wq_push(&qp->rq,
+		     (struct tern_wr){ .wr_id = wr->wr_id,
+				       .length = le32_to_cpu(rqe.sge.length),
+				       .slots = 1 },
+		     &rqe);
+	/* The adapter is known to work only with one doorbell for each RQE. */
+	tern_ring_doorbell(&qp->rq.queue.ring, le64_to_cpu(rqe.header));
+	return 0;
+}
+
+int tern_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
+		   const struct ib_recv_wr **bad_wr)
+{
+	struct tern_qp *qp = to_tern_qp(ibqp);
+	int err = 0;
+
+	guard(spinlock_irqsave)(&qp->rq.lock);
+	while (wr) {
+		/* Once posted, a request may complete and be freed at once. */
+		const struct ib_recv_wr *next = wr->next;
+
+		err = tern_post_one_recv(qp, wr);
+		if (err) {
+			*bad_wr = wr;
+			break;
+		}
+		wr = next;
+	}
+	tern_reflush_if_stopped(qp);
+	return err;
+}
+
+/**
+ * tern_qp_mark_stopped() - Note that the adapter has stopped a QP.
+ * @qp: kept alive by the caller
+ *
+ * Whatever a kernel user has posted, or posts later, will be flushed.
+ *
+ * Context: any.
+ */
+void tern_qp_mark_stopped(struct tern_qp *qp)
+{
+	WRITE_ONCE(qp->stopped, true);
+	if (!tern_qp_is_user(qp))
+		queue_work(qp->dev->wq, &qp->reflush);
+}
+
+static u16 tern_wq_rung(struct tern_wq *wq)
+{
+	guard(spinlock_irqsave)(&wq->lock);
+	return wq->pi;
+}
+
+void tern_qp_reflush(struct work_struct *work)
+{
+	struct tern_qp *qp = container_of(work, struct tern_qp, reflush);
+
+	tern_cmd_reflush(qp->dev, qp->qpn, tern_wq_rung(&qp->sq),
+			 tern_wq_rung(&qp->rq));
+}
+
+static void tern_wq_restart(struct tern_wq *wq)
+{
+	struct tern_ring *ring = &wq->queue.ring;
+
+	guard(spinlock_irqsave)(&wq->lock);
+	memset(ring->entries, 0, ring->depth * ring->entry_size);
+	WRITE_ONCE(*ring->record, 0);
+	WRITE_ONCE(wq->pi, 0);
+	wq->head = 0;
+	WRITE_ONCE(wq->ci, 0);
+	WRITE_ONCE(wq->tail, 0);
+}
+
+/* Follow the adapter's reset of a kernel QP. */
+void tern_qp_restart(struct tern_qp *qp)
+{
+	/* After the purge, no poller finds the QP or marks it as stopped. */
+	tern_qp_purge_cqs(qp);
+	WRITE_ONCE(qp->stopped, false);
+	cancel_work_sync(&qp->reflush);
+	tern_wq_restart(&qp->sq);
+	tern_wq_restart(&qp->rq);
+}

@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* Queue pairs. */
+#ifndef TERN_QP_H
+#define TERN_QP_H
+
+#include "queue.h"
+#include "tern.h"
+#include "transitions.h"
+
+/* What the driver remembers of a posted request, out of the adapter's reach. */
+struct tern_wr {
+	u64 wr_id;
+	u32 length; /* of a receive's buffer */
+	u16 counter; /* of its first slot */
+	u16 sequence; /* among requests */
+	u8 slots;
+	u8 opcode; /* enum ib_wc_opcode, for sends */
+};
+
+struct tern_wq {
+	struct tern_queue queue;
+	u32 max_wr;
+
+	/* The rest is for kernel QPs. */
+	spinlock_t lock; /* guards pi and head; any context */
+	struct tern_wr *wrs; /* by the position of their first slot */
+	u16 pi, head; /* slots and requests posted */
+	u16 ci, tail; /* the same retired, under the CQ's lock */
+};
+
+struct tern_qp {
+	struct ib_qp ibqp;
+	struct tern_dev *dev;
+	struct tern_wq sq, rq;
+	u32 qpn;
+	u32 cookie;
+	bool signal_all;
+
+	/* One for being in the table, and one for each tern_qp_get(). */
+	refcount_t refs;
+	struct completion unused;
+
+	struct mutex state_lock; /* guards the next three */
+	enum ib_qp_state state;
+	struct ib_qp_attr attr; /* as it was set */
+	bool spent; /* a user QP whose counters the adapter has forgotten */
+
+	/* Posts to a stopped kernel QP complete only on a reflush command. */
+	bool stopped;
+	struct work_struct reflush;
+
+	struct tern_conn *conn; /* under tern_iwarp.lock */
+};
+
+static inline struct tern_qp *to_tern_qp(struct ib_qp *ibqp)
+{
+	return container_of(ibqp, struct tern_qp, ibqp);
+}
+
+static inline bool tern_qp_is_user(const struct tern_qp *qp)
+{
+	return qp->sq.queue.umem;
+}
+
+static inline u32 tern_max_qp_wr(const struct tern_dev *dev)
+{
+	return min(dev->caps.max_rq_depth, TERN_MAX_SEND_WR);
+}
+
+struct tern_qp *tern_qp_get(struct tern_dev *dev, u32 qpn);
+void tern_qp_put(struct tern_qp *qp);
+bool tern_qp_error(struct tern_dev *dev, u32 qpn, enum tern_event type);
+void tern_qp_purge_cqs(struct tern_qp *qp);
+
+/* qp_state.c */
+int tern_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+		   struct ib_udata *udata);
+int tern_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+		  struct ib_qp_init_attr *init_attr);
+int tern_qp_connect(struct tern_qp *qp, const struct tern_connection *tcp,
+		    u8 congestion);
+bool tern_qp_is_idle(struct tern_qp *qp);
+void tern_qp_stop(struct tern_qp *qp, enum ib_qp_state state);
+
+/* post.c */
+int tern_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
+		   const struct ib_send_wr **bad_wr);
+int tern_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
+		   const struct ib_recv_wr **bad_wr);
+void tern_qp_mark_stopped(struct tern_qp *qp);
+void tern_qp_reflush(struct work_struct *work);
+void tern_qp_restart(struct tern_qp *qp);
+
+#endif

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <rdma/ib_umem.h>
+#include <rdma/tern-abi.h>
+
+#include "queue.h"
+#include "tern.h"
+
+/* The kernel's page size marks a QP as privileged, so users stay below it. */
+const struct tern_queue_kind tern_sq_kind = {
+	.max_page_shift = TERN_KERNEL_WQ_PAGE_SHIFT - 1,
+	.kernel_page_shift = TERN_KERNEL_WQ_PAGE_SHIFT,
+	.max_inline_pages = TERN_INLINE_PAGES,
+	.kernel_doorbell = TERN_DB_SQ_KERNEL,
+};
+
+const struct tern_queue_kind tern_rq_kind = {
+	.max_page_shift = TERN_KERNEL_WQ_PAGE_SHIFT - 1,
+	.kernel_page_shift = TERN_KERNEL_WQ_PAGE_SHIFT,
+	.max_inline_pages = TERN_INLINE_PAGES,
+	.kernel_doorbell = TERN_DB_RQ_SPACE,
+};
+
+const struct tern_queue_kind tern_cq_kind = {
+	.max_page_shift = TERN_KERNEL_CQ_PAGE_SHIFT,
+	.kernel_page_shift = TERN_KERNEL_CQ_PAGE_SHIFT,
+	.max_inline_pages = 1,
+	.kernel_doorbell = TERN_DB_CQ_SPACE,
+};
+
+static_assert(sizeof(struct tern_cqe) == TERN_SLOT_SIZE);
+
+int tern_queue_alloc(struct tern_dev *dev, struct tern_queue *queue,
+		     const struct tern_queue_kind *kind, u32 depth)
+{
+	int err = tern_ring_alloc(dev, &queue->ring, depth, TERN_SLOT_SIZE,
+				  kind->kernel_doorbell);
+
+	if (err)
+		return err;
+	queue->depth = depth;
+	queue->record_dma = queue->ring.record_dma;
+	queue->mtt = (struct tern_mtt){
+		.root = { queue->ring.dma },
+		.nr_pages = 1,
+		.page_shift = kind->kernel_page_shift,
+	};
+	return 0;
+}
+
+/**
+ * tern_mtt_from_umem() - List pinned memory in the largest pages that fit.
+ * @dev: the adapter
+ * @mtt: filled in; free it with tern_mtt_free()
+ * @umem: the memory
+ * @page_sizes: a bitmap of those allowed
+ * @iova: the address by which the adapter will know the first byte
+ * @max_inline: as for tern_mtt_alloc()
+ * @multi_level: likewise
+ *
+ * Return: 0 or a negative errno.
+ */
+int tern_mtt_from_umem(struct tern_dev *dev, struct tern_mtt *mtt,
+		       struct ib_umem *umem, u64 page_sizes, u64 iova,
+		       unsigned int max_inline, bool multi_level)
+{
+	unsigned long size = ib_umem_find_best_pgsz(umem, page_sizes, iova);
+	struct ib_block_iter block;
+	size_t page = 0;
+	int err;
+
+	if (!size)
+		return -EINVAL;
+	err = tern_mtt_alloc(&dev->pdev->dev, mtt,
+			     ib_umem_num_dma_blocks(umem, size), max_inline,
+			     multi_level);
+	if (err)
+		return err;
+	mtt->page_shift = ilog2(size);
+	rdma_umem_for_each_dma_block(umem, &block, size)
+		tern_mtt_set(mtt, page++, rdma_block_iter_dma_address(&block));
+	return 0;
+}
+
+size_t tern_queue_user_size(u32 depth)
+{
+	return ALIGN((size_t)depth * TERN_SLOT_SIZE, TERN_ABI_ALIGN);
+}
+
+/*
+ * All is pinned for writing, even what the adapter only reads: a page that
+ * the program has not yet written would otherwise be replaced when it does.
+ */
+int tern_queue_pin(struct tern_dev *dev, struct tern_queue *queue,
+		   const struct tern_queue_kind *kind, u32 depth, u64 addr,
+		   u64 record)
+{
+	int err;
+
+	if (!IS_ALIGNED(addr, TERN_ABI_ALIGN) ||
+	    !IS_ALIGNED(record, sizeof(__le64)))
+		return -EINVAL;
+	queue->record_umem = ib_umem_get_va(&dev->ibdev, record, sizeof(__le64),
+					    IB_ACCESS_LOCAL_WRITE);
+	if (IS_ERR(queue->record_umem))
+		return PTR_ERR(queue->record_umem);
+	queue->umem = ib_umem_get_va(&dev->ibdev, addr,
+				     tern_queue_user_size(depth),
+				     IB_ACCESS_LOCAL_WRITE);
+	if (IS_ERR(queue->umem)) {
+		err = PTR_ERR(queue->umem);
+		goto unpin_record;
+	}
+	err = tern_mtt_from_umem(dev, &queue->mtt, queue->umem,
+				 GENMASK(kind->max_page_shift, TERN_PAGE_SHIFT),
+				 addr, kind->max_inline_pages, false);
+	if (err)
+		goto unpin_ring;
+
+	queue->depth = depth;
+	queue->offset = addr & (BIT(queue->mtt.page_shift) - 1);
+	queue->record_dma = ib_umem_start_dma_addr(queue->record_umem);
+	return 0;
+
+unpin_ring:
+	ib_umem_release(queue->umem);
+unpin_record:
+	ib_umem_release(queue->record_umem);
+	return err;
+}
+
+void tern_queue_free(struct tern_dev *dev, struct tern_queue *queue)
+{
+	if (!queue->umem) {
+		tern_ring_free(dev, &queue->ring);
+		return;
+	}
+	tern_mtt_free(&dev->pdev->dev, &queue->mtt);
+	ib_umem_release(queue->umem);
+	ib_umem_release(queue->record_umem);
+}
+
+/* Whether a program has posted to its queue. */
+bool tern_queue_was_rung(const struct tern_queue *queue)
+{
+	__le64 record;
+
+	return ib_umem_copy_from(&record, queue->record_umem, 0,
+				 sizeof(record)) ||
+	       record;
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* The memory of a CQ, SQ or RQ: the kernel's own, or pinned for a user. */
+#ifndef TERN_QUEUE_MEMORY_H
+#define TERN_QUEUE_MEMORY_H
+
+#include "mtt.h"
+#include "ring.h"
+
+struct ib_umem;
+
+/* What the commands that create queues can describe. */
+struct tern_queue_kind {
+	u8 max_page_shift; /* for users */
+	u8 kernel_page_shift;
+	u8 max_inline_pages;
+	u32 kernel_doorbell;
+};
+
+extern const struct tern_queue_kind tern_sq_kind, tern_rq_kind, tern_cq_kind;
+
+struct tern_queue {
+	u32 depth;
+	struct tern_mtt mtt;
+	u32 offset; /* in the first page */
+	dma_addr_t record_dma;
+	struct tern_ring ring; /* kernel queues */
+	struct ib_umem *umem, *record_umem; /* user queues */
+};
+
+int tern_queue_alloc(struct tern_dev *dev, struct tern_queue *queue,
+		     const struct tern_queue_kind *kind, u32 depth);
+int tern_queue_pin(struct tern_dev *dev, struct tern_queue *queue,
+		   const struct tern_queue_kind *kind, u32 depth, u64 addr,
+		   u64 record);
+void tern_queue_free(struct tern_dev *dev, struct tern_queue *queue);
+size_t tern_queue_user_size(u32 depth);
+bool tern_queue_was_rung(const struct tern_queue *queue);
+
+int tern_mtt_from_umem(struct tern_dev *dev, struct tern_mtt *mtt,
+		       struct ib_umem *umem, u64 page_sizes, u64 iova,
+		       unsigned int max_inline, bool multi_level);
+
+#endif

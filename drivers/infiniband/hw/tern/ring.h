@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* Rings in coherent memory, their doorbells, and counter arithmetic. */
+#ifndef TERN_RING_H
+#define TERN_RING_H
+
+#include <linux/dma-mapping.h>
+#include <linux/io.h>
+
+#include <tern/queue.h>
+
+struct tern_dev;
+
+struct tern_ring {
+	void *entries;
+	dma_addr_t dma;
+	u32 depth; /* a power of two */
+	u32 entry_size;
+	__le64 *record;
+	dma_addr_t record_dma;
+	void __iomem *doorbell;
+};
+
+int tern_ring_alloc(struct tern_dev *dev, struct tern_ring *ring, u32 depth,
+		    u32 entry_size, u32 doorbell);
+void tern_ring_free(struct tern_dev *dev, struct tern_ring *ring);
+
+static inline u32 tern_ring_index(const struct tern_ring *ring, u32 counter)
+{
+	return counter & (ring->depth - 1);
+}
+
+static inline void *tern_ring_entry(const struct tern_ring *ring, u32 counter)
+{
+	return ring->entries +
+	       (size_t)tern_ring_index(ring, counter) * ring->entry_size;
+}
+
+/* Copy @slots entries into the ring, wrapping around its end. */
+static inline void tern_ring_write(const struct tern_ring *ring, u32 counter,
+				   const void *data, unsigned int slots)
+{
+	for (unsigned int i = 0; i < slots; i++)
+		memcpy(tern_ring_entry(ring, counter + i),
+		       data + i * TERN_SLOT_SIZE, TERN_SLOT_SIZE);
+}
+
+static inline void tern_ring_doorbell(const struct tern_ring *ring, u64 value)
+{
+	/* An adapter that polls the record must find the entries there. */
+	dma_wmb();
+	WRITE_ONCE(*ring->record, cpu_to_le64(value));
+	/* writeq() is ordered after the record. */
+	writeq(value, ring->doorbell);
+}
+
+/* Whether @counter is one of those from @first up to, but without, @end. */
+static inline bool tern_counter_within(u16 counter, u16 first, u16 end)
+{
+	return (u16)(counter - first) < (u16)(end - first);
+}
+
+/* The CQE at @counter, if the adapter has written it. */
+static inline struct tern_cqe *tern_ring_cqe(const struct tern_ring *ring,
+					     u32 counter)
+{
+	struct tern_cqe *cqe = tern_ring_entry(ring, counter);
+	bool owner = be32_to_cpu(READ_ONCE(cqe->header)) & TERN_CQE_OWNER;
+
+	if (owner != tern_owner_bit(counter, ring->depth))
+		return NULL;
+	/* The rest of the entry is valid only after its owner bit. */
+	dma_rmb();
+	return cqe;
+}
+
+#endif

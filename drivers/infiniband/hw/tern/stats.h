@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* What the driver counts, beside the adapter's own statistics. */
+#ifndef TERN_STATS_H
+#define TERN_STATS_H
+
+enum tern_counter {
+	TERN_COMMAND_ERRORS,
+	TERN_ASYNC_ERRORS,
+	TERN_COMPLETION_ERRORS,
+	/* Rejected from the adapter */
+	TERN_BAD_COMMAND_REPLIES,
+	TERN_BAD_COMPLETIONS,
+	TERN_STRAY_EVENTS,
+	/* How iWARP connections came about, or did not */
+	TERN_CM_CONNECTED,
+	TERN_CM_ACCEPTED,
+	TERN_CM_REJECTS_SENT,
+	TERN_CM_REJECTS_RECEIVED,
+	TERN_CM_TIMEOUTS,
+	TERN_CM_BAD_FRAMES,
+	TERN_CM_ABORTED,
+	TERN_CM_CLOSED,
+	TERN_COUNTERS
+};
+
+#endif

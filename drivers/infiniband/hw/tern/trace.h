@@ -1,0 +1,218 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* Tracepoints. Each names its adapter by PCI address. */
+/* clang-format off */
+#undef TRACE_SYSTEM
+#define TRACE_SYSTEM tern
+
+#if !defined(TERN_TRACE_H) || defined(TRACE_HEADER_MULTI_READ)
+#define TERN_TRACE_H
+
+#include <linux/tracepoint.h>
+
+#include "iwarp.h"
+
+#define TERN_TRACED_COMMANDS \
+	ONE(TERN_CMD_, QUERY_DEVICE) ONE(TERN_CMD_, CREATE_QP) \
+	ONE(TERN_CMD_, DESTROY_QP) ONE(TERN_CMD_, MODIFY_QP) \
+	ONE(TERN_CMD_, CREATE_CQ) ONE(TERN_CMD_, DESTROY_CQ) \
+	ONE(TERN_CMD_, REFLUSH) ONE(TERN_CMD_, REGISTER_MR) \
+	ONE(TERN_CMD_, DEREGISTER_MR) ONE(TERN_CMD_, SET_GID) \
+	ONE(TERN_CMD_, CREATE_AH) ONE(TERN_CMD_, DESTROY_AH) \
+	ONE(TERN_CMD_, QUERY_QP) ONE(TERN_CMD_, CREATE_EQ) \
+	ONE(TERN_CMD_, DESTROY_EQ) ONE(TERN_CMD_, QUERY_FIRMWARE) \
+	ONE(TERN_CMD_, SET_MTU) ONE(TERN_CMD_, GET_STATS) \
+	ONE(TERN_CMD_, CONFIGURE) ONE(TERN_CMD_, ALLOC_DB) \
+	ONE(TERN_CMD_, FREE_DB)
+
+#define TERN_TRACED_EVENTS \
+	ONE(TERN_EVENT_, QP_FATAL) ONE(TERN_EVENT_, QP_RECEIVE) \
+	ONE(TERN_EVENT_, QP_ACCESS) ONE(TERN_EVENT_, CQ_ERROR) \
+	ONE(TERN_EVENT_, OTHER)
+
+#define TERN_TRACED_QP_STATES \
+	ONE(IB_QPS_, RESET) ONE(IB_QPS_, INIT) ONE(IB_QPS_, RTR) \
+	ONE(IB_QPS_, RTS) ONE(IB_QPS_, SQD) ONE(IB_QPS_, SQE) ONE(IB_QPS_, ERR)
+
+#define TERN_TRACED_CONN_STATES \
+	ONE(TERN_CONN_, NEW) ONE(TERN_CONN_, CONNECTING) \
+	ONE(TERN_CONN_, AWAIT_REPLY) ONE(TERN_CONN_, AWAIT_REQUEST) \
+	ONE(TERN_CONN_, AWAIT_DECISION) ONE(TERN_CONN_, ESTABLISHED) \
+	ONE(TERN_CONN_, CLOSED)
+
+/* First export the values to user space tools, then pair them with names. */
+#undef ONE
+#define ONE(prefix, name) TRACE_DEFINE_ENUM(prefix##name);
+TERN_TRACED_COMMANDS
+TERN_TRACED_EVENTS
+TERN_TRACED_QP_STATES
+TERN_TRACED_CONN_STATES
+#undef ONE
+#define ONE(prefix, name) { prefix##name, #name },
+
+#define tern_show(value, names) __print_symbolic(value, names { -1, NULL })
+
+TRACE_EVENT(tern_cmd,
+	TP_PROTO(struct tern_dev *dev, u32 code, u32 position,
+		 const struct tern_cmd *cmd),
+	TP_ARGS(dev, code, position, cmd),
+	TP_STRUCT__entry(__string(dev, pci_name(dev->pdev))
+			 __field(u32, code)
+			 __field(u32, position)
+			 __array(u8, body, 16)),
+	TP_fast_assign(__assign_str(dev);
+		       __entry->code = code;
+		       __entry->position = position;
+		       memcpy(__entry->body, cmd->bytes, 16);),
+	TP_printk("%s %s position=%u body=%s", __get_str(dev),
+		  tern_show(__entry->code, TERN_TRACED_COMMANDS),
+		  __entry->position, __print_hex_str(__entry->body, 16))
+);
+
+TRACE_EVENT(tern_cmd_reply,
+	TP_PROTO(struct tern_dev *dev, u32 code, u32 position, u8 status,
+		 u64 result),
+	TP_ARGS(dev, code, position, status, result),
+	TP_STRUCT__entry(__string(dev, pci_name(dev->pdev))
+			 __field(u32, code)
+			 __field(u32, position)
+			 __field(u8, status)
+			 __field(u64, result)),
+	TP_fast_assign(__assign_str(dev);
+		       __entry->code = code;
+		       __entry->position = position;
+		       __entry->status = status;
+		       __entry->result = result;),
+	TP_printk("%s %s position=%u status=%u result=%#llx", __get_str(dev),
+		  tern_show(__entry->code, TERN_TRACED_COMMANDS),
+		  __entry->position, __entry->status, __entry->result)
+);
+
+TRACE_EVENT(tern_async_event,
+	TP_PROTO(struct tern_dev *dev, u32 type, u32 number),
+	TP_ARGS(dev, type, number),
+	TP_STRUCT__entry(__string(dev, pci_name(dev->pdev))
+			 __field(u32, type)
+			 __field(u32, number)),
+	TP_fast_assign(__assign_str(dev);
+		       __entry->type = type;
+		       __entry->number = number;),
+	TP_printk("%s %s number=%u", __get_str(dev),
+		  tern_show(__entry->type, TERN_TRACED_EVENTS), __entry->number)
+);
+
+TRACE_EVENT(tern_completion_event,
+	TP_PROTO(struct tern_dev *dev, u32 vector, u32 cqn),
+	TP_ARGS(dev, vector, cqn),
+	TP_STRUCT__entry(__string(dev, pci_name(dev->pdev))
+			 __field(u32, vector)
+			 __field(u32, cqn)),
+	TP_fast_assign(__assign_str(dev);
+		       __entry->vector = vector;
+		       __entry->cqn = cqn;),
+	TP_printk("%s vector=%u cqn=%u", __get_str(dev), __entry->vector,
+		  __entry->cqn)
+);
+
+TRACE_EVENT(tern_qp_state,
+	TP_PROTO(struct tern_dev *dev, u32 qpn, u32 from, u32 to),
+	TP_ARGS(dev, qpn, from, to),
+	TP_STRUCT__entry(__string(dev, pci_name(dev->pdev))
+			 __field(u32, qpn)
+			 __field(u32, from)
+			 __field(u32, to)),
+	TP_fast_assign(__assign_str(dev);
+		       __entry->qpn = qpn;
+		       __entry->from = from;
+		       __entry->to = to;),
+	TP_printk("%s qpn=%u %s -> %s", __get_str(dev), __entry->qpn,
+		  tern_show(__entry->from, TERN_TRACED_QP_STATES),
+		  tern_show(__entry->to, TERN_TRACED_QP_STATES))
+);
+
+TRACE_EVENT(tern_conn_state,
+	TP_PROTO(struct tern_dev *dev, u32 id, u32 qpn, u32 from, u32 to,
+		 int reason),
+	TP_ARGS(dev, id, qpn, from, to, reason),
+	TP_STRUCT__entry(__string(dev, pci_name(dev->pdev))
+			 __field(u32, id)
+			 __field(u32, qpn)
+			 __field(u32, from)
+			 __field(u32, to)
+			 __field(int, reason)),
+	TP_fast_assign(__assign_str(dev);
+		       __entry->id = id;
+		       __entry->qpn = qpn;
+		       __entry->from = from;
+		       __entry->to = to;
+		       __entry->reason = reason;),
+	TP_printk("%s conn=%u qpn=%u %s -> %s reason=%d", __get_str(dev),
+		  __entry->id, __entry->qpn,
+		  tern_show(__entry->from, TERN_TRACED_CONN_STATES),
+		  tern_show(__entry->to, TERN_TRACED_CONN_STATES),
+		  __entry->reason)
+);
+
+TRACE_EVENT(tern_post_send,
+	TP_PROTO(struct tern_dev *dev, u32 qpn, u16 counter,
+		 const struct ib_send_wr *wr),
+	TP_ARGS(dev, qpn, counter, wr),
+	TP_STRUCT__entry(__string(dev, pci_name(dev->pdev))
+			 __field(u32, qpn)
+			 __field(u16, counter)
+			 __field(u32, opcode)
+			 __field(u32, flags)),
+	TP_fast_assign(__assign_str(dev);
+		       __entry->qpn = qpn;
+		       __entry->counter = counter;
+		       __entry->opcode = wr->opcode;
+		       __entry->flags = wr->send_flags;),
+	TP_printk("%s qpn=%u counter=%u opcode=%u flags=%#x", __get_str(dev),
+		  __entry->qpn, __entry->counter, __entry->opcode,
+		  __entry->flags)
+);
+
+TRACE_EVENT(tern_post_recv,
+	TP_PROTO(struct tern_dev *dev, u32 qpn, u16 counter,
+		 const struct ib_recv_wr *wr),
+	TP_ARGS(dev, qpn, counter, wr),
+	TP_STRUCT__entry(__string(dev, pci_name(dev->pdev))
+			 __field(u32, qpn)
+			 __field(u16, counter)
+			 __field(u32, length)),
+	TP_fast_assign(__assign_str(dev);
+		       __entry->qpn = qpn;
+		       __entry->counter = counter;
+		       __entry->length = wr->num_sge ? wr->sg_list->length : 0;),
+	TP_printk("%s qpn=%u counter=%u length=%u", __get_str(dev),
+		  __entry->qpn, __entry->counter, __entry->length)
+);
+
+TRACE_EVENT(tern_completion,
+	TP_PROTO(struct tern_dev *dev, u32 cqn, u16 counter,
+		 const struct ib_wc *wc),
+	TP_ARGS(dev, cqn, counter, wc),
+	TP_STRUCT__entry(__string(dev, pci_name(dev->pdev))
+			 __field(u32, cqn)
+			 __field(u32, qpn)
+			 __field(u16, counter)
+			 __field(u32, opcode)
+			 __field(u32, status)
+			 __field(u32, length)),
+	TP_fast_assign(__assign_str(dev);
+		       __entry->cqn = cqn;
+		       __entry->qpn = wc->qp->qp_num;
+		       __entry->counter = counter;
+		       __entry->opcode = wc->opcode;
+		       __entry->status = wc->status;
+		       __entry->length = wc->byte_len;),
+	TP_printk("%s cqn=%u qpn=%u counter=%u opcode=%u status=%u length=%u",
+		  __get_str(dev), __entry->cqn, __entry->qpn, __entry->counter,
+		  __entry->opcode, __entry->status, __entry->length)
+);
+
+#endif
+
+#undef TRACE_INCLUDE_PATH
+#define TRACE_INCLUDE_PATH .
+#define TRACE_INCLUDE_FILE trace
+#include <trace/define_trace.h>

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* Encoding work requests. This touches neither ring nor adapter. */
+#ifndef TERN_WQE_H
+#define TERN_WQE_H
+
+#include <rdma/ib_verbs.h>
+
+#include <tern/queue.h>
+
+/* What an SQE takes from its QP. */
+struct tern_sqe_context {
+	u32 qpn;
+	u32 qkey;
+	u16 pi;
+	bool datagram;
+	bool signal_all;
+	bool atomics;
+};
+
+/* What the driver keeps of it. */
+struct tern_sqe_summary {
+	unsigned int slots;
+	enum ib_wc_opcode completion;
+};
+
+int tern_encode_sqe(const struct tern_sqe_context *context,
+		    const struct ib_send_wr *wr, union tern_sqe *sqe,
+		    struct tern_sqe_summary *summary);
+int tern_encode_rqe(u32 qpn, u16 pi, const struct ib_recv_wr *wr,
+		    struct tern_rqe *rqe);
+
+#endif
