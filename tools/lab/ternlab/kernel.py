@@ -48,7 +48,7 @@ def _source() -> Path:
                          log) as archive:
             root.extract(archive.download(f"linux-source-{series}"), out, log)
 
-    found = cache.entry("source", [latest().key], make)
+    found = cache.entry("source", [latest().release], make)
     return found / f"usr/src/linux-source-{series}.tar.xz"
 
 
@@ -59,7 +59,7 @@ def debug() -> Kernel:
                     ["/linux.tar.xz", "/scripts/debug.config", "/out"],
                     out, log, {"/linux.tar.xz": _source()})
 
-    built = cache.entry("kernel", [latest().key, *_text(
+    built = cache.entry("kernel", [latest().release, *_text(
         "build-debug-kernel", "debug.config")], make)
     return Kernel(built.name, (built / "release").read_text().strip(),
                   built / "modules", "/kernel", {"/kernel": built / "build"})

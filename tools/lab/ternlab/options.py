@@ -84,7 +84,7 @@ def _add_cluster_options(parser: argparse.ArgumentParser) -> None:
                         dest="drivers", metavar="LIST",
                         help=f"{', '.join(DRIVERS)}: one for all guests, or "
                         "a list with one for each (default: tern)")
-    _choice(parser, "--mode", ["roce"], "the adapters' protocol")
+    _choice(parser, "--mode", ["roce", "iwarp"], "the adapters' protocol")
     _choice(parser, "--adapter", ["base"], "the adapters' level")
     _choice(parser, "--provider", ["stock"], "the libibverbs provider")
     parser.add_argument("--cpus", type=_count(MAX_CPUS), default=1,

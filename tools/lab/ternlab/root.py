@@ -12,7 +12,8 @@ PACKAGES = """
     apt fakeroot mawk busybox-static cpio kmod xz-utils
     linux-headers-amd64 qemu-system-x86
     gcc libc6-dev make libcmocka-dev libibverbs-dev librdmacm-dev
-    iproute2 iputils-ping procps pciutils netbase
+    libisal-dev libjson-c-dev libpcap-dev
+    iproute2 iputils-ping procps pciutils netbase socat
     ibverbs-providers ibverbs-utils rdmacm-utils perftest
 """.split()
 RECIPE = "1"
