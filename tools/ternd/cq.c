@@ -83,17 +83,20 @@ enum command_status cq_destroy(struct adapter *adapter, struct command *command)
 static void notify(struct cq *cq)
 {
 	cq->arm = CQ_UNARMED;
+	cq->announced_pi = cq->pi;
 	eq_post(cq->eq, &cq->completion_event, cq->cqn, cq->pi & TERN_DB_CI);
 }
 
 void cq_doorbell(struct cq *cq, u64 value)
 {
 	u32 unpolled = (cq->pi - FIELD_GET(TERN_DB_CI, value)) & TERN_DB_CI;
+	/* Assumed: entries that an event has announced give no second one. */
+	u32 news = MIN(unpolled, cq->pi - cq->announced_pi);
 	bool solicited_only = value & TERN_DB_SOLICITED;
 
 	if (!(value & TERN_DB_ARM))
 		return;
-	if (unpolled > (solicited_only ? cq->pi - cq->solicited_pi : 0))
+	if (news > (solicited_only ? cq->pi - cq->solicited_pi : 0))
 		notify(cq);
 	else
 		cq->arm = MAX(cq->arm,

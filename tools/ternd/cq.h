@@ -22,6 +22,7 @@ struct cq {
 	u32 users;
 	u32 pi;
 	u32 solicited_pi; /* the PI after the newest solicited entry */
+	u32 announced_pi; /* the PI at the last event */
 	enum cq_arm arm;
 	bool failed;
 };
