@@ -51,13 +51,14 @@ static bool start_queues(struct adapter *adapter)
 
 	adapter->mtu = adapter->fabric->mtu;
 	adapter->command_ci = 0;
-	adapter->command_ring = ring_contiguous(
-		setup_value(adapter, TERN_REG_CMD_RING, 8), depth,
-		TERN_SLOT_SIZE);
+	adapter->command_ring =
+		ring_contiguous(setup_value(adapter, TERN_REG_CMD_RING, 8),
+				depth, TERN_SLOT_SIZE);
 	adapter->command_cq = (struct cq){
 		.adapter = adapter,
 		.eq = &adapter->eqs[0],
-		.ring = ring_contiguous(setup_value(adapter, TERN_REG_CMD_CQ, 8),
+		.ring = ring_contiguous(setup_value(adapter, TERN_REG_CMD_CQ,
+						    8),
 					depth, sizeof(struct tern_cqe)),
 	};
 	return ring_is_valid(&adapter->command_ring, TERN_MAX_QUEUE_DEPTH) &&

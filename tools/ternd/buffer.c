@@ -87,7 +87,8 @@ static enum fault cursor_fill(struct cursor *cursor, u64 wanted)
 		cursor->mr = NULL;
 	}
 	if (!cursor->mr) {
-		enum fault fault = check_span(buffer, cursor->span, &cursor->mr);
+		enum fault fault =
+			check_span(buffer, cursor->span, &cursor->mr);
 
 		if (fault)
 			return fault;

@@ -44,7 +44,8 @@ static enum command_status get_stats(struct adapter *adapter,
 				     struct command *command)
 {
 	const struct tern_cmd_get_stats *body = &command->request.get_stats;
-	struct tern_stats stats = { .signature = htole16(TERN_STATS_SIGNATURE) };
+	struct tern_stats stats = { .signature =
+					    htole16(TERN_STATS_SIGNATURE) };
 	void *buffer = dma_object(&adapter->dma, le64toh(body->buffer),
 				  sizeof(stats), DMA_WRITE);
 
@@ -89,7 +90,7 @@ static enum command_status destroy_eq(struct adapter *adapter,
 }
 
 static const struct {
-	enum tern_cmd_code code;
+	size_t code;
 	command_fn *run;
 	bool roce_only;
 } commands[] = {

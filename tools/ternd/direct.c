@@ -53,7 +53,8 @@ static struct qp *iwarp_peer(struct qp *qp)
 	struct adapter *adapter =
 		qp->adapter->fabric->adapters[FIELD_GET(COOKIE_ADAPTER, cookie)];
 	struct qp *peer =
-		adapter ? qp_find(adapter, FIELD_GET(COOKIE_QPN, cookie)) : NULL;
+		adapter ? qp_find(adapter, FIELD_GET(COOKIE_QPN, cookie)) :
+			  NULL;
 
 	return peer && connects_to(qp, peer) && connects_to(peer, qp) ? peer :
 									NULL;
@@ -210,11 +211,12 @@ u8 direct_datagram(struct qp *qp, const struct request *request,
 	peer = qp_find(adapter, le32toh(request->sqe.data.ud.qpn));
 	if (!peer)
 		return TERN_WC_SUCCESS;
-	ip_header_write(datagram.grh + (datagram.ipv6 ? 0 :
-				TERN_GRH_SIZE - IPV4_HEADER_SIZE),
-			av_source(qp->adapter, av), av,
-			DATAGRAM_OVERHEAD + roundup(message->length, 4) +
-				(message->has_immediate ? 4 : 0));
+	ip_header_write(
+		datagram.grh +
+			(datagram.ipv6 ? 0 : TERN_GRH_SIZE - IPV4_HEADER_SIZE),
+		av_source(qp->adapter, av), av,
+		DATAGRAM_OVERHEAD + roundup(message->length, 4) +
+			(message->has_immediate ? 4 : 0));
 	return requester_status(
 		responder_datagram(peer, message, &datagram, &request->local));
 }

@@ -28,9 +28,9 @@ static int compare_windows(const void *left, const void *right)
 static struct dma_window *find_overlap(struct dma *dma, u64 start, u64 size)
 {
 	struct dma_window key = { .start = start, .size = size };
-	struct dma_window **node = tfind(&key, &dma->windows, compare_windows);
+	void *node = tfind(&key, &dma->windows, compare_windows);
 
-	return node ? *node : NULL;
+	return node ? *(struct dma_window **)node : NULL;
 }
 
 static struct dma_file *map_file(struct dma *dma, int fd,

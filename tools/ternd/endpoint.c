@@ -161,7 +161,8 @@ static void read_input(struct endpoint *endpoint)
 
 static void client_ready(struct watch *watch, u32 events)
 {
-	struct endpoint *endpoint = container_of(watch, struct endpoint, client);
+	struct endpoint *endpoint =
+		container_of(watch, struct endpoint, client);
 
 	if (events & ~EPOLLOUT)
 		read_input(endpoint);
@@ -191,6 +192,8 @@ static void remove_if_stale(const struct sockaddr_un *address)
 	int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
 	struct stat file;
 
+	if (probe < 0)
+		return;
 	if (!lstat(address->sun_path, &file) && S_ISSOCK(file.st_mode) &&
 	    connect(probe, (const struct sockaddr *)address,
 		    sizeof(*address)) &&

@@ -15,9 +15,9 @@ struct event {
 };
 
 struct eq {
+	TAILQ_HEAD(, event) backlog;
 	struct adapter *adapter; /* NULL while the EQ does not exist */
 	struct ring ring;
-	TAILQ_HEAD(, event) backlog;
 	u16 pi, ci;
 	u8 vector;
 	bool armed;

@@ -69,7 +69,8 @@ void loop_run(struct loop *loop)
 		u64 wait = next - MIN(next, loop->sched->now);
 		struct timespec timeout = { (time_t)(wait / NSEC_PER_SEC),
 					    (long)(wait % NSEC_PER_SEC) };
-		int count = epoll_pwait2(loop->epoll_fd, events, EVENTS_PER_WAIT,
+		int count = epoll_pwait2(loop->epoll_fd, events,
+					 EVENTS_PER_WAIT,
 					 next == SCHED_NEVER ? NULL : &timeout,
 					 NULL);
 

@@ -30,7 +30,7 @@ int main(int argc, char **argv)
 	fabric_init(&fabric, TERN_PROTOCOL_ROCE, ETH_DATA_LEN);
 	options_parse(&options, &fabric, argc, argv);
 	allow_many_files();
-	umask(S_IRWXG | S_IRWXO);
+	umask(0077);
 	loop_init(&loop, &fabric.sched);
 
 	for (unsigned int i = 0; ok && i < fabric.adapter_count; i++)

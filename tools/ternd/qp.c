@@ -80,7 +80,8 @@ enum command_status qp_create(struct adapter *adapter, struct command *command)
 	qp.sq.cq->users++;
 	qp.rq.cq->users++;
 	adapter->objects->qps[qp.qpn] = copy;
-	command->result[0] = FIELD_PREP(COOKIE_ADAPTER, adapter->index) | qp.qpn;
+	command->result[0] = FIELD_PREP(COOKIE_ADAPTER, adapter->index) |
+			     qp.qpn;
 	return COMMAND_OK;
 }
 

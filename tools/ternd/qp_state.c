@@ -70,8 +70,8 @@ void qp_fail(struct qp *qp, enum tern_event event)
 	qp_set_state(qp, TERN_ROCE_ERROR);
 }
 
-static enum command_status
-modify_roce(struct qp *qp, u32 state, const struct tern_cmd_modify_roce *body)
+static enum command_status modify_roce(struct qp *qp, u32 state,
+				       const struct tern_cmd_modify_roce *body)
 {
 	u32 mask = le32toh(body->mask);
 

@@ -53,10 +53,12 @@ static int version(struct exchange *x)
 	if (x->payload.version.major)
 		return -ENOTSUP;
 	x->payload.version.minor = 0;
-	x->size = offsetof(union payload, version.json) + 1 +
-		  snprintf(x->payload.version.json, MAX_DATA,
-			   "{\"capabilities\":{\"max_msg_fds\":%d,\"max_dma_maps\":%d}}",
-			   ENDPOINT_MAX_FDS, DMA_MAX_WINDOWS);
+	x->size =
+		offsetof(union payload, version.json) + 1 +
+		snprintf(
+			x->payload.version.json, MAX_DATA,
+			"{\"capabilities\":{\"max_msg_fds\":%d,\"max_dma_maps\":%d}}",
+			ENDPOINT_MAX_FDS, DMA_MAX_WINDOWS);
 	return 0;
 }
 
@@ -224,7 +226,8 @@ static const struct {
 	int (*run)(struct exchange *x);
 	size_t min_size;
 } handlers[] = {
-	[VFIO_USER_VERSION] = { version, offsetof(union payload, version.json) },
+	[VFIO_USER_VERSION] = { version,
+				offsetof(union payload, version.json) },
 	[VFIO_USER_DMA_MAP] = { map, SIZE_OF(map) },
 	[VFIO_USER_DMA_UNMAP] = { unmap, SIZE_OF(unmap) },
 	[VFIO_USER_GET_INFO] = { get_info, SIZE_OF(info) },

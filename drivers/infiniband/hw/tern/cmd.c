@@ -176,10 +176,11 @@ int tern_cmd_create_cq(struct tern_dev *dev, u32 cqn, u8 eqn,
 	struct tern_cmd cmd = {};
 	struct tern_cmd_create_cq *body = &cmd.create_cq;
 
-	body->shape = cpu_to_le32(
-		FIELD_PREP(TERN_CQ_LOG_DEPTH, ilog2(queue->depth)) |
-		FIELD_PREP(TERN_CQ_PAGE_SIZE, mtt->page_shift - TERN_PAGE_SHIFT) |
-		FIELD_PREP(TERN_CQ_CQN, cqn));
+	body->shape =
+		cpu_to_le32(FIELD_PREP(TERN_CQ_LOG_DEPTH, ilog2(queue->depth)) |
+			    FIELD_PREP(TERN_CQ_PAGE_SIZE,
+				       mtt->page_shift - TERN_PAGE_SHIFT) |
+			    FIELD_PREP(TERN_CQ_CQN, cqn));
 	body->addr_low = cpu_to_le32(lower_32_bits(mtt->root[0]));
 	body->addr_high = cpu_to_le32(upper_32_bits(mtt->root[0]));
 	body->config = cpu_to_le32(FIELD_PREP(TERN_CQ_PAGES, mtt->nr_pages) |
@@ -210,9 +211,10 @@ static void tern_describe_wq(struct tern_cmd_create_qp *body,
 	body->shape[side] =
 		cpu_to_le32(FIELD_PREP(TERN_QP_LOG_DEPTH, ilog2(queue->depth)) |
 			    FIELD_PREP(TERN_QP_NUMBER, number));
-	body->config[side] = cpu_to_le32(
-		FIELD_PREP(TERN_QP_PAGE_SIZE, mtt->page_shift - TERN_PAGE_SHIFT) |
-		FIELD_PREP(TERN_QP_CQN, qp->cqns[side]));
+	body->config[side] =
+		cpu_to_le32(FIELD_PREP(TERN_QP_PAGE_SIZE,
+				       mtt->page_shift - TERN_PAGE_SHIFT) |
+			    FIELD_PREP(TERN_QP_CQN, qp->cqns[side]));
 	body->layout[side] = cpu_to_le32(
 		queue->offset | FIELD_PREP(TERN_QP_PAGES, mtt->nr_pages) |
 		(mtt->level ? TERN_QP_IN_TABLE : 0));
@@ -280,10 +282,10 @@ int tern_cmd_modify_iwarp(struct tern_dev *dev, u32 qpn,
 {
 	struct tern_cmd cmd;
 
-	tern_cmd_word(&cmd, FIELD_PREP(TERN_MODIFY_STATE, state) |
-				    FIELD_PREP(TERN_MODIFY_CONGESTION,
-					       congestion) |
-				    qpn);
+	tern_cmd_word(&cmd,
+		      FIELD_PREP(TERN_MODIFY_STATE, state) |
+			      FIELD_PREP(TERN_MODIFY_CONGESTION, congestion) |
+			      qpn);
 	if (connection)
 		cmd.modify_iwarp.connection = *connection;
 	return tern_cmdq_run(dev, TERN_CMD_MODIFY_QP, &cmd, NULL);
@@ -348,9 +350,9 @@ int tern_cmd_register_mr(struct tern_dev *dev, const struct tern_mr_params *mr)
 			cpu_to_le32(mtt->nr_pages >> TERN_MR_PAGES_BITS);
 	}
 	body->key = cpu_to_le32(key);
-	body->rights = cpu_to_le32(FIELD_PREP(TERN_MR_PD, mr->pd) |
-				   FIELD_PREP(TERN_MR_TYPE, mr->type) |
-				   mr->access);
+	body->rights =
+		cpu_to_le32(FIELD_PREP(TERN_MR_PD, mr->pd) |
+			    FIELD_PREP(TERN_MR_TYPE, mr->type) | mr->access);
 	body->start = cpu_to_le64(mr->start);
 	body->length = cpu_to_le32(lower_32_bits(mr->length));
 	body->layout = cpu_to_le32(layout);

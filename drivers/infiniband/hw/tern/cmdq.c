@@ -223,8 +223,8 @@ int tern_cmdq_run(struct tern_dev *dev, enum tern_cmd_code code,
 	wait_event_timeout(dev->cmdq.room, tern_cmdq_submit(dev, &call),
 			   TERN_CMD_TIMEOUT);
 	/* Looking now and then covers the start-up and a lost interrupt. */
-	while (!wait_for_completion_timeout(&call.done,
-					    READ_ONCE(dev->cmdq.armed) ? HZ : 1) &&
+	while (!wait_for_completion_timeout(
+		       &call.done, READ_ONCE(dev->cmdq.armed) ? HZ : 1) &&
 	       !tern_cmdq_poll(dev, &call) && time_before(jiffies, deadline))
 		;
 

@@ -7,7 +7,11 @@
 
 #include "cmd.h"
 
-enum tern_doorbell { TERN_SQ_DOORBELL, TERN_RQ_DOORBELL, TERN_CQ_DOORBELL };
+enum tern_doorbell {
+	TERN_SQ_DOORBELL,
+	TERN_RQ_DOORBELL,
+	TERN_CQ_DOORBELL
+};
 
 struct tern_context {
 	struct ib_ucontext ibcontext;
@@ -19,8 +23,8 @@ struct tern_context {
 static inline const struct tern_db_pages *tern_db_pages(struct tern_dev *dev,
 							struct ib_udata *udata)
 {
-	struct tern_context *context =
-		rdma_udata_to_drv_context(udata, struct tern_context, ibcontext);
+	struct tern_context *context = rdma_udata_to_drv_context(
+		udata, struct tern_context, ibcontext);
 
 	return context && dev->caps.extended_db ? &context->pages : NULL;
 }

@@ -115,8 +115,7 @@ static void tern_remove(struct pci_dev *pdev)
 }
 
 static const struct pci_device_id tern_pci_ids[] = {
-	{ PCI_DEVICE(TERN_PCI_VENDOR, TERN_PCI_DEVICE) },
-	{}
+	{ PCI_DEVICE(TERN_PCI_VENDOR, TERN_PCI_DEVICE) }, {}
 };
 MODULE_DEVICE_TABLE(pci, tern_pci_ids);
 

@@ -7,7 +7,10 @@
 
 #define TERN_MPA_MAX_PRIVATE 256
 
-enum tern_mpa_kind { TERN_MPA_REQUEST, TERN_MPA_REPLY };
+enum tern_mpa_kind {
+	TERN_MPA_REQUEST,
+	TERN_MPA_REPLY
+};
 
 /* A frame as it is on the wire. */
 struct tern_mpa_bytes {

@@ -6,9 +6,9 @@
 #include "pd.h"
 
 /* Without memory windows, the right to bind them is harmless. */
-#define TERN_MR_ACCESS                                                    \
-	(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_READ |                  \
-	 IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_ATOMIC |               \
+#define TERN_MR_ACCESS                                      \
+	(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_READ |    \
+	 IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_ATOMIC | \
 	 IB_ACCESS_MW_BIND | IB_ACCESS_HUGETLB | IB_ACCESS_OPTIONAL)
 
 /* What the adapter is known to take for an MR without pages. */

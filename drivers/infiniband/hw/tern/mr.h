@@ -29,7 +29,8 @@ static inline u32 tern_access_bits(int access)
 	return TERN_ACCESS_LOCAL_READ |
 	       (access & IB_ACCESS_LOCAL_WRITE ? TERN_ACCESS_LOCAL_WRITE : 0) |
 	       (access & IB_ACCESS_REMOTE_READ ? TERN_ACCESS_REMOTE_READ : 0) |
-	       (access & IB_ACCESS_REMOTE_WRITE ? TERN_ACCESS_REMOTE_WRITE : 0) |
+	       (access & IB_ACCESS_REMOTE_WRITE ? TERN_ACCESS_REMOTE_WRITE :
+						  0) |
 	       (access & IB_ACCESS_REMOTE_ATOMIC ? TERN_ACCESS_ATOMIC : 0);
 }
 

@@ -81,7 +81,8 @@ int tern_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	}
 	if (wr != first) {
 		tern_ring_doorbell(&qp->sq.queue.ring,
-				   FIELD_PREP(TERN_DB_QPN, qp->qpn) | qp->sq.pi);
+				   FIELD_PREP(TERN_DB_QPN, qp->qpn) |
+					   qp->sq.pi);
 		tern_reflush_if_stopped(qp);
 	}
 	return err;

@@ -58,7 +58,8 @@ static int tern_check_qp_attr(struct tern_dev *dev,
 			      const struct ib_qp_init_attr *attr, bool user)
 {
 	const struct ib_qp_cap *cap = &attr->cap;
-	bool datagram = attr->qp_type == IB_QPT_UD || attr->qp_type == IB_QPT_GSI;
+	bool datagram = attr->qp_type == IB_QPT_UD ||
+			attr->qp_type == IB_QPT_GSI;
 
 	/* The stock provider would post RC layouts to a UD QP. */
 	if (datagram ? user || !tern_is_roce(dev) : attr->qp_type != IB_QPT_RC)

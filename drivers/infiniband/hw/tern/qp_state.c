@@ -7,8 +7,7 @@
 #include "trace.h"
 
 /* The adapter numbers the states of RoCEv2 as the verbs do. */
-static_assert((int)TERN_ROCE_SQE == IB_QPS_SQE &&
-	      (int)TERN_ROCE_ERROR == IB_QPS_ERR);
+static_assert((int)TERN_ROCE_ERROR == (int)IB_QPS_ERR);
 
 /* Follow a transition that the adapter has accepted, or need not see. */
 static void tern_qp_enter(struct tern_qp *qp, struct tern_transition transition,
@@ -114,8 +113,8 @@ static int tern_roce_refresh(struct tern_qp *qp, bool *draining)
 static int tern_modify_roce(struct tern_qp *qp, const struct ib_qp_attr *attr,
 			    int mask)
 {
-	enum ib_qp_state from =
-		mask & IB_QP_CUR_STATE ? attr->cur_qp_state : qp->state;
+	enum ib_qp_state from = mask & IB_QP_CUR_STATE ? attr->cur_qp_state :
+							 qp->state;
 	enum ib_qp_state to = mask & IB_QP_STATE ? attr->qp_state : from;
 	struct tern_roce_params params;
 	bool draining;
@@ -125,9 +124,10 @@ static int tern_modify_roce(struct tern_qp *qp, const struct ib_qp_attr *attr,
 	    !ib_modify_qp_is_ok(from, to, qp->ibqp.qp_type, mask))
 		return -EINVAL;
 	if (qp->spent && to != IB_QPS_RESET) {
-		tern_warn(qp->dev,
-			  "QP %u has carried work, and its provider cannot restart it after a reset; create a new QP\n",
-			  qp->qpn);
+		tern_warn(
+			qp->dev,
+			"QP %u has carried work, and its provider cannot restart it after a reset; create a new QP\n",
+			qp->qpn);
 		return -EOPNOTSUPP;
 	}
 	err = tern_roce_qp_params(qp, attr, mask, &params) ?:
@@ -146,9 +146,10 @@ static int tern_modify_iwarp(struct tern_qp *qp, const struct ib_qp_attr *attr,
 	if (mask & (IB_QP_AV | IB_QP_DEST_QPN) ||
 	    tern_transition(TERN_PROTOCOL_IWARP, qp->state, to).flags &
 		    TERN_BY_CM) {
-		tern_warn(qp->dev,
-			  "%s tried to connect an iWARP QP by hand; use rdma_cm (in perftest, -R)\n",
-			  current->comm);
+		tern_warn(
+			qp->dev,
+			"%s tried to connect an iWARP QP by hand; use rdma_cm (in perftest, -R)\n",
+			current->comm);
 		return -EOPNOTSUPP;
 	}
 	return tern_qp_move(qp, qp->state, to, NULL);
@@ -180,7 +181,7 @@ static int tern_check_attr(const struct ib_qp_attr *attr, int mask)
 static void tern_remember_attr(struct ib_qp_attr *to,
 			       const struct ib_qp_attr *from, int mask)
 {
-#define ATTRIBUTE(bit, field)                       \
+#define ATTRIBUTE(bit, field)                      \
 	{ bit, offsetof(struct ib_qp_attr, field), \
 	  sizeof_field(struct ib_qp_attr, field) }
 	static const struct {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include <rdma/ib_umem.h>
+#include <rdma/iter.h>
 #include <rdma/tern-abi.h>
 
 #include "queue.h"

@@ -50,9 +50,9 @@ static int tern_fill_qp(struct sk_buff *msg, struct ib_qp *ibqp)
 		{ "rq_ci", READ_ONCE(qp->rq.ci) },
 	};
 
-	return tern_put_details(msg, details,
-				ARRAY_SIZE(details) -
-					(tern_qp_is_user(qp) ? kernel_only : 0));
+	return tern_put_details(
+		msg, details,
+		ARRAY_SIZE(details) - (tern_qp_is_user(qp) ? kernel_only : 0));
 }
 
 static int tern_fill_cq(struct sk_buff *msg, struct ib_cq *ibcq)

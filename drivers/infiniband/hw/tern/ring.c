@@ -23,9 +23,9 @@ int tern_ring_alloc(struct tern_dev *dev, struct tern_ring *ring, u32 depth,
 		dma_pool_zalloc(dev->records, GFP_KERNEL, &ring->record_dma);
 	if (!ring->record)
 		return -ENOMEM;
-	ring->entries = dma_alloc_coherent(&dev->pdev->dev,
-					   (size_t)depth * entry_size,
-					   &ring->dma, GFP_KERNEL | __GFP_NOWARN);
+	ring->entries =
+		dma_alloc_coherent(&dev->pdev->dev, (size_t)depth * entry_size,
+				   &ring->dma, GFP_KERNEL | __GFP_NOWARN);
 	if (!ring->entries) {
 		dma_pool_free(dev->records, ring->record, ring->record_dma);
 		return -ENOMEM;

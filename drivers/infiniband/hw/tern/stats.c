@@ -38,8 +38,9 @@ static struct rdma_hw_stats *tern_alloc_port_stats(struct ib_device *ibdev,
 						   u32 port)
 {
 	/* In RoCEv2 mode, connections are ib_cm's business. */
-	int count = DRIVER(tern_is_roce(to_tern_dev(ibdev)) ? TERN_CM_CONNECTED :
-							      TERN_COUNTERS);
+	int count = DRIVER(tern_is_roce(to_tern_dev(ibdev)) ?
+				   TERN_CM_CONNECTED :
+				   TERN_COUNTERS);
 
 	return rdma_alloc_hw_stats_struct(tern_stat_names, count,
 					  RDMA_HW_STATS_DEFAULT_LIFESPAN);

@@ -21,7 +21,6 @@
 #include <tern/regs.h>
 
 #include "cmdq.h"
-#include "compat.h"
 #include "eq.h"
 #include "ids.h"
 #include "stats.h"

@@ -8,18 +8,24 @@
 #define TELL(code, flags) \
 	{ TERN_ALLOWED | TERN_ENTERS | TERN_COMMAND | (flags), (code) }
 
-#define ROCE(state) [IB_QPS_##state] = TELL(TERN_ROCE_##state, 0)
-#define ROCE_RESET [IB_QPS_RESET] = TELL(TERN_ROCE_RESET, TERN_RESTARTS)
-#define ROCE_ERR [IB_QPS_ERR] = TELL(TERN_ROCE_ERROR, TERN_STOPS)
+#define ROCE(state) TELL(TERN_ROCE_##state, 0)
+/* Any state can go to RESET and to ERR. */
+#define ROCE_ROW(...)                                            \
+	{ [IB_QPS_RESET] = TELL(TERN_ROCE_RESET, TERN_RESTARTS), \
+	  [IB_QPS_ERR] = TELL(TERN_ROCE_ERROR, TERN_STOPS),      \
+	  __VA_ARGS__ }
 
 static const struct tern_transition tern_roce_table[NR_STATES][NR_STATES] = {
-	[IB_QPS_RESET] = { ROCE_RESET, ROCE_ERR, ROCE(INIT) },
-	[IB_QPS_INIT] = { ROCE_RESET, ROCE_ERR, ROCE(INIT), ROCE(RTR) },
-	[IB_QPS_RTR] = { ROCE_RESET, ROCE_ERR, ROCE(RTS) },
-	[IB_QPS_RTS] = { ROCE_RESET, ROCE_ERR, ROCE(RTS), ROCE(SQD) },
-	[IB_QPS_SQD] = { ROCE_RESET, ROCE_ERR, ROCE(RTS), ROCE(SQD) },
-	[IB_QPS_SQE] = { ROCE_RESET, ROCE_ERR, ROCE(RTS) },
-	[IB_QPS_ERR] = { ROCE_RESET, ROCE_ERR },
+	[IB_QPS_RESET] = ROCE_ROW([IB_QPS_INIT] = ROCE(INIT)),
+	[IB_QPS_INIT] =
+		ROCE_ROW([IB_QPS_INIT] = ROCE(INIT), [IB_QPS_RTR] = ROCE(RTR)),
+	[IB_QPS_RTR] = ROCE_ROW([IB_QPS_RTS] = ROCE(RTS)),
+	[IB_QPS_RTS] =
+		ROCE_ROW([IB_QPS_RTS] = ROCE(RTS), [IB_QPS_SQD] = ROCE(SQD)),
+	[IB_QPS_SQD] =
+		ROCE_ROW([IB_QPS_RTS] = ROCE(RTS), [IB_QPS_SQD] = ROCE(SQD)),
+	[IB_QPS_SQE] = ROCE_ROW([IB_QPS_RTS] = ROCE(RTS)),
+	[IB_QPS_ERR] = ROCE_ROW(),
 };
 
 /*
@@ -27,16 +33,15 @@ static const struct tern_transition tern_roce_table[NR_STATES][NR_STATES] = {
  * "closing", and SQE is "terminate". iw_cm asks for SQD to disconnect and for
  * ERR to abort, in whatever state the QP is by then.
  */
-#define IWARP_STOP(state, code) [IB_QPS_##state] = TELL(code, TERN_STOPS)
-#define IWARP_ERR IWARP_STOP(ERR, TERN_IWARP_ERROR)
-#define IWARP_IDLE                                                  \
-	{                                                           \
-		[IB_QPS_RESET] = NOTE,                              \
-		[IB_QPS_INIT] = NOTE,                               \
-		[IB_QPS_RTR] = NOTE,                                \
-		[IB_QPS_RTS] = TELL(TERN_IWARP_RTS, TERN_BY_CM),    \
-		[IB_QPS_SQD] = STAY,                                \
-		IWARP_ERR,                                          \
+#define IWARP_STOP(state) TELL(TERN_IWARP_##state, TERN_STOPS)
+#define IWARP_IDLE                                               \
+	{                                                        \
+		[IB_QPS_RESET] = NOTE,                           \
+		[IB_QPS_INIT] = NOTE,                            \
+		[IB_QPS_RTR] = NOTE,                             \
+		[IB_QPS_RTS] = TELL(TERN_IWARP_RTS, TERN_BY_CM), \
+		[IB_QPS_SQD] = STAY,                             \
+		[IB_QPS_ERR] = IWARP_STOP(ERROR),                \
 	}
 
 static const struct tern_transition tern_iwarp_table[NR_STATES][NR_STATES] = {
@@ -48,15 +53,15 @@ static const struct tern_transition tern_iwarp_table[NR_STATES][NR_STATES] = {
 		[IB_QPS_INIT] = STAY,
 		[IB_QPS_RTR] = STAY,
 		[IB_QPS_RTS] = STAY,
-		IWARP_STOP(SQD, TERN_IWARP_CLOSING),
-		IWARP_STOP(SQE, TERN_IWARP_TERMINATE),
-		IWARP_ERR,
+		[IB_QPS_SQD] = IWARP_STOP(CLOSING),
+		[IB_QPS_SQE] = IWARP_STOP(TERMINATE),
+		[IB_QPS_ERR] = IWARP_STOP(ERROR),
 	},
 	[IB_QPS_SQD] = {
 		[IB_QPS_RESET] = NOTE,
 		[IB_QPS_INIT] = NOTE,
 		[IB_QPS_SQD] = STAY,
-		IWARP_ERR,
+		[IB_QPS_ERR] = IWARP_STOP(ERROR),
 	},
 	[IB_QPS_SQE] = {
 		[IB_QPS_SQD] = STAY,

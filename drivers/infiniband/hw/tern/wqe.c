@@ -47,8 +47,9 @@ static int tern_encode_payload(const struct ib_send_wr *wr, union tern_sqe *sqe,
 	}
 	sqe->data.length = cpu_to_le32(length);
 	sqe->header = cpu_to_le64(
-		is_inline ? TERN_SQE_INLINE | FIELD_PREP(TERN_SQE_COUNT, length) :
-			    FIELD_PREP(TERN_SQE_COUNT, wr->num_sge));
+		is_inline ?
+			TERN_SQE_INLINE | FIELD_PREP(TERN_SQE_COUNT, length) :
+			FIELD_PREP(TERN_SQE_COUNT, wr->num_sge));
 	return offset;
 }
 
