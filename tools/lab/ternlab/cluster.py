@@ -17,7 +17,7 @@ from .process import Process
 from .report import LabError, say, tail
 
 BOOT_SECONDS = 120      # and as much again for every two guests
-STOP_SECONDS = 60
+STOP_SECONDS = 180
 TIMED_OUT = 124
 
 

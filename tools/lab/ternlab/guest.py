@@ -15,7 +15,7 @@ LONGEST_LINE = 1 << 16
 KERNEL_REPORT = re.compile(
     r"WARNING:|BUG:|kernel BUG at|Oops|Kernel panic|general protection fault|"
     r"blocked for more than \d+ seconds|UBSAN:|detected stalls? on CPU|"
-    r"kmemleak: \d+ new suspected|DMA-API: .*(?:device driver|exceeded)")
+    r"unreferenced object 0x|DMA-API: .*(?:device driver|exceeded)")
 
 
 class Channel:

@@ -24,7 +24,8 @@ def _machine(kvm: bool, kernel_options: str) -> list[str]:
     return ["qemu-system-x86_64", "-nodefaults", "-display", "none",
             "-no-reboot", "-machine", "q35,sata=off,smbus=off,i8042=off",
             "-accel", "kvm" if kvm else "tcg",
-            "-cpu", "host" if kvm else "max",
+            # Five levels of page tables only slow an emulated MMU down.
+            "-cpu", "host" if kvm else "max,la57=off",
             "-kernel", "/share/modules/vmlinuz", "-initrd", "/initramfs",
             "-append", f"{KERNEL_OPTIONS} {kernel_options}"]
 

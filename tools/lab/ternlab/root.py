@@ -13,7 +13,7 @@ PACKAGES = """
     linux-headers-amd64 qemu-system-x86
     gcc libc6-dev make libcmocka-dev libibverbs-dev librdmacm-dev
     libisal-dev libjson-c-dev libpcap-dev
-    iproute2 iputils-ping procps pciutils netbase socat
+    iproute2 iputils-ping mount procps pciutils netbase socat
     ibverbs-providers ibverbs-utils rdmacm-utils perftest
 """.split()
 RECIPE = "1"
