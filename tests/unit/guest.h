@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/*
+ * A guest and its driver, for unit tests. It uses the literal offsets of the
+ * interface's description, so the model cannot agree with it by sharing a
+ * header.
+ */
+#ifndef UNIT_GUEST_H
+#define UNIT_GUEST_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "adapter.h"
+
+#define PAGE 4096ULL
+#define BUS_BASE 0x100000000ULL
+#define MEMORY_SIZE (32 << 20)
+#define DMA_KEY 0xffffff00
+#define DEPTH 256
+#define PD 5
+#define ALL_RIGHTS 0x3e
+#define SIGNALLED (1 << 22)
+
+struct guest {
+	struct adapter *adapter;
+	int memory_fd;
+	u8 *memory;
+	u64 allocated;
+	int vectors[2];
+	u64 commands, replies, aeq, ceq;
+	u16 command_pi;
+	u32 objects;
+	u64 result[2];
+	u8 gid[16];
+};
+
+/* A QP with its own CQ. Both have the same number. */
+struct test_qp {
+	struct guest *guest;
+	u32 qpn, cookie;
+	u64 sq, rq, cq, records;
+	u16 sq_pi, rq_pi;
+	u32 cq_ci;
+};
+
+extern struct fabric fabric;
+extern struct guest guests[2];
+
+/* Fixtures: two initialised adapters, with IPv4 addresses as GID 0 */
+int roce_world(void **state);
+int iwarp_world(void **state);
+int end_world(void **state);
+#define ROCE_TEST(f) cmocka_unit_test_setup_teardown(f, roce_world, end_world)
+#define IWARP_TEST(f) cmocka_unit_test_setup_teardown(f, iwarp_world, end_world)
+
+/* Let the model work for this much simulated time. */
+void run_for(u64 nanoseconds);
+/* A seeded generator */
+u32 next_random(u64 *state);
+
+void put32(u8 *bytes, u32 value);
+void put64(u8 *bytes, u64 value);
+u32 get_be32(const u8 *bytes);
+/* Spaces in @hex only separate fields. */
+void expect_bytes(const u8 *bytes, const char *hex);
+
+u64 guest_alloc(struct guest *guest, u64 size);
+u8 *host(struct guest *guest, u64 addr);
+void ring(struct guest *guest, u64 offset, u64 value);
+void guest_start(struct guest *guest);
+u64 interrupts(struct guest *guest, int vector);
+/* @command has room for 128 bytes; the header is added. Returns the status. */
+u8 run_command(struct guest *guest, u32 code, u8 *command);
+u8 word_command(struct guest *guest, u32 code, u32 word);
+
+/* @pages is the result of allocating doorbells, or 0 for a kernel's QP. */
+struct test_qp make_qp(struct guest *guest, u32 type, u64 pages);
+void put_av(u8 *av, const struct guest *to);
+u8 set_state(struct test_qp *qp, u32 state);
+void connect_to(struct test_qp *qp, const struct test_qp *peer, u32 send_psn,
+		u32 recv_psn);
+void connect_pair(struct test_qp *a, struct test_qp *b);
+/* An MR whose addresses are bus addresses. Returns its key. */
+u32 make_mr(struct guest *guest, u64 addr, u32 length, u32 rights);
+
+/* These put the entry into the ring, and ring the kernel's doorbell. */
+void post_sqe(struct test_qp *qp, u8 *sqe, u64 slots, u64 opcode, u64 header);
+void post_send(struct test_qp *qp, u64 addr, u32 length);
+void post_rdma(struct test_qp *qp, u64 opcode, u64 local, u32 length,
+	       u64 remote, u32 rkey);
+void post_add(struct test_qp *qp, u64 local, u64 remote, u32 rkey, u64 addend);
+void post_recv(struct test_qp *qp, u64 addr, u32 length);
+/* NULL if the CQ is empty. */
+const u8 *next_cqe(struct test_qp *qp);
+const u8 *expect_cqe(struct test_qp *qp, u8 status);
+
+#endif

@@ -1,0 +1,92 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+# The ternd process $1: its command line, its sockets, and a real QEMU.
+
+# shellcheck source=../selftests/tap.sh
+. "$(dirname "$0")/../selftests/tap.sh"
+
+TERND=$1
+ADAPTER=(--dir "$SCRATCH" --adapter a=52:54:00:00:00:01)
+
+# says STATUS TEXT OPTION...
+says()
+{
+	"$TERND" "${@:3}" >"$SCRATCH/said" 2>&1
+	[ $? = "$1" ] && grep -F -e "$2" "$SCRATCH/said"
+}
+
+start()
+{
+	: >"$SCRATCH/ready"
+	"$TERND" "${ADAPTER[@]}" >"$SCRATCH/ready" &
+	pid=$!
+	eventually test -s "$SCRATCH/ready"
+}
+
+stop()
+{
+	kill "$pid" && wait "$pid" && [ ! -e "$SCRATCH/a.pci" ]
+}
+
+qemu_finds_adapter()
+{
+	printf 'info pci\nsystem_reset\nquit\n' |
+		qemu-system-x86_64 -S -nodefaults -display none -monitor stdio \
+			-machine q35,memory-backend=ram \
+			-object memory-backend-memfd,id=ram,size=64M,share=on \
+			-device "{\"driver\": \"vfio-user-pci\", \"socket\":
+				{\"type\": \"unix\", \"path\": \"$SCRATCH/a.pci\"}}" |
+		grep 1ded:107f
+}
+
+holds_nothing()
+{
+	! grep memfd "/proc/$pid/maps" &&
+		[ "$(echo "/proc/$pid/fd/"*)" = "$files" ]
+}
+
+survives_junk()
+{
+	yes | head -c 100000 | socat -u - "UNIX:$SCRATCH/a.pci"
+	yes | head -c 100000 | socat -u - "UNIX:$SCRATCH/a.net"
+	qemu_finds_adapter
+}
+
+sleeps()
+{
+	local before
+
+	eventually holds_nothing
+	before=$(grep ctxt_switches "/proc/$pid/status")
+	sleep 1
+	[ "$(grep ctxt_switches "/proc/$pid/status")" = "$before" ]
+}
+
+replaces_stale_sockets()
+{
+	start && kill -9 "$pid"
+	wait "$pid"
+	start && stop
+}
+
+check "--help" says 0 "--adapter NAME=MAC" --help
+check "--version" says 0 "ternd $(<"$HERE/../../VERSION")" --version
+check "no adapter" says 2 "at least one"
+check "a wrong address" says 2 "unicast address" --adapter a=52:54:00
+check "a wrong mode" says 2 "roce or iwarp" --mode ib
+check "a repeated address" says 2 "two adapters" "${ADAPTER[@]}" \
+	--adapter b=52:54:00:00:00:01
+check "a missing folder" says 1 "No such file" "${ADAPTER[@]}" --dir /nowhere
+
+check "it starts" start
+on_exit stop
+files=$(echo "/proc/$pid/fd/"*)
+check "its sockets are its owner's" test "$(stat -c %a "$SCRATCH/a.pci")" = 700
+check "a second ternd leaves them alone" says 1 "in use" "${ADAPTER[@]}"
+check "QEMU connects" qemu_finds_adapter
+check "what QEMU gave it is released" eventually holds_nothing
+check "QEMU connects again" qemu_finds_adapter
+check "junk drops only that client" survives_junk
+check "it sleeps when idle" sleeps
+check "SIGTERM ends it cleanly" stop
+check "it replaces the sockets of a killed ternd" replaces_stale_sockets
