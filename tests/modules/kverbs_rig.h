@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* Two kernel QPs of one device, connected through rdma_cm. */
+#ifndef KVERBS_RIG_H
+#define KVERBS_RIG_H
+
+#include <rdma/rdma_cm.h>
+
+#define DEPTH 16
+#define MEMORY_SIZE (16 * PAGE_SIZE)
+#define PATIENCE (60 * HZ)
+
+struct end {
+	struct rdma_cm_id *id;
+	struct ib_pd *pd;
+	struct ib_cq *cq;
+	struct ib_qp *qp;
+	struct ib_mr *mr; /* if a case makes one */
+	u8 *memory; /* coherent */
+	dma_addr_t dma;
+
+	struct completion step;
+	int status;
+
+	/* Completions as they came. The count is written last. */
+	struct ib_cqe cqe;
+	struct ib_wc wcs[8 * DEPTH];
+	unsigned int completed, seen;
+};
+
+struct rig {
+	struct end a, b; /* a connects, b accepts */
+	struct rdma_cm_id *listener;
+	enum ib_poll_context context;
+};
+
+/* rig_destroy() undoes as much as this has done. */
+int rig_connect(struct rig *rig, __be32 address);
+void rig_destroy(struct rig *rig);
+/* The next completion, or NULL if none comes in time. */
+const struct ib_wc *next_completion(struct end *end, unsigned long timeout);
+
+#endif

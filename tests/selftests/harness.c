@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <glob.h>
+#include <ifaddrs.h>
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "harness.h"
+
+#define KSFT_SKIP 4
+#define CASE_SECONDS 300
+
+enum mode device_mode;
+struct sockaddr_in device_address;
+
+static char device_path[256];
+static const char *case_name;
+static int case_number;
+
+void fail(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	printf("# ");
+	vprintf(format, args);
+	printf("\n");
+	va_end(args);
+	exit(EXIT_FAILURE);
+}
+
+void skip(const char *reason)
+{
+	if (case_name)
+		printf("ok %d %s # SKIP %s\n", case_number, case_name, reason);
+	else
+		printf("1..0 # SKIP %s\n", reason);
+	exit(KSFT_SKIP);
+}
+
+void expect_equal(long long actual, long long expected, const char *file,
+		  int line, const char *text)
+{
+	if (actual != expected)
+		fail("%s:%d: %s is %lld, not %lld", file, line, text, actual,
+		     expected);
+}
+
+long now_ms(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * 1000 + time.tv_nsec / 1000000;
+}
+
+/* The first line of a file of the device, or "". */
+static const char *attribute(const char *folder, const char *name)
+{
+	static char line[128];
+	char path[512];
+	FILE *file;
+
+	snprintf(path, sizeof(path), "%s/%s/%s", device_path, folder, name);
+	file = fopen(path, "r");
+	if (!file || !fgets(line, sizeof(line), file))
+		line[0] = '\0';
+	if (file)
+		fclose(file);
+	line[strcspn(line, "\n")] = '\0';
+	return line;
+}
+
+long port_counter(const char *name)
+{
+	const char *text;
+
+	/* sysfs keeps the values for 10 ms. */
+	usleep(30000);
+	text = attribute("ports/1/hw_counters", name);
+	EXPECT(*text);
+	return atol(text);
+}
+
+static void find_device(void)
+{
+	const char *name = getenv("TERN_DEV"), *netdev;
+	struct ifaddrs *addresses;
+	glob_t found;
+
+	snprintf(device_path, sizeof(device_path), "/sys/class/infiniband/%s",
+		 name ?: "*");
+	if (glob(device_path, 0, NULL, &found))
+		skip("there is no such RDMA device");
+	snprintf(device_path, sizeof(device_path), "%s", found.gl_pathv[0]);
+	globfree(&found);
+	device_mode = strstr(attribute(".", "node_type"), "RNIC") ? IWARP :
+								    ROCE;
+
+	netdev = attribute("ports/1/gid_attrs/ndevs", "0");
+	EXPECT(!getifaddrs(&addresses));
+	for (struct ifaddrs *a = addresses; a; a = a->ifa_next)
+		if (a->ifa_addr && a->ifa_addr->sa_family == AF_INET &&
+		    !strcmp(a->ifa_name, netdev) && !device_address.sin_family)
+			device_address = *(struct sockaddr_in *)a->ifa_addr;
+	freeifaddrs(addresses);
+	if (!device_address.sin_family)
+		skip("the device's netdev has no IPv4 address");
+}
+
+static bool is_chosen(const struct test_case *test, int argc, char **argv)
+{
+	if (test->mode && test->mode != device_mode)
+		return false;
+	for (int i = 1; i < argc; i++)
+		if (!strcmp(argv[i], test->name))
+			return true;
+	return argc == 1;
+}
+
+static bool run_case(const struct test_case *test)
+{
+	pid_t child;
+	int status;
+
+	case_number++;
+	child = fork();
+	if (!child) {
+		case_name = test->name;
+		alarm(CASE_SECONDS);
+		test->run(test->data);
+		exit(EXIT_SUCCESS);
+	}
+	EXPECT(waitpid(child, &status, 0) == child);
+	if (WIFEXITED(status) && WEXITSTATUS(status) == KSFT_SKIP)
+		return true;
+	if (WIFSIGNALED(status))
+		printf("# %s\n", strsignal(WTERMSIG(status)));
+	printf("%sok %d %s\n", status ? "not " : "", case_number, test->name);
+	return !status;
+}
+
+int run_cases(const struct test_case *cases, size_t count, int argc,
+	      char **argv)
+{
+	bool ok = true;
+
+	setlinebuf(stdout);
+	printf("TAP version 13\n");
+	find_device();
+	for (size_t i = 0; i < count; i++)
+		if (is_chosen(&cases[i], argc, argv))
+			ok &= run_case(&cases[i]);
+	if (!case_number)
+		skip("no case applies to this device");
+	printf("1..%d\n", case_number);
+	return !ok;
+}

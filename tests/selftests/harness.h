@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* Selftests in C: each case runs in its own process, and reports in TAP. */
+#ifndef SELFTEST_HARNESS_H
+#define SELFTEST_HARNESS_H
+
+#include <netinet/in.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define WAIT_MS 60000
+
+enum mode {
+	ANY_MODE,
+	ROCE,
+	IWARP
+};
+
+struct test_case {
+	const char *name;
+	void (*run)(const void *data);
+	const void *data;
+	enum mode mode; /* the only one to which the case applies */
+};
+
+/* Of the device under test, which TERN_DEV can name. */
+extern enum mode device_mode;
+extern struct sockaddr_in device_address;
+
+/* Arguments choose cases by name. Returns the exit status. */
+int run_cases(const struct test_case *cases, size_t count, int argc,
+	      char **argv);
+_Noreturn void fail(const char *format, ...)
+	__attribute__((format(printf, 1, 2)));
+_Noreturn void skip(const char *reason);
+long now_ms(void);
+/* A counter of the port, by name. */
+long port_counter(const char *name);
+
+#define EXPECT(condition)                                                \
+	((condition) ? (void)0 :                                         \
+		       fail("%s:%d: %s (errno: %m)", __FILE__, __LINE__, \
+			    #condition))
+
+#define EXPECT_EQ(actual, expected) \
+	expect_equal(actual, expected, __FILE__, __LINE__, #actual)
+void expect_equal(long long actual, long long expected, const char *file,
+		  int line, const char *text);
+
+#endif

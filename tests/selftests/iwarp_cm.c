@@ -1,0 +1,448 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/* The iWARP connection manager, against itself and against plain TCP. */
+#include <netinet/tcp.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "rig.h"
+
+#define SILENT_CLIENTS 1000
+#define REQUEST "MPA ID Req Frame"
+#define REPLY "MPA ID Rep Frame"
+/* A cookie that names no QP, and CUBIC */
+#define EXTENSION "\x3f\xf0\x00\x00\x00\x00\x00\x01"
+#define GOOD_REQUEST REQUEST "\x00\x81\x00\x02" EXTENSION "hi"
+#define GOOD_REPLY REPLY "\x00\x81\x00\x02" EXTENSION "ho"
+#define BYTES(text) (&(const struct bytes){ text, sizeof(text) - 1 })
+
+struct bytes {
+	const char *data;
+	size_t length;
+};
+
+static struct rig rig;
+static struct end *const a = &rig.a, *const b = &rig.b;
+
+static in_port_t start_listener(int backlog)
+{
+	rig.listener = listen_on(b, device_address.sin_addr, backlog);
+	return rdma_get_src_port(rig.listener);
+}
+
+static void start_connecting(struct end *end, in_port_t port)
+{
+	struct rdma_conn_param param = with_data(NULL, 0);
+
+	resolve(end, port);
+	EXPECT(!rdma_connect(end->id, &param));
+}
+
+static int tcp_connect(in_port_t port)
+{
+	struct sockaddr_in remote = device_address;
+	int fd = socket(AF_INET, SOCK_STREAM, 0);
+
+	remote.sin_port = port;
+	EXPECT(!setsockopt(fd, SOL_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int)));
+	EXPECT(!connect(fd, (struct sockaddr *)&remote, sizeof(remote)));
+	return fd;
+}
+
+static int tcp_listen(in_port_t *port, int backlog)
+{
+	struct sockaddr_in local = device_address;
+	int fd = socket(AF_INET, SOCK_STREAM, 0);
+	socklen_t size = sizeof(local);
+
+	EXPECT(!setsockopt(fd, SOL_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int)));
+	EXPECT(!bind(fd, (struct sockaddr *)&local, size) &&
+	       !listen(fd, backlog));
+	EXPECT(!getsockname(fd, (struct sockaddr *)&local, &size));
+	*port = local.sin_port;
+	return fd;
+}
+
+/* A listener whose queue is full ignores further SYNs. */
+static in_port_t deaf_port(void)
+{
+	in_port_t port;
+
+	tcp_listen(&port, 0);
+	tcp_connect(port);
+	return port;
+}
+
+static void put(int fd, const struct bytes *bytes)
+{
+	EXPECT_EQ(send(fd, bytes->data, bytes->length, MSG_NOSIGNAL),
+		  bytes->length);
+}
+
+static void trickle(int fd, const struct bytes *bytes)
+{
+	for (size_t i = 0; i < bytes->length; i++) {
+		put(fd, &(struct bytes){ bytes->data + i, 1 });
+		usleep(5000);
+	}
+}
+
+/* Read a frame without private data, and compare all but its cookie. */
+static void expect_frame(int fd, const struct bytes *start)
+{
+	char frame[28];
+
+	EXPECT(is_readable(fd, WAIT_MS));
+	EXPECT_EQ(recv(fd, frame, sizeof(frame), MSG_WAITALL), sizeof(frame));
+	EXPECT(!memcmp(frame, start->data, start->length));
+}
+
+static void expect_closed(int fd)
+{
+	char byte;
+
+	EXPECT(is_readable(fd, WAIT_MS));
+	EXPECT(recv(fd, &byte, 1, 0) <= 0);
+}
+
+static void expect_data(struct end *end, enum rdma_cm_event_type type,
+			const void *data, size_t length)
+{
+	struct rdma_cm_event *event = next_event(end, type);
+
+	EXPECT_EQ(event->param.conn.private_data_len, length);
+	EXPECT(!memcmp(event->param.conn.private_data, data, length));
+	end->id = event->id;
+	rdma_ack_cm_event(event);
+}
+
+/* Let a connect to a TCP socket of ours, which reads the request. */
+static int connect_to_tcp(void)
+{
+	in_port_t port;
+	int listener = tcp_listen(&port, 1), fd;
+
+	start_connecting(a, port);
+	fd = accept(listener, NULL, NULL);
+	expect_frame(fd, BYTES(REQUEST "\x00\x81\x00\x00"));
+	return fd;
+}
+
+static void private_data(const void *reject)
+{
+	struct rdma_conn_param param;
+	unsigned char text[256];
+
+	for (size_t i = 0; i < sizeof(text); i++)
+		text[i] = i;
+	resolve(a, start_listener(0));
+	param = with_data(text, 255);
+	EXPECT(!rdma_connect(a->id, &param));
+	expect_data(b, RDMA_CM_EVENT_CONNECT_REQUEST, text, 255);
+	if (reject) {
+		EXPECT(!rdma_reject(b->id, text + 1, 255));
+		expect_data(a, RDMA_CM_EVENT_REJECTED, text + 1, 255);
+		return;
+	}
+	make_qp(b);
+	param = with_data(text + 1, 255);
+	EXPECT(!rdma_accept(b->id, &param));
+	expect_data(a, RDMA_CM_EVENT_ESTABLISHED, text + 1, 255);
+	await_event(b, RDMA_CM_EVENT_ESTABLISHED);
+}
+
+static void accept_and_talk(void)
+{
+	EXPECT(!rdma_accept(b->id, NULL));
+	await_event(a, RDMA_CM_EVENT_ESTABLISHED);
+	await_event(b, RDMA_CM_EVENT_ESTABLISHED);
+	give_memory(a, PAGE);
+	give_memory(b, PAGE);
+	expect_traffic(&rig);
+}
+
+static void wildcard(const void *data)
+{
+	start_connecting(
+		a, rdma_get_src_port(listen_on(b, (struct in_addr){}, 0)));
+	take_request(b);
+	accept_and_talk();
+}
+
+static void nobody_listens(const void *data)
+{
+	in_port_t port;
+
+	close(tcp_listen(&port, 1));
+	start_connecting(a, port);
+	await_event(a, RDMA_CM_EVENT_REJECTED);
+}
+
+static void backlog(const void *data)
+{
+	in_port_t port = start_listener(2);
+	int third;
+
+	for (int i = 0; i < 2; i++) {
+		put(tcp_connect(port), BYTES(GOOD_REQUEST));
+		take_request(b);
+	}
+	third = tcp_connect(port);
+	put(third, BYTES(GOOD_REQUEST));
+	expect_frame(third, BYTES(REPLY "\x20\x81\x00\x00" EXTENSION));
+
+	EXPECT(!rdma_reject(b->id, NULL, 0));
+	start_connecting(a, port);
+	take_request(b);
+	accept_and_talk();
+}
+
+static void slow_request(const void *data)
+{
+	int fd = tcp_connect(start_listener(0));
+
+	trickle(fd, BYTES(GOOD_REQUEST));
+	expect_data(b, RDMA_CM_EVENT_CONNECT_REQUEST, "hi", 2);
+	make_qp(b);
+	EXPECT(!rdma_accept(b->id, NULL));
+	expect_frame(fd, BYTES(REPLY "\x00\x81\x00\x00"));
+	await_event(b, RDMA_CM_EVENT_ESTABLISHED);
+	close(fd);
+	await_event(b, RDMA_CM_EVENT_DISCONNECTED);
+}
+
+static void slow_reply(const void *data)
+{
+	const struct linger reset = { 1, 0 };
+	int fd = connect_to_tcp();
+
+	trickle(fd, BYTES(GOOD_REPLY));
+	expect_data(a, RDMA_CM_EVENT_ESTABLISHED, "ho", 2);
+	EXPECT(!setsockopt(fd, SOL_SOCKET, SO_LINGER, &reset, sizeof(reset)));
+	close(fd);
+	await_event(a, RDMA_CM_EVENT_DISCONNECTED);
+}
+
+static void bad_request(const void *data)
+{
+	const struct bytes *bytes = data;
+	long before = port_counter("cm_bad_frames");
+	int fd;
+
+	rig_connect(&rig, PAGE);
+	fd = tcp_connect(rdma_get_src_port(rig.listener));
+	put(fd, bytes);
+	/* Only its end shows that a frame was cut off. */
+	if (!memcmp(bytes->data, GOOD_REQUEST, bytes->length - 1) &&
+	    bytes->length < sizeof(GOOD_REQUEST) - 1)
+		shutdown(fd, SHUT_WR);
+	expect_closed(fd);
+	EXPECT(!is_readable(b->events->fd, 0));
+	EXPECT(port_counter("cm_bad_frames") > before);
+	expect_traffic(&rig);
+}
+
+static void bad_reply(const void *data)
+{
+	int fd = connect_to_tcp();
+
+	put(fd, data);
+	shutdown(fd, SHUT_WR);
+	await_event(a, RDMA_CM_EVENT_CONNECT_ERROR);
+	expect_closed(fd);
+}
+
+static void markers(const void *data)
+{
+	int fd = tcp_connect(start_listener(0));
+
+	put(fd, BYTES(REQUEST "\xc5\x81\x00\x02" EXTENSION "hi"));
+	expect_frame(fd, BYTES(REPLY "\x25\x81\x00\x00" EXTENSION));
+	expect_closed(fd);
+}
+
+static void both_disconnect(const void *data)
+{
+	for (int round = 0; round < 10; round++) {
+		rig_connect(&rig, PAGE);
+		post_receive(a, sge_at(a, 0, 1), 0);
+		post_receive(b, sge_at(b, 0, 1), 0);
+		EXPECT(!rdma_disconnect(a->id) && !rdma_disconnect(b->id));
+		await_event(a, RDMA_CM_EVENT_DISCONNECTED);
+		await_event(b, RDMA_CM_EVENT_DISCONNECTED);
+		expect_completion(a, IBV_WC_WR_FLUSH_ERR);
+		expect_completion(b, IBV_WC_WR_FLUSH_ERR);
+	}
+}
+
+static void disconnect(struct end *end)
+{
+	EXPECT(!rdma_disconnect(end->id));
+}
+
+static void abort_qp(struct end *end)
+{
+	EXPECT(!set_state(end->qp, IBV_QPS_ERR));
+}
+
+static void destroy_qp(struct end *end)
+{
+	rdma_destroy_qp(end->id);
+}
+
+static void destroy_id(struct end *end)
+{
+	EXPECT(!rdma_destroy_id(end->id));
+}
+
+static void peer_sees_end(const void *data)
+{
+	void (*end_it)(struct end *end) = data;
+
+	for (int side = 0; side < 2; side++) {
+		struct end *other = side ? a : b;
+
+		rig_connect(&rig, PAGE);
+		post_receive(other, sge_at(other, 0, 1), 0);
+		end_it(side ? b : a);
+		await_event(other, RDMA_CM_EVENT_DISCONNECTED);
+		expect_completion(other, IBV_WC_WR_FLUSH_ERR);
+		expect_state(other, IBV_QPS_ERR);
+	}
+}
+
+static void listener_closes(const void *data)
+{
+	in_port_t port = start_listener(0);
+	int silent = tcp_connect(port), pending = tcp_connect(port);
+
+	start_connecting(a, port);
+	take_request(b);
+	put(pending, BYTES(GOOD_REQUEST));
+	EXPECT(is_readable(b->events->fd, WAIT_MS));
+	EXPECT(!rdma_destroy_id(rig.listener));
+	expect_closed(silent);
+	expect_frame(pending, BYTES(REPLY "\x20\x81\x00\x00"));
+	accept_and_talk();
+}
+
+static void qp_goes_while_connecting(const void *data)
+{
+	start_connecting(a, deaf_port());
+	destroy_qp(a);
+	await_event(a, RDMA_CM_EVENT_CONNECT_ERROR);
+}
+
+static void qp_goes_before_reply(const void *data)
+{
+	int fd = connect_to_tcp();
+
+	destroy_qp(a);
+	await_event(a, RDMA_CM_EVENT_CONNECT_ERROR);
+	expect_closed(fd);
+}
+
+static void qp_goes_before_accept(const void *data)
+{
+	struct rdma_conn_param param = with_data(NULL, 0);
+
+	start_connecting(a, start_listener(0));
+	take_request(b);
+	param.qp_num = b->qp->qp_num;
+	destroy_qp(b);
+	EXPECT(rdma_accept(b->id, &param));
+	await_event(a, RDMA_CM_EVENT_REJECTED);
+}
+
+static void peer_goes_before_accept(const void *data)
+{
+	int fd = tcp_connect(start_listener(0));
+
+	put(fd, BYTES(GOOD_REQUEST));
+	take_request(b);
+	shutdown(fd, SHUT_WR);
+	expect_closed(fd);
+	EXPECT(rdma_accept(b->id, NULL));
+}
+
+static void expect_elapsed(long start, long seconds)
+{
+	EXPECT(now_ms() - start >= seconds * 1000 - 100);
+}
+
+/* All at once, so that the test waits only for the longest. */
+static void timeouts(const void *data)
+{
+	const struct rlimit files = { 2 * SILENT_CLIENTS, 2 * SILENT_CLIENTS };
+	long before = port_counter("cm_timeouts"), start = now_ms();
+	struct end no_syn_ack = {}, no_reply = {};
+	in_port_t port = start_listener(0), mute;
+	int silent[SILENT_CLIENTS], unanswered;
+
+	EXPECT(!setrlimit(RLIMIT_NOFILE, &files));
+	start_connecting(&no_syn_ack, deaf_port());
+	tcp_listen(&mute, 1);
+	start_connecting(&no_reply, mute);
+	unanswered = tcp_connect(port);
+	put(unanswered, BYTES(GOOD_REQUEST));
+	take_request(b);
+
+	for (int i = 0; i < SILENT_CLIENTS; i++)
+		silent[i] = tcp_connect(port);
+	start_connecting(a, port);
+	take_request(b);
+	accept_and_talk();
+	EXPECT(!is_readable(silent[SILENT_CLIENTS - 1], 0));
+
+	await_event(&no_syn_ack, RDMA_CM_EVENT_UNREACHABLE);
+	await_event(&no_reply, RDMA_CM_EVENT_UNREACHABLE);
+	expect_elapsed(start, 10);
+	expect_closed(unanswered);
+	expect_elapsed(start, 20);
+	for (int i = 0; i < SILENT_CLIENTS; i++)
+		expect_closed(silent[i]);
+	EXPECT(port_counter("cm_timeouts") >= before + SILENT_CLIENTS + 3);
+	expect_traffic(&rig);
+}
+
+#define CASE(name, run, data) { name, run, data, IWARP }
+
+static const struct test_case cases[] = {
+	CASE("private data both ways", private_data, NULL),
+	CASE("private data on reject", private_data, "reject"),
+	CASE("a wildcard listener", wildcard, NULL),
+	CASE("nobody listens", nobody_listens, NULL),
+	CASE("requests beyond the backlog are rejected", backlog, NULL),
+	CASE("a request a byte at a time", slow_request, NULL),
+	CASE("a reply a byte at a time", slow_reply, NULL),
+	CASE("a cut-off request", bad_request,
+	     BYTES(REQUEST "\x00\x81\x00\x02")),
+	CASE("an oversized request", bad_request,
+	     BYTES(REQUEST "\x00\x81\x01\x01" EXTENSION)),
+	CASE("a request with a byte too many", bad_request,
+	     BYTES(GOOD_REQUEST "!")),
+	CASE("a request of another revision", bad_request,
+	     BYTES(REQUEST "\x00\x01\x00\x00")),
+	CASE("a foreign request", bad_request, BYTES("GET / HTTP/1.0\r\n")),
+	CASE("a cut-off reply", bad_reply, BYTES(REPLY "\x00")),
+	CASE("a request in place of a reply", bad_reply, BYTES(GOOD_REQUEST)),
+	CASE("a reply that wants a CRC", bad_reply,
+	     BYTES(REPLY "\x40\x81\x00\x00" EXTENSION)),
+	CASE("a request for markers is rejected", markers, NULL),
+	CASE("both ends disconnect at once", both_disconnect, NULL),
+	CASE("the peer sees a disconnect", peer_sees_end, disconnect),
+	CASE("the peer sees an abort", peer_sees_end, abort_qp),
+	CASE("the peer sees a QP destroyed", peer_sees_end, destroy_qp),
+	CASE("the peer sees an id destroyed", peer_sees_end, destroy_id),
+	CASE("a listener closes with requests pending", listener_closes, NULL),
+	CASE("a QP goes while TCP connects", qp_goes_while_connecting, NULL),
+	CASE("a QP goes before the reply", qp_goes_before_reply, NULL),
+	CASE("a QP goes before the accept", qp_goes_before_accept, NULL),
+	CASE("the peer goes before the accept", peer_goes_before_accept, NULL),
+	CASE("every timeout, and a thousand silent clients", timeouts, NULL),
+};
+
+int main(int argc, char **argv)
+{
+	return run_cases(cases, ARRAY_SIZE(cases), argc, argv);
+}

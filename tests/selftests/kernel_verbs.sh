@@ -1,0 +1,30 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+# The verbs of kernel users, through the module tern_kverbs.
+
+# shellcheck source=lib.sh
+. "$(dirname "$0")/lib.sh"
+
+need_disruption
+need_module tern_kverbs
+
+RUN=/sys/module/tern_kverbs/parameters/run
+
+unload()
+{
+	rmmod tern_kverbs
+}
+
+run_case()
+{
+	echo "$1" >"$RUN" && return
+	dmesg | tail -n 5
+	return 1
+}
+
+modprobe rdma_cm
+check "the module loads" insmod "$MODULE" "address=$ADDR"
+on_exit unload
+for name in $(<"$RUN"); do
+	check "$name" run_case "$name"
+done

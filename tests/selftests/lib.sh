@@ -1,0 +1,223 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+# shellcheck shell=bash disable=SC2034
+# What the selftests share: their settings, the device, and the peer.
+#
+#   TERN_DEV         the RDMA device (default: the first)
+#   TERN_PEER        the IPv4 address of a host that runs the same test
+#   TERN_PEER6       its IPv6 address
+#   TERN_DISRUPTIVE  1 allows unloading, reconfiguring and exporting
+#   TERN_FULL        1 runs every combination instead of a selection
+#
+# In the lab, guests 1 and 2 are peers and disruption is allowed.
+
+# shellcheck source=tap.sh
+. "$(dirname "$0")/tap.sh"
+
+PEER_PORT=18500
+
+need_disruption()
+{
+	[ "${TERN_DISRUPTIVE-}" = 1 ] ||
+		skip_all "this changes the host; set TERN_DISRUPTIVE=1"
+	[ "$EUID" = 0 ] || skip_all "this needs root"
+}
+
+need_tern()
+{
+	[ "$DRIVER" = tern ] || skip_all "$DEV is not driven by tern"
+}
+
+# need_module NAME: sets MODULE to a test module for the running kernel.
+need_module()
+{
+	MODULE=$HERE/modules/$(uname -r)/$1.ko
+	[ -f "$MODULE" ] || skip_all "$1.ko is not built for this kernel"
+}
+
+# counter NAME
+counter()
+{
+	rdma statistic show link "$DEV/1" | grep -oP " $1 \K\d+"
+}
+
+# gid_index ADDRESS
+gid_index()
+{
+	ibv_devinfo -d "$DEV" -v |
+		sed -n "s/.*GID\[ *\([0-9]*\)\]:\s*\(::ffff:\)\?$1, RoCE v2/\1/p" |
+		grep -m 1 .
+}
+
+address_of()
+{
+	ip -o "$1" addr show dev "$NETDEV" scope global |
+		grep -m 1 -oP 'inet6? \K[^/]+'
+}
+
+find_device()
+{
+	local devices=(/sys/class/infiniband/*)
+
+	DEV=${TERN_DEV:-${devices[0]##*/}}
+	SYSFS=/sys/class/infiniband/$DEV
+	[ -d "$SYSFS" ] || skip_all "there is no RDMA device ${TERN_DEV-}"
+	need_programs ip rdma
+	DRIVER=$(readlink "$SYSFS/device/driver")
+	DRIVER=${DRIVER##*/}
+	MODE=roce
+	[[ $(<"$SYSFS/node_type") != *RNIC ]] || MODE=iwarp
+	NETDEV=$(rdma link show "$DEV/1" | grep -oP 'netdev \K\S+')
+	ADDR=$(address_of -4) || skip_all "$NETDEV has no IPv4 address"
+	ADDR6=$(address_of -6)
+	export TERN_ADDR=$ADDR
+}
+
+# agree STATUS: wait for the peer, and succeed if both say 0.
+agree()
+{
+	local theirs
+
+	echo "$1" >&"${PEER_LINK[1]}" &&
+		read -r -t $((CASE_SECONDS * 4)) -u "${PEER_LINK[0]}" theirs &&
+		[ "$1" = 0 ] && [ "$theirs" = 0 ]
+}
+
+# Sets ROLE. The host with the address that sorts first is the server.
+meet_peer()
+{
+	local link=TCP4:$TERN_PEER:$PEER_PORT,retry=3000,interval=0.2
+
+	need_programs socat
+	ROLE=client
+	if [[ $ADDR < $TERN_PEER ]]; then
+		ROLE=server
+		link=TCP4-LISTEN:$PEER_PORT,bind=$ADDR,reuseaddr,range=$TERN_PEER/32
+	fi
+	coproc PEER_LINK { exec socat STDIO "$link,nodelay"; }
+	on_exit leave_peer
+	agree 0 || {
+		echo "Bail out! $TERN_PEER does not answer"
+		exit 1
+	}
+}
+
+leave_peer()
+{
+	local input=${PEER_LINK[1]}
+
+	exec {input}>&-
+	wait "$PEER_LINK_PID"
+}
+
+need_peer()
+{
+	[ -n "${TERN_PEER-}" ] || skip_all "no peer was given; set TERN_PEER"
+	meet_peer
+}
+
+# on ROLE COMMAND...: run it on that host, while the other waits.
+on()
+{
+	local status=0
+
+	[ "$ROLE" != "$1" ] || "${@:2}" || status=$?
+	agree "$status"
+}
+
+listens_or_ended()
+{
+	local port
+
+	[ -d "/proc/$1" ] || return 0
+	printf -v port %04X "$2"
+	grep -q ":$port [0:]* 0A " /proc/net/tcp /proc/net/tcp6 ||
+		rdma resource show cm_id | grep -q "state LISTEN.*:$2 "
+}
+
+# start_server PORT: run ${server[@]}, and set server_pid.
+# shellcheck disable=SC2154
+start_server()
+{
+	timeout "$CASE_SECONDS" "${server[@]}" &
+	server_pid=$!
+	eventually listens_or_ended "$server_pid" "$1"
+}
+
+# end_server CLIENT_STATUS
+end_server()
+{
+	[ "$1" = 0 ] || kill "$server_pid"
+	wait "$server_pid" && [ "$1" = 0 ]
+}
+
+# shellcheck disable=SC2154
+run_client()
+{
+	timeout "$CASE_SECONDS" "${client[@]}"
+}
+
+# within PORT and between PORT run ${server[@]} against ${client[@]}.
+within()
+{
+	start_server "$1" && run_client
+	end_server $?
+}
+
+between()
+{
+	on server start_server "$1" && on client run_client
+	on server end_server $?
+}
+
+# choose_route PLACE FAMILY: sets TARGET to the server's address and SOURCE to
+# this host's, or sets WHY to the reason that there are none.
+choose_route()
+{
+	local peer=${TERN_PEER-}
+
+	SOURCE=$ADDR
+	if [ "$2" = IPv6 ]; then
+		SOURCE=$ADDR6 peer=${TERN_PEER6-}
+	fi
+	TARGET=$SOURCE
+	[ "$1" = within ] || [ "${ROLE-}" = server ] || TARGET=$peer
+	WHY=
+	[ -n "$SOURCE" ] || WHY="$NETDEV has no $2 address"
+	[ "$1" = within ] || [ -n "$peer" ] || WHY="no $2 peer was given"
+	[ -z "$WHY" ]
+}
+
+# Sets FAMILIES and PLACES, and meets the peer if there is one.
+plan_routes()
+{
+	FAMILIES=(IPv4 IPv6)
+	[ "$MODE" = roce ] || FAMILIES=(IPv4)
+	PLACES=(between within)
+	[ -z "${TERN_PEER-}" ] || meet_peer
+}
+
+# each_route NAME PORT SET_UP: SET_UP fills server and client for a route.
+each_route()
+{
+	local place family
+
+	for place in "${PLACES[@]}"; do
+		for family in "${FAMILIES[@]}"; do
+			if choose_route "$place" "$family"; then
+				"$3"
+				check "$1, $family, $place" "$place" "$2"
+			else
+				skip "$1, $family, $place" "$WHY"
+			fi
+		done
+	done
+}
+
+if [ -n "${LAB_GUEST-}" ]; then
+	: "${TERN_DISRUPTIVE:=1}"
+	if ((${LAB_GUESTS-0} > 1 && LAB_GUEST <= 2)); then
+		: "${TERN_PEER=192.0.2.$((3 - LAB_GUEST))}"
+		: "${TERN_PEER6=2001:db8::$((3 - LAB_GUEST))}"
+	fi
+fi
+find_device

@@ -1,0 +1,83 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+# NFS over RDMA, with verified files.
+
+# shellcheck source=lib.sh
+. "$(dirname "$0")/lib.sh"
+
+need_disruption
+need_programs rpc.nfsd rpc.mountd exportfs
+modprobe -a rpcrdma nfsd nfsv4 2>/dev/null ||
+	skip_all "the kernel has no NFS over RDMA"
+! pgrep -x nfsd >/dev/null ||
+	skip_all "an NFS server is running already"
+need_peer
+
+FILES=$SCRATCH/files
+SIZES=(0 1 4095 65537 1048576 9000001)
+mkdir "$FILES"
+
+start_nfs()
+{
+	mount -t tmpfs export "$FILES" || return
+	mountpoint -q /proc/fs/nfsd || mount -t nfsd nfsd /proc/fs/nfsd
+	exportfs -o rw,fsid=0,insecure,no_root_squash "$TERN_PEER:$FILES" ||
+		return
+	rpc.mountd --foreground -N 3 &
+	mountd_pid=$!
+	rpc.nfsd -N 3 --grace-time 10 --lease-time 60 --host "$ADDR" \
+		--rdma=20049 2
+}
+
+stop_nfs()
+{
+	[ -n "${mountd_pid-}" ] || return
+	rpc.nfsd 0
+	kill "$mountd_pid"
+	wait "$mountd_pid"
+	mountd_pid=
+	exportfs -u "$TERN_PEER:$FILES" && exportfs -f && umount "$FILES"
+}
+
+mount_files()
+{
+	mount -i -t nfs4 -o "proto=rdma,port=20049,vers=4.1,addr=$TERN_PEER,clientaddr=$ADDR" \
+		"$TERN_PEER:/" "$FILES" && grep "$FILES.*proto=rdma" /proc/mounts
+}
+
+unmount_files()
+{
+	umount "$FILES"
+}
+
+# write_files PREFIX: sums come from the data, not from the file system.
+write_files()
+{
+	local size
+
+	for size in "${SIZES[@]}"; do
+		head -c "$size" /dev/urandom | tee "$FILES/$1$size" | md5sum |
+			sed "s/-/$1$size/"
+	done >"$SCRATCH/sums" && cp "$SCRATCH/sums" "$FILES/$1.sums" &&
+		sync "$FILES/$1"*
+}
+
+verify_files()
+{
+	(cd "$FILES" && md5sum --check --strict "$1.sums")
+}
+
+# crosses WRITER READER
+crosses()
+{
+	on "$1" write_files "$1" && on "$2" verify_files "$1"
+}
+
+on_exit stop_nfs
+on_exit unmount_files
+check "the server starts" on server start_nfs
+check "the client mounts over RDMA" on client mount_files
+check "the client reads the server's files" crosses server client
+check "the server has the client's files" crosses client server
+check "the client unmounts" on client unmount_files
+check "the server stops" on server stop_nfs

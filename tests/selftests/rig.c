@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <poll.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "rig.h"
+
+/* Long enough for something that should not happen to show. */
+#define QUIET_MS 100
+
+static struct rdma_cm_id *new_id(struct end *end)
+{
+	struct rdma_cm_id *id;
+
+	if (!end->events)
+		end->events = rdma_create_event_channel();
+	EXPECT(end->events);
+	EXPECT(!rdma_create_id(end->events, &id, NULL, RDMA_PS_TCP));
+	return id;
+}
+
+struct rdma_cm_id *listen_on(struct end *end, struct in_addr addr, int backlog)
+{
+	struct sockaddr_in local = { .sin_family = AF_INET, .sin_addr = addr };
+
+	/* rdma_cm may pick a port that the host's TCP is using. */
+	for (int tries = 0; tries < 20; tries++) {
+		struct rdma_cm_id *id = new_id(end);
+
+		EXPECT(!rdma_bind_addr(id, (struct sockaddr *)&local));
+		if (!rdma_listen(id, backlog))
+			return id;
+		EXPECT_EQ(errno, EADDRINUSE);
+		rdma_destroy_id(id);
+	}
+	fail("no port is free");
+}
+
+bool is_readable(int fd, int timeout_ms)
+{
+	return poll(&(struct pollfd){ fd, POLLIN }, 1, timeout_ms) == 1;
+}
+
+struct rdma_cm_event *next_event(struct end *end, enum rdma_cm_event_type type)
+{
+	struct rdma_cm_event *event;
+
+	if (!is_readable(end->events->fd, WAIT_MS))
+		fail("%s did not come", rdma_event_str(type));
+	EXPECT(!rdma_get_cm_event(end->events, &event));
+	if (event->event != type)
+		fail("got %s (%d) instead of %s", rdma_event_str(event->event),
+		     event->status, rdma_event_str(type));
+	return event;
+}
+
+void await_event(struct end *end, enum rdma_cm_event_type type)
+{
+	rdma_ack_cm_event(next_event(end, type));
+}
+
+void make_qp(struct end *end)
+{
+	struct ibv_context *context = end->id->verbs;
+	struct ibv_qp_init_attr attr = {
+		.qp_type = IBV_QPT_RC,
+		.cap = { DEPTH, DEPTH, 6, 1, 96 },
+	};
+
+	end->pd = ibv_alloc_pd(context);
+	end->channel = ibv_create_comp_channel(context);
+	EXPECT(end->pd && end->channel);
+	end->cq = ibv_create_cq(context, 2 * DEPTH, NULL, end->channel,
+				getpid() % context->num_comp_vectors);
+	EXPECT(end->cq);
+	attr.send_cq = end->cq;
+	attr.recv_cq = end->cq;
+	EXPECT(!rdma_create_qp(end->id, end->pd, &attr));
+	end->qp = end->id->qp;
+}
+
+void resolve(struct end *end, in_port_t port)
+{
+	struct sockaddr_in remote = device_address;
+
+	remote.sin_port = port;
+	end->id = new_id(end);
+	EXPECT(!rdma_resolve_addr(end->id, NULL, (struct sockaddr *)&remote,
+				  WAIT_MS));
+	await_event(end, RDMA_CM_EVENT_ADDR_RESOLVED);
+	EXPECT(!rdma_resolve_route(end->id, WAIT_MS));
+	await_event(end, RDMA_CM_EVENT_ROUTE_RESOLVED);
+	make_qp(end);
+}
+
+void take_request(struct end *end)
+{
+	struct rdma_cm_event *event =
+		next_event(end, RDMA_CM_EVENT_CONNECT_REQUEST);
+
+	end->id = event->id;
+	rdma_ack_cm_event(event);
+	make_qp(end);
+}
+
+struct rdma_conn_param with_data(const void *data, unsigned char length)
+{
+	return (struct rdma_conn_param){
+		.private_data = data,
+		.private_data_len = length,
+		.responder_resources = 4,
+		.initiator_depth = 4,
+		.retry_count = 7,
+		.rnr_retry_count = 7,
+	};
+}
+
+void give_memory(struct end *end, size_t size)
+{
+	static uint64_t state = 1;
+	size_t total = size + 2 * PAGE;
+	uint64_t *words = aligned_alloc(PAGE, total);
+
+	end->expected = malloc(total);
+	EXPECT(words && end->expected);
+	for (size_t i = 0; i < total / sizeof(*words); i++) {
+		state = state * 6364136223846793005 + 1442695040888963407;
+		words[i] = state;
+	}
+	memcpy(end->expected, words, total);
+	end->expected += PAGE;
+	end->memory = (unsigned char *)words + PAGE;
+	end->size = size;
+	end->mr = ibv_reg_mr(end->pd, end->memory, size, ALL_ACCESS);
+	EXPECT(end->mr);
+}
+
+void rig_connect(struct rig *rig, size_t size)
+{
+	struct rdma_conn_param param = with_data(NULL, 0);
+
+	*rig = (struct rig){};
+	rig->listener = listen_on(&rig->b, device_address.sin_addr, 0);
+	resolve(&rig->a, rdma_get_src_port(rig->listener));
+	EXPECT(!rdma_connect(rig->a.id, &param));
+	take_request(&rig->b);
+	EXPECT(!rdma_accept(rig->b.id, &param));
+	await_event(&rig->a, RDMA_CM_EVENT_ESTABLISHED);
+	await_event(&rig->b, RDMA_CM_EVENT_ESTABLISHED);
+	give_memory(&rig->a, size);
+	give_memory(&rig->b, size);
+}
+
+static void expect_end_memory(const struct end *end, const char *name)
+{
+	long i = -PAGE;
+
+	if (!memcmp(end->memory + i, end->expected + i, end->size + 2 * PAGE))
+		return;
+	while (end->memory[i] == end->expected[i])
+		i++;
+	fail("byte %ld of %s is %#x, not %#x", i, name, end->memory[i],
+	     end->expected[i]);
+}
+
+void expect_memory(const struct rig *rig)
+{
+	expect_end_memory(&rig->a, "a");
+	expect_end_memory(&rig->b, "b");
+}
+
+struct ibv_sge sge_at(const struct end *end, size_t offset, size_t length)
+{
+	return (struct ibv_sge){ (uintptr_t)end->memory + offset, length,
+				 end->mr->lkey };
+}
+
+struct ibv_send_wr request(enum ibv_wr_opcode opcode, struct ibv_sge *sge,
+			   const struct end *to, size_t offset)
+{
+	struct ibv_send_wr wr = {
+		.opcode = opcode,
+		.sg_list = sge,
+		.num_sge = !!sge,
+		.send_flags = IBV_SEND_SIGNALED,
+	};
+	uint64_t addr = (uintptr_t)to->memory + offset;
+
+	if (opcode == IBV_WR_ATOMIC_CMP_AND_SWP ||
+	    opcode == IBV_WR_ATOMIC_FETCH_AND_ADD) {
+		wr.wr.atomic.remote_addr = addr;
+		wr.wr.atomic.rkey = to->mr->rkey;
+	} else {
+		wr.wr.rdma.remote_addr = addr;
+		wr.wr.rdma.rkey = to->mr->rkey;
+	}
+	return wr;
+}
+
+void post(struct end *end, struct ibv_send_wr *wr)
+{
+	struct ibv_send_wr *bad;
+
+	EXPECT_EQ(ibv_post_send(end->qp, wr, &bad), 0);
+}
+
+void post_receive(struct end *end, struct ibv_sge sge, uint64_t wr_id)
+{
+	struct ibv_recv_wr *bad, wr = { wr_id, NULL, &sge, !!sge.length };
+
+	EXPECT_EQ(ibv_post_recv(end->qp, &wr, &bad), 0);
+}
+
+static bool poll_for(struct end *end, struct ibv_wc *wc, long timeout_ms)
+{
+	long deadline = now_ms() + timeout_ms;
+	int polled;
+
+	while (!(polled = ibv_poll_cq(end->cq, 1, wc)) && now_ms() < deadline)
+		sched_yield();
+	EXPECT(polled >= 0);
+	return polled;
+}
+
+struct ibv_wc expect_completion(struct end *end, enum ibv_wc_status status)
+{
+	struct ibv_wc wc;
+
+	if (!poll_for(end, &wc, WAIT_MS))
+		fail("no completion came for '%s'", ibv_wc_status_str(status));
+	if (wc.status != status)
+		fail("a request ended with '%s', not '%s'",
+		     ibv_wc_status_str(wc.status), ibv_wc_status_str(status));
+	EXPECT_EQ(wc.qp_num, end->qp->qp_num);
+	return wc;
+}
+
+void expect_no_completion(struct end *end)
+{
+	struct ibv_wc wc;
+
+	EXPECT(!poll_for(end, &wc, QUIET_MS));
+}
+
+void expect_state(struct end *end, enum ibv_qp_state state)
+{
+	struct ibv_qp_init_attr init;
+	struct ibv_qp_attr attr;
+
+	EXPECT_EQ(ibv_query_qp(end->qp, &attr, IBV_QP_STATE, &init), 0);
+	EXPECT_EQ(attr.qp_state, state);
+}
+
+int set_state(struct ibv_qp *qp, enum ibv_qp_state state)
+{
+	return ibv_modify_qp(qp, &(struct ibv_qp_attr){ .qp_state = state },
+			     IBV_QP_STATE);
+}
+
+void expect_traffic(struct rig *rig)
+{
+	struct ibv_sge sge = sge_at(&rig->a, 0, 100);
+	struct ibv_send_wr wr = request(IBV_WR_SEND, &sge, &rig->b, 0);
+
+	post_receive(&rig->b, sge_at(&rig->b, 0, 100), 0);
+	post(&rig->a, &wr);
+	EXPECT_EQ(expect_completion(&rig->b, IBV_WC_SUCCESS).byte_len, 100);
+	expect_completion(&rig->a, IBV_WC_SUCCESS);
+	memcpy(rig->b.expected, rig->a.memory, 100);
+	expect_memory(rig);
+}

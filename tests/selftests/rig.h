@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* Two connected RC QPs of one device, with memory that is watched. */
+#ifndef SELFTEST_RIG_H
+#define SELFTEST_RIG_H
+
+#include <rdma/rdma_cma.h>
+
+#include "harness.h"
+
+#define PAGE 4096
+#define DEPTH 16
+#define ALL_ACCESS                                         \
+	(IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_READ | \
+	 IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC)
+
+struct end {
+	struct rdma_event_channel *events;
+	struct rdma_cm_id *id;
+	struct ibv_comp_channel *channel;
+	struct ibv_pd *pd;
+	struct ibv_cq *cq;
+	struct ibv_qp *qp;
+
+	/* @memory has a page on either side that is in no MR. */
+	unsigned char *memory;
+	size_t size;
+	struct ibv_mr *mr;
+	/* What all of it should hold, at the same offsets */
+	unsigned char *expected;
+};
+
+struct rig {
+	struct end a, b; /* a connects, b accepts */
+	struct rdma_cm_id *listener;
+};
+
+/* The steps of a connection */
+struct rdma_cm_id *listen_on(struct end *end, struct in_addr addr, int backlog);
+void resolve(struct end *end, in_port_t port);
+void make_qp(struct end *end);
+struct rdma_cm_event *next_event(struct end *end, enum rdma_cm_event_type type);
+void await_event(struct end *end, enum rdma_cm_event_type type);
+void take_request(struct end *end);
+struct rdma_conn_param with_data(const void *data, unsigned char length);
+bool is_readable(int fd, int timeout_ms);
+
+void give_memory(struct end *end, size_t size);
+void rig_connect(struct rig *rig, size_t size);
+/* Fail unless both ends' memory is as expected, guard pages included. */
+void expect_memory(const struct rig *rig);
+
+struct ibv_sge sge_at(const struct end *end, size_t offset, size_t length);
+/* A signalled request for @offset in the memory of @to. */
+struct ibv_send_wr request(enum ibv_wr_opcode opcode, struct ibv_sge *sge,
+			   const struct end *to, size_t offset);
+void post(struct end *end, struct ibv_send_wr *wr);
+void post_receive(struct end *end, struct ibv_sge sge, uint64_t wr_id);
+struct ibv_wc expect_completion(struct end *end, enum ibv_wc_status status);
+void expect_no_completion(struct end *end);
+void expect_state(struct end *end, enum ibv_qp_state state);
+int set_state(struct ibv_qp *qp, enum ibv_qp_state state);
+/* Send one message from a to b. */
+void expect_traffic(struct rig *rig);
+
+#endif

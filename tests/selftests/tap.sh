@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+# shellcheck shell=bash disable=SC2034
+# Reporting in TAP with kselftest's exit codes, waiting, and cleaning up.
+
+KSFT_SKIP=4
+CASE_SECONDS=${TERN_CASE_SECONDS:-180}
+HERE=$(dirname "$(readlink -f "$0")")
+SCRATCH=$(mktemp -d)
+LOG=$SCRATCH/log
+count=0 failures=0 cleanups=()
+
+finish()
+{
+	local status=$? i
+
+	for ((i = ${#cleanups[@]} - 1; i >= 0; i--)); do
+		"${cleanups[i]}"
+	done >/dev/null 2>&1
+	rm -rf "$SCRATCH"
+	[ "$status" = "$KSFT_SKIP" ] || echo "1..$count"
+	exit $((status ? status : failures > 0))
+}
+
+# on_exit FUNCTION
+on_exit()
+{
+	cleanups+=("$1")
+}
+
+skip_all()
+{
+	echo "1..0 # SKIP $1"
+	exit "$KSFT_SKIP"
+}
+
+# skip NAME REASON
+skip()
+{
+	echo "ok $((++count)) $1 # SKIP $2"
+}
+
+# report STATUS NAME
+report()
+{
+	if [ "$1" = 0 ]; then
+		echo "ok $((++count)) $2"
+		return
+	fi
+	tail -n 30 "$LOG" | sed 's/^/# /'
+	echo "not ok $((++count)) $2"
+	failures=$((failures + 1))
+}
+
+# check NAME COMMAND...
+check()
+{
+	"${@:2}" >"$LOG" 2>&1
+	report $? "$1"
+}
+
+# eventually COMMAND...: wait for it to succeed.
+eventually()
+{
+	local deadline=$((SECONDS + CASE_SECONDS))
+
+	until "$@"; do
+		((SECONDS < deadline)) || return 1
+		sleep 0.05
+	done
+}
+
+need_programs()
+{
+	local program
+
+	for program; do
+		command -v "$program" >/dev/null ||
+			skip_all "$program is not installed"
+	done
+}
+
+trap finish EXIT
+trap 'exit 130' INT TERM
+echo "TAP version 13"
