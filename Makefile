@@ -4,33 +4,34 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 BUILD ?= build
 VERSION_NUMBER := $(file <VERSION)
-LAB := tools/lab/lab
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \
 	-Wno-missing-field-initializers
-USER_FLAGS := -std=gnu11 -D_GNU_SOURCE -DTERN_VERSION='"$(VERSION_NUMBER)"' \
+USER_FLAGS := -std=gnu2x -D_GNU_SOURCE -DTERN_VERSION='"$(VERSION_NUMBER)"' \
 	-Iinclude -Itools/ternd $(WARNINGS)
 
 MAKEFLAGS += --no-print-directory
 .DEFAULT_GOAL := module
 .DELETE_ON_ERROR:
-.PHONY: module ternd clean help
+.PHONY: module module-tree ternd run test test-full lint clean help
 
 # Kbuild writes beside the sources, so it gets a tree of links to them.
 MODULE_TREE := $(abspath $(BUILD))/module
-MODULE_SOURCES := Kbuild include drivers
+KBUILD = +$(MAKE) -C '$(KDIR)' M='$(MODULE_TREE)'
 
-module: ## build tern.ko against KDIR, by default the running kernel's headers
+module: module-tree ## build tern.ko against KDIR, by default the running kernel's headers
+	$(KBUILD) modules
+	@cp -u '$(MODULE_TREE)/drivers/infiniband/hw/tern/tern.ko' '$(BUILD)'
+
+module-tree:
 	@test -f '$(KDIR)/Makefile' || { \
 		echo 'There are no kernel headers in $(KDIR).'; \
 		echo 'Install linux-headers-$(shell uname -r) (Debian, Ubuntu) or kernel-devel'; \
 		echo '(Fedora), or set KDIR. "make run" needs neither.'; \
 		exit 1; } >&2
 	@mkdir -p '$(MODULE_TREE)'
-	@cp -rsf $(abspath $(MODULE_SOURCES)) '$(MODULE_TREE)'
-	$(MAKE) -C '$(KDIR)' M='$(MODULE_TREE)' modules
-	@cp -u '$(MODULE_TREE)/drivers/infiniband/hw/tern/tern.ko' '$(BUILD)'
+	@cp -rsf $(foreach name,Kbuild include drivers tests,'$(CURDIR)/$(name)') '$(MODULE_TREE)'
 
 TERND_SOURCES := $(wildcard tools/ternd/*.c)
 
@@ -44,6 +45,24 @@ $(BUILD)/objects/%.o: %.c Makefile VERSION
 	$(CC) $(USER_FLAGS) $(CPPFLAGS) $(CFLAGS) -flto=auto -MMD -MP -c -o $@ $<
 
 -include $(TERND_SOURCES:%.c=$(BUILD)/objects/%.d)
+
+$(BUILD)/copy-rate: tools/bench/copy_rate.c
+	@mkdir -p $(@D)
+	$(CC) $(USER_FLAGS) $(CFLAGS) -o $@ $<
+
+run: ## boot two guests and show tern at work; sets up everything it needs
+	@tools/bench/demo
+
+test: ## run every test, in guests; ends with the counts
+	@tests/run
+
+test-full: ## the same with every combination, which takes hours
+	@tests/run --full
+
+lint: ## run the linters and type checkers, in the lab's tool chain
+	@tests/lint
+
+include tests/tests.mk
 
 clean: ## remove what was built; the lab's cache stays
 	rm -rf '$(BUILD)'

@@ -1,0 +1,240 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+"""The lab's contract, from the outside. Reports in TAP."""
+
+import os
+import pty
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+import traceback
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[2]
+LAB = [sys.executable, str(PROJECT / "tools/lab/lab")]
+ONE = ["--guests", "1", "--timeout", "600"]
+NOBODY = 65534
+TESTS = []
+FULL_TESTS = []
+
+
+class Skip(Exception):
+    pass
+
+
+def lab(*args, **options):
+    return subprocess.run([*LAB, *args], capture_output=True, text=True,
+                          **options)
+
+
+def start(*args, **options):
+    return subprocess.Popen([*LAB, *args], stdout=subprocess.PIPE,
+                            stderr=subprocess.STDOUT, text=True, **options)
+
+
+def expect(run, status, *texts):
+    said = run.stdout + run.stderr
+    assert run.returncode == status, (run.returncode, said)
+    assert "Traceback" not in said, said
+    for text in texts:
+        assert text in said, (text, said)
+
+
+def descendants(pid):
+    children = [int(child) for path in Path(f"/proc/{pid}/task").iterdir()
+                for child in (path / "children").read_text().split()]
+    return children + [grandchild for child in children
+                       for grandchild in descendants(child)]
+
+
+def is_running(pid):
+    try:
+        return ") Z " not in Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return False
+
+
+@TESTS.append
+def wrong_options_name_cause_and_remedy():
+    for args, cause in [
+            (["--guests", "0"], "from 1 to 32"),
+            (["--driver", "mlx5"], "tern, mainline, rxe"),
+            (["--guests", "3", "--driver", "tern,rxe"], "2 drivers for 3"),
+            (["--memory", "lots"], "such as 512M"),
+            (["--memory", "2"], "less than the 256M"),
+            (["--packages=-o"], "not the name of a Debian package"),
+            (["--packages", "no-such-package-x"], "no-such-package-x"),
+            (["--colour"], "--colour")]:
+        expect(lab("run", *args, "--", "true"), 125, cause, "remedy:")
+    expect(lab("run"), 125, "no command", "remedy:")
+    expect(lab("run", "--", "true", cwd="/"), 125, "another folder")
+
+
+@TESTS.append
+def a_missing_host_package_is_named():
+    expect(lab("run", "--", "true", env={"PATH": "/nowhere"}), 125,
+           "apt-get install bubblewrap")
+
+
+@TESTS.append
+def guests_get_what_the_manual_promises():
+    script = """
+        set -ex
+        test "$(cat given)" = text && echo changed >given && touch /usr/new
+        test "$(id -u) $(ulimit -l) $(nproc)" = "0 unlimited 2"
+        test "$(hostname) $LAB_GUESTS" = "guest$LAB_GUEST 2"
+        touch /tmp/a /dev/shm/a
+        ip addr show eth0 | grep -q 'mtu 9000'
+        ping -q -c1 -s 8000 -M do "guest$((3 - LAB_GUEST))"
+        ping -q -c1 "2001:db8::$((3 - LAB_GUEST))"
+        test -z "$(ip route show default)"
+        rdma link | grep ACTIVE
+        fio --version
+        [ "$LAB_GUEST" = 2 ] || { sleep 1; echo before; }
+        lab-sync
+        echo "after $PWD"
+        echo "to stderr" >/dev/stderr
+        sleep 1000 &
+        printf '%s|' "$@"
+    """
+    text = ["two words", "$(id)'\"", "--guests", "é"]
+    with tempfile.TemporaryDirectory(prefix="a b,c:") as folder:
+        Path(folder, "given").write_text("text")
+        run = lab("run", "--driver", "Tern; RXE", "--cpus", "2", "--memory",
+                  "0.5 GiB", "--packages", "nfs-kernel-server, FIO",
+                  "--timeout", "600", "--", "sh", "-c", script, "sh", *text,
+                  cwd=folder)
+        expect(run, 0, "[1] link tern_0", "[2] link rxe_0",
+               f"[2] after {folder}\n", f"[1] {'|'.join(text)}|\n")
+        assert Path(folder, "given").read_text() == "text"
+    assert run.stdout.index("[1] before") < run.stdout.index("[2] after")
+    assert "[2] to stderr" in run.stderr and "to stderr" not in run.stdout
+
+
+@TESTS.append
+def a_failure_in_one_guest_fails_the_run_and_lab_sync():
+    expect(lab("run", "--timeout", "600", "--", "sh", "-c",
+               '[ "$LAB_GUEST" = 1 ] && exit 7; lab-sync'),
+           7, "status 7 in guest 1", "[2] lab-sync: the command has ended")
+
+
+@TESTS.append
+def two_runs_at_once_get_their_own_verdicts():
+    warned = start("run", *ONE, "--", "sh", "-c",
+                   "echo '<4>WARNING: planted' >/dev/kmsg")
+    expect(lab("run", *ONE, "--", "true"), 0)
+    said = warned.communicate()[0]
+    assert warned.returncode == 1 and "WARNING: planted" in said, said
+    assert Path(said.split("log: ")[1].strip()).exists()
+
+
+@TESTS.append
+def a_guest_that_dies_or_overruns_names_its_log():
+    late = start("run", "--guests", "1", "--timeout", "2", "--", "sleep", "99")
+    expect(lab("run", *ONE, "--", "sh", "-c", "echo c >/proc/sysrq-trigger"),
+           125, "guest 1 died", "Kernel panic", "guest1.console.log")
+    assert "raise --timeout" in late.communicate()[0]
+    assert late.returncode == 124
+
+
+@TESTS.append
+def no_process_outlives_a_signal():
+    runs = {number: start("run", *ONE, "--", "sh", "-c", "echo up; sleep 999")
+            for number in (signal.SIGINT, signal.SIGKILL)}
+    for number, run in runs.items():
+        assert "[1] up\n" in run.stdout
+        family = descendants(run.pid)
+        assert len(family) >= 4, family
+        run.send_signal(number)
+        assert run.wait() in (128 + number, -number)
+        deadline = time.monotonic() + (60 if number == signal.SIGKILL else 0)
+        while any(map(is_running, family)):
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+
+
+@TESTS.append
+def the_shell_reaches_each_guest():
+    terminal, far_end = pty.openpty()
+    run = subprocess.Popen([*LAB, "shell", "--timeout", "600"], stdin=far_end,
+                           stdout=far_end, stderr=far_end)
+    os.close(far_end)
+    for prompt, typed in [(b"guest1", b"echo $((LAB_GUEST * 111))\r"),
+                          (b"111\r", b"\x1d"),
+                          (b"@guest2", b"echo $((LAB_GUEST * 111))\r"),
+                          (b"222\r", b"exit 3\r")]:
+        seen = b""
+        while prompt not in seen:
+            seen += os.read(terminal, 1000)
+        os.write(terminal, typed)
+    assert run.wait() == 3
+
+
+@FULL_TESTS.append
+def eight_guests_boot():
+    expect(lab("run", "--guests", "8", "--memory", "512M", "--", "ping", "-c1",
+               "guest8"), 0, "[8] 1 packets transmitted, 1 received")
+
+
+@FULL_TESTS.append
+def an_ordinary_user_recovers_from_an_interrupted_set_up():
+    if os.geteuid():
+        raise Skip("only root can become another user")
+    if not os.access("/usr/bin/python3", os.X_OK):
+        raise Skip("there is no Python that every user can run")
+    with tempfile.TemporaryDirectory() as home:
+        os.chown(home, NOBODY, NOBODY)
+        copy = shutil.copytree(PROJECT, Path(home, "tern"),
+                               ignore=shutil.ignore_patterns("build", ".git"))
+        os.chown(copy, NOBODY, NOBODY)
+        command = ["tools/lab/lab", "run", *ONE, "--", "ibv_devices"]
+        user = {"user": NOBODY, "group": NOBODY, "extra_groups": [],
+                "cwd": copy, "env": {"HOME": home, "PATH": "/usr/bin"}}
+        first = subprocess.Popen(command, stderr=subprocess.PIPE, **user)
+        assert first.stderr.readline().startswith(b"lab: ")
+        first.send_signal(signal.SIGINT)
+        assert first.wait() == 130
+        expect(subprocess.run(command, capture_output=True, text=True, **user),
+               0, "tern_0")
+
+
+@FULL_TESTS.append
+def each_detector_of_the_debug_kernel_fails_a_run():
+    for bug, report in [("kasan", "BUG: KASAN: slab-out-of-bounds"),
+                        ("lockdep", "circular locking dependency"),
+                        ("sleep", "BUG: sleeping function called"),
+                        ("dma", "DMA-API: "),
+                        ("leak", "unreferenced object")]:
+        run = lab("run", *ONE, "--kernel", "debug", "--", "sh", "-c",
+                  "insmod build/selftests/modules/$(uname -r)/tern_planted.ko "
+                  f"bug={bug}", cwd=PROJECT)
+        expect(run, 1, "the kernel of guest 1 reported", report)
+        print("#", next(line for line in run.stderr.splitlines()
+                        if report in line))
+
+
+def main():
+    tests = TESTS + (FULL_TESTS if "--full" in sys.argv else [])
+    names = [word for word in sys.argv[1:] if word != "--full"]
+    tests = [test for test in tests if not names or test.__name__ in names]
+    failed = False
+    print(f"TAP version 13\n1..{len(tests)}")
+    for number, test in enumerate(tests, 1):
+        line = f"ok {number} {test.__name__.replace('_', ' ')}"
+        try:
+            test()
+        except Skip as reason:
+            line += f" # SKIP {reason}"
+        except Exception:
+            print("#", traceback.format_exc().replace("\n", "\n# "))
+            line = f"not {line}"
+            failed = True
+        print(line, flush=True)
+    return failed
+
+
+if __name__ == "__main__":
+    sys.exit(main())

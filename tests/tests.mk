@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+# Building the tests. The top-level Makefile includes this.
+
+.PHONY: selftests test-modules unit-tests
+
+SELFTESTS := $(BUILD)/selftests
+SELFTEST_SHARED := $(addprefix tests/selftests/,harness.c rig.c)
+SELFTEST_PROGRAMS := $(filter-out $(SELFTEST_SHARED),$(wildcard tests/selftests/*.c))
+SELFTEST_SCRIPTS := $(wildcard tests/selftests/*.sh)
+
+selftests: ## build the selftests into build/selftests
+selftests: $(SELFTEST_PROGRAMS:tests/%.c=$(BUILD)/%) $(SELFTEST_SCRIPTS:tests/%=$(BUILD)/%)
+
+$(SELFTESTS)/%: tests/selftests/%.c $(SELFTEST_SHARED) $(wildcard tests/selftests/*.h)
+	@mkdir -p $(@D)
+	$(CC) $(USER_FLAGS) $(CFLAGS) -o $@ $(filter %.c,$^) -lrdmacm -libverbs
+
+$(SELFTESTS)/%.sh: tests/selftests/%.sh
+	@mkdir -p $(@D)
+	@cp $< $@
+
+test-modules: module-tree ## add the test modules for KDIR to the selftests
+	$(KBUILD) TERN_TESTS=1 modules
+	@cd '$(MODULE_TREE)/tests' && \
+	release=$$(modinfo -F vermagic modules/tern_kverbs.ko | cut -d' ' -f1) && \
+	install -D -m 644 -t "$(abspath $(SELFTESTS))/modules/$$release" */*.ko
+
+UNIT_SHARED := tests/unit/guest.c
+UNIT_PROGRAMS := $(wildcard tests/unit/test_*.c)
+UNIT_LINKED := $(patsubst %.c,$(BUILD)/sanitized/%.o, \
+	$(UNIT_SHARED) $(filter-out %/main.c,$(TERND_SOURCES)))
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+unit-tests: $(UNIT_PROGRAMS:tests/%.c=$(BUILD)/%)
+
+$(BUILD)/unit/%: $(BUILD)/sanitized/tests/unit/%.o $(UNIT_LINKED)
+	@mkdir -p $(@D)
+	$(CC) $(SANITIZE) -o $@ $^ -lcmocka $(TERND_LIBS)
+
+$(BUILD)/sanitized/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(USER_FLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
+
+.SECONDARY: $(UNIT_LINKED) $(UNIT_PROGRAMS:%.c=$(BUILD)/sanitized/%.o)
+-include $(UNIT_LINKED:.o=.d) $(UNIT_PROGRAMS:%.c=$(BUILD)/sanitized/%.d)
+
+TIDY := $(addprefix tidy/,$(TERND_SOURCES) $(wildcard tools/bench/*.c))
+.PHONY: tidy $(TIDY)
+
+tidy: $(TIDY)
+
+$(TIDY): tidy/%:
+	@said=$$(clang-tidy --quiet $* -- $(USER_FLAGS) 2>&1) || { echo "$$said"; exit 1; }
