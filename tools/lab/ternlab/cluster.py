@@ -103,26 +103,25 @@ class Cluster:
         data = guest.channels[name].receive()
         if not data:
             del self._streams[fd]
-        if name == "terminal":
-            self._show(guest, data)
-            return
-        for line in guest.channels[name].lines(data):
-            if name in ("stdout", "stderr"):
-                out = getattr(sys, name).buffer
-                out.write(b"[%d] %s\n" % (guest.number, line))
-                out.flush()
-            elif name == "sync":
-                guest.sync_caller = line
-            elif name == "agent":
-                self._agent_said(guest, line)
+        if name != "terminal":
+            for line in guest.channels[name].lines(data):
+                self._take_line(guest, name, line)
+        elif self._terminal:
+            self._terminal.show(guest, data)
         self._answer_sync()
         if not guest.stopped and not any(
                 owner is guest for owner, _ in self._streams.values()):
             raise self._lost(guest)
 
-    def _show(self, guest: Guest, data: bytes) -> None:
-        if self._terminal:
-            self._terminal.show(guest, data)
+    def _take_line(self, guest: Guest, channel: str, line: bytes) -> None:
+        if channel in ("stdout", "stderr"):
+            out = getattr(sys, channel).buffer
+            out.write(b"[%d] %s\n" % (guest.number, line))
+            out.flush()
+        elif channel == "sync":
+            guest.sync_caller = line
+        elif channel == "agent":
+            self._agent_said(guest, line)
 
     @staticmethod
     def _agent_said(guest: Guest, line: bytes) -> None:

@@ -63,7 +63,7 @@ def _channels(fds: Mapping[str, int]) -> list[str]:
     for name, fd in fds.items():
         argv += ["-chardev", f"socket,id={name},fd={fd}"]
         if name == "qmp":
-            argv += ["-mon", "chardev=qmp,mode=control"]
+            argv += ["-qmp", "chardev:qmp"]
         elif name == "terminal":
             argv += ["-device", "virtconsole,chardev=terminal"]
         else:
