@@ -33,6 +33,11 @@ static int tern_query_device(struct ib_device *ibdev,
 	attr->max_send_sge = TERN_MAX_SEND_SGE;
 	attr->max_recv_sge = TERN_MAX_RECV_SGE;
 	attr->max_sge_rd = TERN_MAX_READ_SGE;
+	/*
+	 * This makes rdma_rw register a scattered buffer. It would otherwise
+	 * post a read for each page, more than nvmet can count for 1 MiB.
+	 */
+	attr->max_sgl_rd = TERN_MAX_READ_SGE;
 	attr->max_qp_rd_atom = TERN_MAX_READS;
 	attr->max_qp_init_rd_atom = TERN_MAX_READS;
 	attr->max_res_rd_atom = TERN_MAX_READS * attr->max_qp;
