@@ -3,6 +3,7 @@
 #ifndef TERN_CMD_H
 #define TERN_CMD_H
 
+#include <tern/ext.h>
 #include <tern/queue.h>
 
 #define TERN_CMD_SLOTS 4
@@ -35,6 +36,8 @@ enum tern_cmd_code {
 	TERN_CMD_CONFIGURE = 0x105,
 	TERN_CMD_ALLOC_DB = 0x108,
 	TERN_CMD_FREE_DB = 0x109,
+	/* Group 2 belongs to the extended adapter. */
+	TERN_CMD_MODIFY_QP_POLICY = 0x200,
 };
 
 /* Query device, result 0. Sizes are logarithms. */
@@ -174,9 +177,10 @@ struct tern_cmd_modify_roce {
 	__le32 recv_psn;
 	__le32 send_psn;
 	struct tern_av av;
+	struct tern_policy policy; /* TERN_CMD_MODIFY_QP_POLICY only */
 };
 
-static_assert(sizeof(struct tern_cmd_modify_roce) == 60);
+static_assert(sizeof(struct tern_cmd_modify_roce) == 68);
 
 enum tern_iwarp_state {
 	TERN_IWARP_IDLE = 0,

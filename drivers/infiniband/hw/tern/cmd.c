@@ -272,7 +272,10 @@ int tern_cmd_modify_roce(struct tern_dev *dev, u32 qpn,
 		body->send_psn = cpu_to_le32(params->send_psn);
 		body->av = params->av;
 	}
-	return tern_cmdq_run(dev, TERN_CMD_MODIFY_QP, &cmd, NULL);
+	if (!params || !(dev->features & TERN_FEATURE_POLICY))
+		return tern_cmdq_run(dev, TERN_CMD_MODIFY_QP, &cmd, NULL);
+	body->policy = params->policy;
+	return tern_cmdq_run(dev, TERN_CMD_MODIFY_QP_POLICY, &cmd, NULL);
 }
 
 /* @connection and @congestion are for RTS alone. */

@@ -32,6 +32,7 @@ struct tern_roce_params {
 	u32 dest_qpn;
 	u32 send_psn, recv_psn;
 	struct tern_av av;
+	struct tern_policy policy; /* all of it, whatever the mask */
 };
 
 struct tern_mr_params {

@@ -25,6 +25,8 @@ static int tern_query_device(struct ib_device *ibdev,
 	attr->hw_ver = dev->pdev->revision;
 	attr->device_cap_flags = IB_DEVICE_MEM_MGT_EXTENSIONS |
 				 IB_DEVICE_SYS_IMAGE_GUID;
+	if (tern_is_roce(dev) && dev->features & TERN_FEATURE_POLICY)
+		attr->device_cap_flags |= IB_DEVICE_RC_RNR_NAK_GEN;
 	attr->kernel_cap_flags = IBK_LOCAL_DMA_LKEY;
 	attr->atomic_cap = caps->atomics ? IB_ATOMIC_GLOB : IB_ATOMIC_NONE;
 
@@ -112,12 +114,26 @@ static void tern_get_fw_str(struct ib_device *ibdev, char *text)
 		 version >> 8 & 0xff, version & 0xff);
 }
 
+static ssize_t features_show(struct device *device,
+			     struct device_attribute *attr, char *text)
+{
+	struct tern_dev *dev =
+		rdma_device_to_drv_device(device, struct tern_dev, ibdev);
+
+	return sysfs_emit(text, "%#x\n", dev->features);
+}
+static DEVICE_ATTR_RO(features);
+
+static struct attribute *tern_attrs[] = { &dev_attr_features.attr, NULL };
+static const struct attribute_group tern_attr_group = { .attrs = tern_attrs };
+
 static const struct ib_device_ops tern_device_ops = {
 	.owner = THIS_MODULE,
 	/* The stock provider puts this id into every ioctl. */
 	.driver_id = RDMA_DRIVER_ERDMA,
 	.uverbs_abi_ver = TERN_ABI_VERSION,
 
+	.device_group = &tern_attr_group,
 	.get_dev_fw_str = tern_get_fw_str,
 	.get_link_layer = tern_get_link_layer,
 	.get_port_immutable = tern_get_port_immutable,

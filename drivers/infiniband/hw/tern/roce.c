@@ -2,6 +2,7 @@
 #include <linux/if_vlan.h>
 #include <rdma/ib_mad.h>
 
+#include "mr.h"
 #include "pd.h"
 #include "qp.h"
 #include "roce.h"
@@ -50,13 +51,36 @@ static void tern_encode_av(struct tern_av *av, const struct rdma_ah_attr *attr,
 	memcpy(av->dgid, grh->dgid.raw, sizeof(av->dgid));
 }
 
+/* The QP's attributes as they will be after a modify verb. */
+static struct tern_policy tern_next_policy(const struct ib_qp_attr *old,
+					   const struct ib_qp_attr *new,
+					   int mask)
+{
+#define NEXT(bit, field) ((mask & (bit) ? new : old)->field)
+	return (struct tern_policy){
+		.access = tern_access_bits(
+				  NEXT(IB_QP_ACCESS_FLAGS, qp_access_flags)) &
+			  ~TERN_ACCESS_LOCAL,
+		.mtu = NEXT(IB_QP_PATH_MTU, path_mtu),
+		.timeout = NEXT(IB_QP_TIMEOUT, timeout),
+		.retry_count = NEXT(IB_QP_RETRY_CNT, retry_cnt),
+		.rnr_retry = NEXT(IB_QP_RNR_RETRY, rnr_retry),
+		.rnr_timer = NEXT(IB_QP_MIN_RNR_TIMER, min_rnr_timer),
+		.max_reads = NEXT(IB_QP_MAX_QP_RD_ATOMIC, max_rd_atomic),
+		.max_peer_reads =
+			NEXT(IB_QP_MAX_DEST_RD_ATOMIC, max_dest_rd_atomic),
+	};
+}
+
 /* Pick from a modify verb what the adapter takes. */
 int tern_roce_qp_params(const struct tern_qp *qp, const struct ib_qp_attr *attr,
 			int mask, struct tern_roce_params *params)
 {
 	u32 dest_qpn = qp->attr.dest_qp_num;
 
-	*params = (struct tern_roce_params){};
+	*params = (struct tern_roce_params){
+		.policy = tern_next_policy(&qp->attr, attr, mask),
+	};
 	if (mask & IB_QP_DEST_QPN) {
 		dest_qpn = attr->dest_qp_num;
 		/* Cut to the adapter's 20 bits, it would name another QP. */

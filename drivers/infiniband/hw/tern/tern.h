@@ -50,6 +50,7 @@ struct tern_dev {
 	struct pci_dev *pdev;
 	void __iomem *bar;
 	enum tern_protocol protocol;
+	u32 features; /* TERN_FEATURE_*; none on the base adapter */
 	struct tern_caps caps;
 
 	struct tern_cmdq cmdq;
