@@ -34,17 +34,21 @@ module-tree:
 	@cp -rsf $(foreach name,Kbuild include drivers tests,'$(CURDIR)/$(name)') '$(MODULE_TREE)'
 
 TERND_SOURCES := $(wildcard tools/ternd/*.c)
+TERND_LIBS := -lisal -ljson-c -lpcap
 
-ternd: $(BUILD)/ternd ## build the adapter model with the host's compiler
+ternd: $(BUILD)/ternd $(BUILD)/ternctl ## build ternd and ternctl with the host's compiler
+
+$(BUILD)/ternctl: $(BUILD)/objects/tools/ternd/ctl/ternctl.o
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -ljson-c
 
 $(BUILD)/ternd: $(TERND_SOURCES:%.c=$(BUILD)/objects/%.o)
-	$(CC) $(CFLAGS) $(LDFLAGS) -flto=auto -o $@ $^
+	$(CC) $(CFLAGS) $(LDFLAGS) -flto=auto -o $@ $^ $(TERND_LIBS)
 
 $(BUILD)/objects/%.o: %.c Makefile VERSION
 	@mkdir -p $(@D)
 	$(CC) $(USER_FLAGS) $(CPPFLAGS) $(CFLAGS) -flto=auto -MMD -MP -c -o $@ $<
 
--include $(TERND_SOURCES:%.c=$(BUILD)/objects/%.d)
+-include $(wildcard $(BUILD)/objects/tools/ternd/*.d $(BUILD)/objects/tools/ternd/ctl/*.d)
 
 $(BUILD)/copy-rate: tools/bench/copy_rate.c
 	@mkdir -p $(@D)

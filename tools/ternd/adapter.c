@@ -4,7 +4,7 @@
 
 #include "adapter.h"
 #include "doorbell.h"
-#include "qp.h"
+#include "wire.h"
 
 #define ADAPTER_VERSION 1
 
@@ -27,6 +27,7 @@ void adapter_reset(struct adapter *adapter)
 	if (adapter->objects)
 		free_objects(adapter->objects);
 	adapter->objects = NULL;
+	wire_reset(adapter);
 	for (int i = 0; i < TERN_MAX_VECTORS; i++)
 		eq_stop(&adapter->eqs[i]);
 	eq_stop(&adapter->aeq);

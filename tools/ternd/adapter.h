@@ -4,8 +4,10 @@
 #define TERND_ADAPTER_H
 
 #include "address.h"
+#include "counters.h"
 #include "cq.h"
 #include "fabric.h"
+#include "link.h"
 #include "pci.h"
 
 #define ADAPTER_BLOCKS 128
@@ -32,11 +34,24 @@ struct objects {
 	bool contexts[ADAPTER_CONTEXTS];
 };
 
+/* The Ethernet device that the adapter is paired with. */
+struct netdev {
+	/* NULL if there is none. Returns false if it has no room. */
+	bool (*deliver)(void *context, const u8 *frame, size_t length);
+	void *context;
+	struct backlog backlog;
+};
+
 struct adapter {
 	struct fabric *fabric;
 	const char *name;
 	unsigned int index; /* in the fabric */
-	struct port port; /* of the paired netdev, with its MAC address */
+	struct port port; /* shared with the netdev, as is its MAC address */
+	struct link link;
+	struct netdev netdev;
+	struct frame_queue ingress;
+	struct task receiver;
+	u64 counters[COUNTERS];
 	struct pci pci;
 	struct dma dma;
 

@@ -6,8 +6,6 @@
 #include "adapter.h"
 
 #define ROCE_MIN_MTU 256
-/* What ib_core allows for IPv6, UDP, the transport headers and the ICRC. */
-#define ROCE_HEADER_ROOM 96
 #define IPV4_IN_GID 12
 
 enum command_status gid_set(struct adapter *adapter, struct command *command)
@@ -90,9 +88,9 @@ u32 port_path_mtu(const struct adapter *adapter)
 	return mtu;
 }
 
-static u16 ipv4_checksum(const struct iphdr *header)
+u16 ipv4_checksum(const void *header)
 {
-	u16 words[sizeof(*header) / 2];
+	u16 words[sizeof(struct iphdr) / 2];
 	u32 sum = 0;
 
 	memcpy(words, header, sizeof(words));

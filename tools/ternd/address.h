@@ -8,6 +8,8 @@
 #include "command.h"
 
 #define ROCE_MAX_MTU 4096
+/* What ib_core allows for IPv6, UDP, the transport headers and the ICRC. */
+#define ROCE_HEADER_ROOM 96
 
 struct gid_entry {
 	struct in6_addr gid;
@@ -34,6 +36,13 @@ static inline bool av_is_ipv6(const struct tern_av *av)
 	return le32toh(av->flow) & TERN_AV_IPV6;
 }
 
+static inline size_t ip_header_size(bool ipv6)
+{
+	return ipv6 ? 40 : 20;
+}
+
+/* What belongs into a header's empty checksum field; 0 if that is right. */
+u16 ipv4_checksum(const void *header);
 /* Write the IP header of a UDP datagram, and return the header's size. */
 size_t ip_header_write(void *header, const struct in6_addr *source,
 		       const struct tern_av *av, u16 udp_length);

@@ -115,6 +115,7 @@ static const struct {
 	{ TERN_CMD_CONFIGURE, doorbell_configure },
 	{ TERN_CMD_ALLOC_DB, doorbell_alloc },
 	{ TERN_CMD_FREE_DB, doorbell_free },
+	{ TERN_CMD_MODIFY_QP_POLICY, qp_modify_policy, .roce_only = true },
 };
 
 static enum command_status dispatch(struct adapter *adapter, u32 code,

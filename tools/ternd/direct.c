@@ -4,18 +4,7 @@
 #include "adapter.h"
 #include "direct.h"
 #include "responder.h"
-
-/* UDP, BTH, DETH and ICRC */
-#define DATAGRAM_OVERHEAD (8 + 12 + 8 + 4)
-#define IPV4_HEADER_SIZE 20
-
-static struct adapter *adapter_at(struct adapter *from,
-				  const struct tern_av *av)
-{
-	struct adapter *to = fabric_find(from->fabric, av->dmac);
-
-	return to && to->objects ? to : NULL;
-}
+#include "retry.h"
 
 static bool addresses(const struct qp *from, const struct qp *to)
 {
@@ -28,11 +17,10 @@ static bool addresses(const struct qp *from, const struct qp *to)
 
 static struct qp *roce_peer(struct qp *qp)
 {
-	struct adapter *adapter = adapter_at(qp->adapter, &qp->av);
+	struct adapter *adapter = fabric_find(qp->adapter->fabric, qp->av.dmac);
 	struct qp *peer = adapter ? qp_find(adapter, qp->dest_qpn) : NULL;
 
-	if (!peer || !addresses(qp, peer) || !addresses(peer, qp) ||
-	    peer->recv_psn != qp->send_psn)
+	if (!peer || !addresses(qp, peer) || !addresses(peer, qp))
 		return NULL;
 	return peer;
 }
@@ -65,12 +53,20 @@ struct qp *direct_peer(struct qp *qp)
 	struct qp *peer = adapter_is_roce(qp->adapter) ? roce_peer(qp) :
 							 iwarp_peer(qp);
 
-	if (!peer || peer->type != TERN_QP_RC || !qp_can_receive(peer))
-		return NULL;
-	/* Half a message went to an earlier life of that QP. */
-	if (qp->direct.offset && qp->direct.peer_connection != peer->connection)
-		return NULL;
-	return peer;
+	return peer && peer->type == TERN_QP_RC && qp_can_receive(peer) ? peer :
+									  NULL;
+}
+
+/*
+ * A QP that was not told its path MTU cannot be blamed for differing from its
+ * peer's, so only two that were told must agree.
+ */
+bool direct_is_in_step(const struct qp *qp, const struct qp *peer)
+{
+	return peer->recv_psn == qp->send_psn &&
+	       peer->responder.message.kind == MESSAGE_NONE &&
+	       !peer->responder.refusal.status &&
+	       (qp->mtu == peer->mtu || !qp->policy.mtu || !peer->policy.mtu);
 }
 
 static void stop_waiting(struct qp *qp)
@@ -87,22 +83,28 @@ void direct_wake_waiter(struct qp *qp)
 	if (!waiter)
 		return;
 	stop_waiting(waiter);
-	task_queue(&qp->adapter->fabric->sched, &waiter->task);
+	task_queue(qp_sched(qp), &waiter->task);
 }
 
+/* Without a limit on RNR retries, sleeping is the same and costs nothing. */
 static void wait_for_receive(struct qp *qp, struct qp *peer)
 {
+	if (qp->policy.rnr_retry != TERN_RNR_FOREVER) {
+		retry_after_rnr(qp, peer->policy.rnr_timer);
+		return;
+	}
+	retry_progress(qp);
 	stop_waiting(qp);
 	direct_wake_waiter(peer);
 	qp->direct.waiting_on = peer;
 	peer->direct.waiter = qp;
 }
 
-void direct_stop(struct qp *qp)
+void direct_abandon(struct qp *qp)
 {
 	stop_waiting(qp);
-	direct_wake_waiter(qp);
 	qp->direct.offset = 0;
+	qp->direct.delayed = false;
 }
 
 static void count_traffic(struct adapter *from, struct adapter *to, u32 packets,
@@ -117,8 +119,9 @@ static void count_traffic(struct adapter *from, struct adapter *to, u32 packets,
 static void finish(struct qp *qp, struct qp *peer,
 		   const struct message *message)
 {
-	u32 packets = packet_count(message->length, qp->policy.mtu);
+	u32 packets = packet_count(message->length, qp->mtu);
 
+	qp->adapter->counters[COUNT_DIRECT_MESSAGES]++;
 	if (message_fetches(message)) {
 		count_traffic(qp->adapter, peer->adapter, 1, 0);
 		count_traffic(peer->adapter, qp->adapter, packets,
@@ -161,7 +164,10 @@ bool direct_carry(struct qp *qp, struct qp *peer, const struct request *request,
 		  u64 *budget)
 {
 	const struct message *message = &request->message;
-	u64 offset = MIN(qp->direct.offset, message->length);
+	/* What went to an earlier life of that QP does not count. */
+	u64 offset = qp->direct.peer_connection == peer->connection ?
+			     MIN(qp->direct.offset, message->length) :
+			     0;
 	u64 length = MIN(message->length - offset, *budget);
 	struct buffer remote;
 	struct verdict verdict = responder_check(peer, message, &remote);
@@ -171,6 +177,7 @@ bool direct_carry(struct qp *qp, struct qp *peer, const struct request *request,
 		wait_for_receive(qp, peer);
 		return false;
 	}
+	retry_progress(qp);
 	if (message_is_atomic(message))
 		length = message->length;
 	if (!verdict.status)
@@ -184,7 +191,7 @@ bool direct_carry(struct qp *qp, struct qp *peer, const struct request *request,
 		return true;
 	}
 
-	qp->direct.offset = 0;
+	direct_abandon(qp);
 	if (!status)
 		finish(qp, peer, message);
 	/* In this order, because a QP can be its own peer. */
@@ -194,29 +201,27 @@ bool direct_carry(struct qp *qp, struct qp *peer, const struct request *request,
 	return true;
 }
 
-u8 direct_datagram(struct qp *qp, const struct request *request,
-		   const struct tern_av *av)
+enum fault direct_datagram(struct qp *qp, struct adapter *to,
+			   const struct tern_av *av,
+			   const struct packet *packet,
+			   const struct buffer *payload)
 {
-	const struct message *message = &request->message;
-	struct adapter *adapter = adapter_at(qp->adapter, av);
-	struct datagram datagram = {
-		.source_qpn = qp->qpn,
-		.ipv6 = av_is_ipv6(av),
-	};
-	struct qp *peer;
+	struct datagram datagram = { .source_qpn = qp->qpn,
+				     .ipv6 = av_is_ipv6(av) };
+	struct qp *peer = qp_find(to, packet->qpn & TERN_PSN_MASK);
 
-	if (!adapter || !gid_is_local(adapter, av->dgid))
-		return TERN_WC_SUCCESS;
-	count_traffic(qp->adapter, adapter, 1, message->length);
-	peer = qp_find(adapter, le32toh(request->sqe.data.ud.qpn));
-	if (!peer)
-		return TERN_WC_SUCCESS;
+	if (!gid_is_local(to, av->dgid)) {
+		to->counters[COUNT_DROP_DESTINATION]++;
+		return FAULT_NONE;
+	}
+	if (!peer || peer->type != TERN_QP_UD || !qp_can_receive(peer)) {
+		to->counters[COUNT_DROP_NO_QP]++;
+		return FAULT_NONE;
+	}
+	qp->adapter->counters[COUNT_DIRECT_MESSAGES]++;
+	count_traffic(qp->adapter, to, 1, packet->payload_length);
 	ip_header_write(
-		datagram.grh +
-			(datagram.ipv6 ? 0 : TERN_GRH_SIZE - IPV4_HEADER_SIZE),
-		av_source(qp->adapter, av), av,
-		DATAGRAM_OVERHEAD + roundup(message->length, 4) +
-			(message->has_immediate ? 4 : 0));
-	return requester_status(
-		responder_datagram(peer, message, &datagram, &request->local));
+		datagram.grh + TERN_GRH_SIZE - ip_header_size(datagram.ipv6),
+		av_source(qp->adapter, av), av, packet_udp_length(packet));
+	return responder_datagram(peer, &packet->message, &datagram, payload);
 }

@@ -3,21 +3,27 @@
 #ifndef TERND_DIRECT_H
 #define TERND_DIRECT_H
 
+#include "packet.h"
 #include "requester.h"
 
-/* The QP that would answer @qp's next message, if it is in this process. */
+/* The QP of this process that is connected with @qp both ways, if any. */
 struct qp *direct_peer(struct qp *qp);
+/* Whether a RoCEv2 @peer would simply accept @qp's next packet. */
+bool direct_is_in_step(const struct qp *qp, const struct qp *peer);
 /*
  * Move at most *@budget bytes of the oldest request, and complete it if that
  * was all. Returns false if it has to wait for a receive.
  */
 bool direct_carry(struct qp *qp, struct qp *peer, const struct request *request,
 		  u64 *budget);
-/* Returns a status. */
-u8 direct_datagram(struct qp *qp, const struct request *request,
-		   const struct tern_av *av);
+/* Forget how far the oldest request has come. */
+void direct_abandon(struct qp *qp);
 /* Give a turn to the QP whose message waits for a receive on @qp. */
 void direct_wake_waiter(struct qp *qp);
-void direct_stop(struct qp *qp);
+/* Deliver what would be @packet. Returns a fault of @payload. */
+enum fault direct_datagram(struct qp *qp, struct adapter *to,
+			   const struct tern_av *av,
+			   const struct packet *packet,
+			   const struct buffer *payload);
 
 #endif

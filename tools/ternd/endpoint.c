@@ -18,6 +18,17 @@ static void close_fds(struct passed_fds *fds)
 	fds->count = 0;
 }
 
+static void consume_output(struct endpoint *endpoint, size_t size)
+{
+	endpoint->output_start += size;
+	if (endpoint->output_start == endpoint->output_end) {
+		endpoint->output_start = 0;
+		endpoint->output_end = 0;
+	}
+	if (endpoint->backlog)
+		backlog_drain(endpoint->backlog, size);
+}
+
 static void drop_client(struct endpoint *endpoint)
 {
 	if (endpoint->client.fd < 0)
@@ -26,10 +37,9 @@ static void drop_client(struct endpoint *endpoint)
 	close_fds(&endpoint->fds);
 	endpoint->client.fd = -1;
 	endpoint->input_used = 0;
-	endpoint->output_start = 0;
-	endpoint->output_end = 0;
+	consume_output(endpoint, endpoint->output_end - endpoint->output_start);
 	endpoint->blocked = false;
-	task_cancel(endpoint->loop->sched, &endpoint->flush);
+	task_cancel(&endpoint->flush);
 	if (endpoint->ops->disconnected)
 		endpoint->ops->disconnected(endpoint);
 	loop_change(endpoint->loop, &endpoint->listener, EPOLLIN);
@@ -40,7 +50,7 @@ static void write_output(struct endpoint *endpoint)
 	size_t length = endpoint->output_end - endpoint->output_start;
 	ssize_t sent;
 
-	task_cancel(endpoint->loop->sched, &endpoint->flush);
+	task_cancel(&endpoint->flush);
 	if (!length)
 		return;
 	sent = write(endpoint->client.fd,
@@ -49,11 +59,7 @@ static void write_output(struct endpoint *endpoint)
 		drop_client(endpoint);
 		return;
 	}
-	endpoint->output_start += MAX(sent, 0);
-	if (endpoint->output_start == endpoint->output_end) {
-		endpoint->output_start = 0;
-		endpoint->output_end = 0;
-	}
+	consume_output(endpoint, MAX(sent, 0));
 	if (endpoint->blocked != !!endpoint->output_end) {
 		endpoint->blocked = !endpoint->blocked;
 		loop_change(endpoint->loop, &endpoint->client,
@@ -83,6 +89,8 @@ u8 *endpoint_reserve(struct endpoint *endpoint, size_t size)
 		return NULL;
 	if (!endpoint->blocked)
 		task_queue(endpoint->loop->sched, &endpoint->flush);
+	if (endpoint->backlog)
+		endpoint->backlog->queued += size;
 	endpoint->output_end += size;
 	return endpoint->output + endpoint->output_end - size;
 }

@@ -5,6 +5,7 @@
 
 #include <sys/un.h>
 
+#include "backlog.h"
 #include "loop.h"
 
 #define ENDPOINT_MAX_FDS 16
@@ -40,6 +41,7 @@ struct endpoint {
 	u8 *input, *output;
 	size_t input_used;
 	size_t output_start, output_end;
+	struct backlog *backlog; /* if set, it follows the output */
 	bool blocked;
 };
 

@@ -3,10 +3,13 @@
 #include <string.h>
 
 #include "adapter.h"
+#include "wire.h"
 
 void fabric_init(struct fabric *fabric, enum tern_protocol protocol, u32 mtu)
 {
-	*fabric = (struct fabric){ .protocol = protocol, .mtu = mtu };
+	*fabric = (struct fabric){ .protocol = protocol,
+				   .extended = true,
+				   .mtu = mtu };
 	sched_init(&fabric->sched);
 	switch_init(&fabric->ethernet);
 }
@@ -15,6 +18,8 @@ void fabric_destroy(struct fabric *fabric)
 {
 	for (unsigned int i = 0; i < fabric->adapter_count; i++)
 		pci_unplug(fabric->adapters[i]);
+	for (unsigned int i = 0; i < fabric->adapter_count; i++)
+		link_destroy(fabric->adapters[i]);
 	for (unsigned int i = 0; i < fabric->adapter_count; i++)
 		free(fabric->adapters[i]);
 }
@@ -35,13 +40,16 @@ struct adapter *fabric_add(struct fabric *fabric, const char *name,
 	fabric->adapters[adapter->index] = adapter;
 	memcpy(adapter->port.mac, mac, ETH_ALEN);
 	switch_add(&fabric->ethernet, &adapter->port);
+	link_init(adapter);
+	wire_init(adapter);
 	pci_init(adapter);
 	return adapter;
 }
 
 struct adapter *fabric_find(struct fabric *fabric, const u8 *mac)
 {
-	struct port *port = switch_port_with(&fabric->ethernet, mac);
-
-	return port ? container_of(port, struct adapter, port) : NULL;
+	for (unsigned int i = 0; i < fabric->adapter_count; i++)
+		if (!memcmp(fabric->adapters[i]->port.mac, mac, ETH_ALEN))
+			return fabric->adapters[i];
+	return NULL;
 }

@@ -13,6 +13,8 @@
 
 struct fabric {
 	enum tern_protocol protocol;
+	bool extended;
+	bool wire_only;
 	u32 mtu; /* of a netdev, until its driver says otherwise */
 	struct sched sched;
 	struct ethernet_switch ethernet;

@@ -5,11 +5,15 @@
 #include <sys/stat.h>
 
 #include "adapter.h"
+#include "capture.h"
 #include "options.h"
-#include "slot.h"
+#include "sockets.h"
+#include "uplink.h"
 
 static struct fabric fabric;
-static struct slot slots[FABRIC_MAX_ADAPTERS];
+static struct sockets sockets;
+static struct capture capture;
+static struct uplink uplink;
 
 /* Each adapter holds its sockets and an eventfd for each vector. */
 static void allow_many_files(void)
@@ -25,25 +29,26 @@ int main(int argc, char **argv)
 {
 	struct options options;
 	struct loop loop;
-	bool ok = true;
+	bool ok;
 
 	fabric_init(&fabric, TERN_PROTOCOL_ROCE, ETH_DATA_LEN);
 	options_parse(&options, &fabric, argc, argv);
 	allow_many_files();
 	umask(0077);
 	loop_init(&loop, &fabric.sched);
+	if (options.uplink)
+		uplink_open(&uplink, &fabric, &loop, options.uplink);
+	if (options.pcap)
+		capture_open(&capture, &fabric, options.pcap);
 
-	for (unsigned int i = 0; ok && i < fabric.adapter_count; i++)
-		ok = slot_open(&slots[i], fabric.adapters[i], &loop,
-			       options.dir);
+	ok = sockets_open(&sockets, &fabric, &loop, options.dir);
 	if (ok) {
 		puts("ready");
 		fflush(stdout);
 		loop_run(&loop);
 	}
-
-	for (unsigned int i = 0; i < fabric.adapter_count; i++)
-		slot_close(&slots[i]);
+	sockets_close(&sockets);
+	capture_close(&capture);
 	fabric_destroy(&fabric);
 	return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -5,6 +5,8 @@
 
 #include "buffer.h"
 
+#define MESSAGE_MAX_LENGTH BIT(31)
+
 enum message_kind {
 	MESSAGE_NONE, /* the request stays in its own adapter */
 	MESSAGE_SEND,
@@ -26,6 +28,12 @@ struct message {
 	u64 swap_add, compare;
 };
 
+/* What the responder makes of it. */
+struct verdict {
+	u8 status; /* for the requester; 0 accepts the message */
+	u8 receive_status; /* for the RQE, if that is what failed */
+};
+
 static inline bool message_is_atomic(const struct message *message)
 {
 	return message->kind >= MESSAGE_CMP_SWAP;
@@ -35,6 +43,22 @@ static inline bool message_is_atomic(const struct message *message)
 static inline bool message_fetches(const struct message *message)
 {
 	return message->kind >= MESSAGE_READ;
+}
+
+static inline bool message_takes_receive(const struct message *message)
+{
+	return message->kind == MESSAGE_SEND || message->has_immediate;
+}
+
+static inline u32 psn_add(u32 psn, u32 count)
+{
+	return (psn + count) & TERN_PSN_MASK;
+}
+
+/* Half of all PSNs lie ahead of any one, and half behind. */
+static inline bool psn_is_after(u32 psn, u32 other)
+{
+	return ((other - psn) & TERN_PSN_MASK) > TERN_PSN_MASK / 2 + 1;
 }
 
 static inline u32 packet_count(u32 length, u32 mtu)

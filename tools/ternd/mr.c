@@ -5,8 +5,6 @@
 #include "mr.h"
 #include "qp.h"
 
-#define ACCESS_LOCAL (TERN_ACCESS_LOCAL_READ | TERN_ACCESS_LOCAL_WRITE)
-
 static const struct mr local_dma_mr = { .type = TERN_MR_DMA };
 
 static struct mr *find_mr(const struct adapter *adapter, u32 index)
@@ -108,7 +106,7 @@ enum fault mr_check(const struct qp *qp, u32 key, u64 addr, u64 length,
 	const struct mr *mr;
 
 	if (key == ADAPTER_DMA_KEY && qp->privileged &&
-	    !(access & ~ACCESS_LOCAL)) {
+	    !(access & ~TERN_ACCESS_LOCAL)) {
 		mr = &local_dma_mr;
 	} else {
 		mr = find_mr(qp->adapter, FIELD_GET(TERN_KEY_INDEX, key));

@@ -21,9 +21,15 @@ static const char usage[] =
 	"                      this address; QEMU connects to the sockets\n"
 	"                      NAME.pci (vfio-user) and NAME.net (stream)\n"
 	"  --dir DIR           where the sockets are made (default: .)\n"
+	"  --impair SETTING    impair every link from the start; see ternctl\n"
+	"  --level LEVEL       extended or base (default: extended)\n"
 	"  --mode MODE         roce or iwarp (default: roce)\n"
 	"  --mtu BYTES         a netdev's MTU until its driver reports one\n"
 	"                      (default: 1500)\n"
+	"  --path PATH         direct, where that is possible, or wire\n"
+	"                      (default: direct)\n"
+	"  --pcap FILE         record the switch's frames\n"
+	"  --uplink TAP        join the switch to an existing TAP device\n"
 	"  --help, --version\n"
 	"\n"
 	"ternd prints \"ready\" once it listens, and ends on SIGINT or SIGTERM.\n";
@@ -39,6 +45,8 @@ static void add_adapter(struct fabric *fabric, char *text)
 		     "'%s' is not NAME=MAC, with a name of letters, digits, '_' and '-'",
 		     text);
 	text[name_length] = '\0';
+	if (!strcasecmp(text, "all"))
+		errx(EXIT_USAGE, "the name 'all' stands for every adapter");
 	if (strlen(address) != 3 * ETH_ALEN - 1 ||
 	    !ether_aton_r(address, &mac) || mac.ether_addr_octet[0] & 1)
 		errx(EXIT_USAGE,
@@ -47,20 +55,21 @@ static void add_adapter(struct fabric *fabric, char *text)
 	if (fabric_find(fabric, mac.ether_addr_octet))
 		errx(EXIT_USAGE, "two adapters have the address %s", address);
 	for (unsigned int i = 0; i < fabric->adapter_count; i++)
-		if (!strcmp(fabric->adapters[i]->name, text))
+		if (!strcasecmp(fabric->adapters[i]->name, text))
 			errx(EXIT_USAGE, "two adapters have the name %s", text);
 	if (!fabric_add(fabric, text, mac.ether_addr_octet))
 		errx(EXIT_USAGE, "no room for more than %u adapters",
 		     fabric->adapter_count);
 }
 
-static enum tern_protocol parse_mode(const char *text)
+/* Whether @text is the second of an option's two values. */
+static bool is_second(const char *option, const char *first, const char *second,
+		      const char *text)
 {
-	if (!strcasecmp(text, "iwarp"))
-		return TERN_PROTOCOL_IWARP;
-	if (strcasecmp(text, "roce") != 0)
-		errx(EXIT_USAGE, "--mode is roce or iwarp, not '%s'", text);
-	return TERN_PROTOCOL_ROCE;
+	if (strcasecmp(text, first) != 0 && strcasecmp(text, second) != 0)
+		errx(EXIT_USAGE, "--%s is %s or %s, not '%s'", option, first,
+		     second, text);
+	return !strcasecmp(text, second);
 }
 
 static u32 parse_mtu(const char *text)
@@ -74,14 +83,69 @@ static u32 parse_mtu(const char *text)
 	return mtu;
 }
 
+static void take_option(struct options *options, struct fabric *fabric,
+			int option)
+{
+	const char *expected;
+
+	switch (option) {
+	case 'a':
+		add_adapter(fabric, optarg);
+		break;
+	case 'c':
+		options->pcap = optarg;
+		break;
+	case 'd':
+		options->dir = optarg;
+		break;
+	case 'i':
+		expected = impairment_set(&options->impairment, optarg);
+		if (expected)
+			errx(EXIT_USAGE, "'%s' should have %s", optarg,
+			     expected);
+		break;
+	case 'l':
+		fabric->extended =
+			is_second("level", "base", "extended", optarg);
+		break;
+	case 'm':
+		fabric->protocol = is_second("mode", "roce", "iwarp", optarg) ?
+					   TERN_PROTOCOL_IWARP :
+					   TERN_PROTOCOL_ROCE;
+		break;
+	case 'p':
+		fabric->wire_only = is_second("path", "direct", "wire", optarg);
+		break;
+	case 't':
+		options->uplink = optarg;
+		break;
+	case 'u':
+		fabric->mtu = parse_mtu(optarg);
+		break;
+	case 'h':
+		fputs(usage, stdout);
+		exit(EXIT_SUCCESS);
+	case 'V':
+		puts("ternd " TERN_VERSION);
+		exit(EXIT_SUCCESS);
+	default:
+		errx(EXIT_USAGE, "see 'ternd --help'");
+	}
+}
+
 void options_parse(struct options *options, struct fabric *fabric, int argc,
 		   char **argv)
 {
 	static const struct option known[] = {
 		{ "adapter", required_argument, NULL, 'a' },
 		{ "dir", required_argument, NULL, 'd' },
+		{ "impair", required_argument, NULL, 'i' },
+		{ "level", required_argument, NULL, 'l' },
 		{ "mode", required_argument, NULL, 'm' },
 		{ "mtu", required_argument, NULL, 'u' },
+		{ "path", required_argument, NULL, 'p' },
+		{ "pcap", required_argument, NULL, 'c' },
+		{ "uplink", required_argument, NULL, 't' },
 		{ "help", no_argument, NULL, 'h' },
 		{ "version", no_argument, NULL, 'V' },
 		{},
@@ -89,33 +153,18 @@ void options_parse(struct options *options, struct fabric *fabric, int argc,
 	int option;
 
 	*options = (struct options){ .dir = "." };
-	while ((option = getopt_long(argc, argv, "hV", known, NULL)) != -1) {
-		switch (option) {
-		case 'a':
-			add_adapter(fabric, optarg);
-			break;
-		case 'd':
-			options->dir = optarg;
-			break;
-		case 'm':
-			fabric->protocol = parse_mode(optarg);
-			break;
-		case 'u':
-			fabric->mtu = parse_mtu(optarg);
-			break;
-		case 'h':
-			fputs(usage, stdout);
-			exit(EXIT_SUCCESS);
-		case 'V':
-			puts("ternd " TERN_VERSION);
-			exit(EXIT_SUCCESS);
-		default:
-			errx(EXIT_USAGE, "see 'ternd --help'");
-		}
-	}
+	while ((option = getopt_long(argc, argv, "hV", known, NULL)) != -1)
+		take_option(options, fabric, option);
 	if (optind < argc)
 		errx(EXIT_USAGE, "'%s' is no option; see 'ternd --help'",
 		     argv[optind]);
+	if (fabric->wire_only && fabric->protocol != TERN_PROTOCOL_ROCE)
+		errx(EXIT_USAGE, "only --mode roce has a wire path");
 	if (!fabric->adapter_count)
 		errx(EXIT_USAGE, "give at least one --adapter NAME=MAC");
+	for (unsigned int i = 0; i < fabric->adapter_count; i++) {
+		fabric->adapters[i]->link.impairment = options->impairment;
+		/* Its level may have been given after it. */
+		pci_reset(fabric->adapters[i]);
+	}
 }

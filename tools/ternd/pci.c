@@ -7,6 +7,7 @@
 
 #define CLASS_NETWORK_OTHER 0x0280
 #define MSIX_CAP 0x40
+#define EXT_CAP 0x50
 #define MSIX_PBA_OFFSET 0x800
 
 /* The fields that are not constant zeroes. */
@@ -35,6 +36,15 @@ static const struct config_field {
 	{ MSIX_CAP + PCI_MSIX_PBA, 4, MSIX_PBA_OFFSET | TERN_BAR_MSIX },
 };
 
+static const struct config_field extension[] = {
+	{ MSIX_CAP + PCI_CAP_LIST_NEXT, 1, EXT_CAP },
+	{ EXT_CAP + PCI_CAP_LIST_ID, 1, PCI_CAP_ID_VNDR },
+	{ EXT_CAP + TERN_EXT_LENGTH, 1, TERN_EXT_SIZE },
+	{ EXT_CAP + TERN_EXT_VERSION, 1, TERN_EXT_CURRENT },
+	{ EXT_CAP + TERN_EXT_SIGNATURE, 4, TERN_EXT_MAGIC },
+	{ EXT_CAP + TERN_EXT_FEATURES, 4, TERN_FEATURE_POLICY },
+};
+
 static u8 writable_bits(u32 offset)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
@@ -60,16 +70,24 @@ void pci_config_write(struct adapter *adapter, u32 offset, const u8 *data,
 	dma_enable(&adapter->dma, config[PCI_COMMAND] & PCI_COMMAND_MASTER);
 }
 
+static void set_fields(struct pci *pci, const struct config_field *list,
+		       size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		__le32 value = htole32(list[i].initial);
+
+		memcpy(pci->config + list[i].offset, &value, list[i].size);
+	}
+}
+
 void pci_reset(struct adapter *adapter)
 {
 	dma_enable(&adapter->dma, false);
 	adapter_reset(adapter);
-	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
-		__le32 value = htole32(fields[i].initial);
-
-		memcpy(adapter->pci.config + fields[i].offset, &value,
-		       fields[i].size);
-	}
+	memset(adapter->pci.config, 0, sizeof(adapter->pci.config));
+	set_fields(&adapter->pci, fields, ARRAY_SIZE(fields));
+	if (adapter->fabric->extended)
+		set_fields(&adapter->pci, extension, ARRAY_SIZE(extension));
 }
 
 void pci_init(struct adapter *adapter)

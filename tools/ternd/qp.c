@@ -13,6 +13,19 @@ struct qp *qp_find(const struct adapter *adapter, u32 qpn)
 	return adapter->objects->qps[qpn];
 }
 
+struct qp *qp_next(const struct adapter *adapter, u32 qpn)
+{
+	for (; adapter->objects && qpn < ADAPTER_QPS; qpn++)
+		if (adapter->objects->qps[qpn])
+			return adapter->objects->qps[qpn];
+	return NULL;
+}
+
+struct sched *qp_sched(const struct qp *qp)
+{
+	return &qp->adapter->fabric->sched;
+}
+
 static bool decode_queue(struct adapter *adapter, struct work_queue *wq,
 			 const struct tern_cmd_create_qp *body,
 			 enum tern_queue_type queue)

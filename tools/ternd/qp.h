@@ -5,6 +5,7 @@
 
 #include "cq.h"
 #include "scheduler.h"
+#include "wire_state.h"
 
 #define COOKIE_ADAPTER GENMASK(29, 20)
 #define COOKIE_QPN GENMASK(19, 0)
@@ -22,17 +23,17 @@ struct work_queue {
 	u16 pi, ci;
 };
 
-/* What governs a reliable connection. */
-struct qp_policy {
-	u32 mtu;
-	u8 timeout; /* 4.096 us times this power of two */
-	u8 retry_count;
+/* Since the last progress */
+struct retry_state {
+	u8 attempts, rnr_attempts;
+	bool paused; /* until the QP's timer expires */
 };
 
 /* The oldest request, while the direct path has not finished it. */
 struct direct_state {
 	u64 offset;
 	u64 peer_connection;
+	bool delayed; /* it has waited for the link's delay */
 	struct qp *waiting_on, *waiter; /* for a receive */
 };
 
@@ -53,18 +54,26 @@ struct qp {
 	struct tern_av av;
 	u32 dest_qpn;
 	u32 qkey;
-	u32 send_psn, recv_psn;
-	struct qp_policy policy;
+	u32 send_psn; /* the first of the oldest request */
+	u32 recv_psn;
+	u32 msn; /* messages received */
+	struct tern_policy policy;
+	u32 mtu; /* bytes; fixed while it is connected */
 
 	struct task task;
 	struct timer timer;
 	struct event event;
-	u8 timeouts; /* since the last progress */
+	struct retry_state retry;
 	struct direct_state direct;
+	struct wire_requester requester;
+	struct wire_responder responder;
 };
 
-command_fn qp_create, qp_destroy, qp_modify, qp_query, qp_reflush;
+command_fn qp_create, qp_destroy, qp_modify, qp_modify_policy, qp_query,
+	qp_reflush;
 struct qp *qp_find(const struct adapter *adapter, u32 qpn);
+/* The QP with the lowest number from @qpn on, or NULL. */
+struct qp *qp_next(const struct adapter *adapter, u32 qpn);
 void qp_free(struct qp *qp);
 void qp_doorbell(struct qp *qp, enum tern_queue_type queue, u16 pi);
 
@@ -80,9 +89,6 @@ static inline bool qp_can_receive(const struct qp *qp)
 	return qp->state >= TERN_ROCE_RTR && qp->state != TERN_ROCE_ERROR;
 }
 
-static inline u32 psn_add(u32 psn, u32 count)
-{
-	return (psn + count) & TERN_PSN_MASK;
-}
+struct sched *qp_sched(const struct qp *qp);
 
 #endif

@@ -5,10 +5,20 @@
 #include "adapter.h"
 #include "transport.h"
 
-/* Assumed: the base interface carries none of these. */
-#define ROCE_TIMEOUT 16 /* 268 ms */
-#define IWARP_TIMEOUT 19 /* 2.1 s, so that retries outlast a set-up */
-#define RETRY_COUNT 7
+/* Assumed: the base interface carries none of this. */
+static const struct tern_policy base_policy = {
+	.access = TERN_ACCESS_ALL,
+	.timeout = 15, /* 134 ms */
+	.retry_count = 7,
+	.rnr_retry = TERN_RNR_FOREVER,
+	.rnr_timer = 14, /* 1.28 ms */
+	.max_reads = TERN_MAX_READS,
+	.max_peer_reads = TERN_MAX_READS,
+};
+
+/* 537 ms, so that the retries outlast the set-up of a connection. */
+#define IWARP_TIMEOUT 17
+#define MTU_UNIT 128U
 
 #define FROM(state) BIT(TERN_ROCE_##state)
 
@@ -38,15 +48,10 @@ static void restart_queues(struct qp *qp)
 
 static void start_connection(struct qp *qp)
 {
-	struct adapter *adapter = qp->adapter;
-
-	qp->connection = ++adapter->fabric->connections;
-	qp->policy = (struct qp_policy){
-		.mtu = port_path_mtu(adapter),
-		.timeout = adapter_is_roce(adapter) ? ROCE_TIMEOUT :
-						      IWARP_TIMEOUT,
-		.retry_count = RETRY_COUNT,
-	};
+	qp->connection = ++qp->adapter->fabric->connections;
+	qp->msn = 0;
+	qp->mtu = qp->policy.mtu ? MTU_UNIT << qp->policy.mtu :
+				   port_path_mtu(qp->adapter);
 }
 
 void qp_set_state(struct qp *qp, enum tern_roce_state state)
@@ -71,13 +76,18 @@ void qp_fail(struct qp *qp, enum tern_event event)
 }
 
 static enum command_status modify_roce(struct qp *qp, u32 state,
-				       const struct tern_cmd_modify_roce *body)
+				       const struct tern_cmd_modify_roce *body,
+				       const struct tern_policy *policy)
 {
 	u32 mask = le32toh(body->mask);
 
 	if (state >= ARRAY_SIZE(roce_sources) ||
 	    !(roce_sources[state] & BIT(qp->state)))
 		return COMMAND_INVALID;
+	if (policy)
+		qp->policy = *policy;
+	else if (qp->state == TERN_ROCE_RESET)
+		qp->policy = base_policy;
 	if (mask & TERN_SET_QKEY)
 		qp->qkey = le32toh(body->qkey);
 	if (mask & TERN_SET_AV)
@@ -104,21 +114,45 @@ modify_iwarp(struct qp *qp, u32 state, const struct tern_cmd_modify_iwarp *body)
 	if (qp_can_receive(qp))
 		return COMMAND_INVALID;
 	qp->tcp = body->connection;
+	qp->policy = base_policy;
+	qp->policy.timeout = IWARP_TIMEOUT;
 	qp_set_state(qp, TERN_ROCE_RTS);
 	return COMMAND_OK;
 }
 
-enum command_status qp_modify(struct adapter *adapter, struct command *command)
+static enum command_status modify(struct adapter *adapter,
+				  const struct tern_cmd *request,
+				  const struct tern_policy *policy)
 {
-	u32 target = le32toh(command->request.word);
+	u32 target = le32toh(request->word);
 	u32 state = FIELD_GET(TERN_MODIFY_STATE, target);
 	struct qp *qp = qp_find(adapter, FIELD_GET(TERN_MODIFY_QPN, target));
 
 	if (!qp)
 		return COMMAND_INVALID;
 	if (adapter_is_roce(adapter))
-		return modify_roce(qp, state, &command->request.modify_roce);
-	return modify_iwarp(qp, state, &command->request.modify_iwarp);
+		return modify_roce(qp, state, &request->modify_roce, policy);
+	return modify_iwarp(qp, state, &request->modify_iwarp);
+}
+
+enum command_status qp_modify(struct adapter *adapter, struct command *command)
+{
+	return modify(adapter, &command->request, NULL);
+}
+
+enum command_status qp_modify_policy(struct adapter *adapter,
+				     struct command *command)
+{
+	const struct tern_policy *policy = &command->request.modify_roce.policy;
+
+	if (!adapter->fabric->extended)
+		return COMMAND_UNKNOWN;
+	if (policy->mtu > 5 || policy->timeout > 31 ||
+	    policy->retry_count > 7 || policy->rnr_retry > 7 ||
+	    policy->rnr_timer > 31 || policy->max_reads > TERN_MAX_READS ||
+	    policy->max_peer_reads > TERN_MAX_READS)
+		return COMMAND_INVALID;
+	return modify(adapter, &command->request, policy);
 }
 
 enum command_status qp_query(struct adapter *adapter, struct command *command)

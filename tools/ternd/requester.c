@@ -39,6 +39,7 @@ static bool read_sqe(struct qp *qp, u16 counter, struct request *request)
 	opcode = FIELD_GET(TERN_SQE_OPCODE, header);
 	slots = FIELD_GET(TERN_SQE_EXTRA_SLOTS, header) + 1;
 	request->signalled = header & TERN_SQE_SIGNALLED;
+	request->fenced = header & TERN_SQE_FENCE;
 	request->slots = MIN(slots, posted);
 	if (opcode >= TERN_OP_COUNT || !opcodes[opcode].min_slots)
 		return false;
@@ -147,7 +148,7 @@ u8 requester_fetch(struct qp *qp, u16 counter, struct request *request)
 	buffer_start(&request->local, qp,
 		     message_fetches(message) ? TERN_ACCESS_LOCAL_WRITE :
 						TERN_ACCESS_LOCAL_READ);
-	if (!decode_body(qp, request))
+	if (!decode_body(qp, request) || message->length > MESSAGE_MAX_LENGTH)
 		return TERN_WC_BAD_SQE;
 	if (request->opcode == TERN_OP_READ_INV) {
 		enum fault fault = mr_check_invalidate(qp, message->immediate,
@@ -199,6 +200,14 @@ void requester_complete(struct qp *qp, const struct request *request, u8 status)
 	if (status)
 		qp_set_state(qp, qp->type == TERN_QP_RC ? TERN_ROCE_ERROR :
 							  TERN_ROCE_SQE);
+}
+
+void requester_fail(struct qp *qp, u8 status)
+{
+	struct request request;
+
+	read_sqe(qp, qp->sq.ci, &request);
+	requester_complete(qp, &request, status);
 }
 
 void requester_flush(struct qp *qp)

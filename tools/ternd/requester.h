@@ -11,6 +11,7 @@ struct request {
 	u8 opcode;
 	u8 slots;
 	bool signalled;
+	bool fenced;
 	struct message message;
 	struct buffer local; /* may point into @sqe */
 };
@@ -22,6 +23,8 @@ u8 requester_run_local(struct qp *qp, const struct request *request);
 /* Retire the oldest request. An error stops the QP. */
 void requester_complete(struct qp *qp, const struct request *request,
 			u8 status);
+/* The same with an error, for a caller that has not fetched it. */
+void requester_fail(struct qp *qp, u8 status);
 void requester_flush(struct qp *qp);
 /* Give the result of an atomic to its requester. Returns a status. */
 u8 requester_store_atomic(const struct request *request, u64 original);

@@ -97,7 +97,10 @@ struct verdict responder_check(struct qp *qp, const struct message *message,
 
 	if (message->kind == MESSAGE_SEND)
 		return check_send(qp, message, message->length, memory);
-	if (message_is_atomic(message) && message->addr % sizeof(u64))
+	if (!(qp->policy.access & rights[message->kind]) ||
+	    (message_fetches(message) && !qp->policy.max_peer_reads) ||
+	    message->length > MESSAGE_MAX_LENGTH ||
+	    (message_is_atomic(message) && message->addr % sizeof(u64)))
 		return (struct verdict){ STATUS_REMOTE_INVALID };
 
 	buffer_start(memory, qp, rights[message->kind]);
@@ -158,7 +161,8 @@ void responder_finish(struct qp *qp, const struct message *message)
 {
 	struct tern_cqe entry = { .length = htobe32(message->length) };
 
-	if (message->kind == MESSAGE_SEND || message->has_immediate)
+	qp->msn = psn_add(qp->msn, 1);
+	if (message_takes_receive(message))
 		complete_receive(qp, message, &entry);
 }
 
@@ -191,14 +195,17 @@ enum fault responder_datagram(struct qp *qp, const struct message *message,
 	struct buffer memory, grh;
 	struct verdict verdict;
 
-	if (qp->type != TERN_QP_UD || !qp_can_receive(qp) ||
-	    message->key != qp->qkey)
+	if (message->key != qp->qkey) {
+		qp->adapter->counters[COUNT_DROP_QKEY]++;
 		return FAULT_NONE;
+	}
 	verdict = check_send(qp, message, length, &memory);
 	/* A stranger's oversized datagram must not cost a receive or the QP. */
 	if (verdict.status == STATUS_NOT_READY ||
-	    verdict.status == STATUS_REMOTE_INVALID)
+	    verdict.status == STATUS_REMOTE_INVALID) {
+		qp->adapter->counters[COUNT_DROP_NO_RECEIVE]++;
 		return FAULT_NONE;
+	}
 
 	if (!verdict.status) {
 		buffer_wrap(&grh, datagram->grh, TERN_GRH_SIZE);

@@ -6,11 +6,6 @@
 #include "message.h"
 #include "qp.h"
 
-struct verdict {
-	u8 status; /* for the requester; 0 accepts the message */
-	u8 receive_status; /* for the RQE, if that is what failed */
-};
-
 struct datagram {
 	u8 grh[TERN_GRH_SIZE];
 	u32 source_qpn;
@@ -27,7 +22,7 @@ struct verdict responder_check(struct qp *qp, const struct message *message,
 struct verdict responder_fault(const struct message *message, enum fault fault);
 struct verdict responder_atomic(const struct message *message,
 				const struct buffer *memory, u64 *original);
-/* All data has moved: consume the receive, if the message takes one. */
+/* All data has moved: count the message, and consume its receive if any. */
 void responder_finish(struct qp *qp, const struct message *message);
 /* Act on a verdict that is an error. */
 void responder_refuse(struct qp *qp, struct verdict verdict);

@@ -11,18 +11,25 @@ void sched_init(struct sched *sched)
 	TAILQ_INIT(&sched->tasks);
 }
 
-void task_queue(struct sched *sched, struct task *task)
+void task_cancel(struct task *task)
 {
-	if (!task->queued)
-		TAILQ_INSERT_TAIL(&sched->tasks, task, link);
-	task->queued = true;
+	if (task->list)
+		TAILQ_REMOVE(task->list, task, link);
+	task->list = NULL;
 }
 
-void task_cancel(struct sched *sched, struct task *task)
+void task_park(struct task_list *list, struct task *task)
 {
-	if (task->queued)
-		TAILQ_REMOVE(&sched->tasks, task, link);
-	task->queued = false;
+	if (task->list == list)
+		return;
+	task_cancel(task);
+	TAILQ_INSERT_TAIL(list, task, link);
+	task->list = list;
+}
+
+void task_queue(struct sched *sched, struct task *task)
+{
+	task_park(&sched->tasks, task);
 }
 
 static struct timer *meld(struct timer *a, struct timer *b)
@@ -103,7 +110,7 @@ u64 sched_run(struct sched *sched, u64 now)
 	for (int i = 0; i < TURNS_PER_RUN && !TAILQ_EMPTY(&sched->tasks); i++) {
 		struct task *task = TAILQ_FIRST(&sched->tasks);
 
-		task_cancel(sched, task);
+		task_cancel(task);
 		task->run(task);
 	}
 	if (!TAILQ_EMPTY(&sched->tasks))

@@ -7,11 +7,13 @@
 
 #define SCHED_NEVER (~0ULL)
 
+TAILQ_HEAD(task_list, task);
+
 /* Work that is done in bounded turns. Zeroed, it is idle. */
 struct task {
 	TAILQ_ENTRY(task) link;
 	void (*run)(struct task *task);
-	bool queued;
+	struct task_list *list; /* the scheduler's, another, or none */
 };
 
 /* A node of a pairing heap, so that arming a timer cannot fail. */
@@ -23,7 +25,7 @@ struct timer {
 };
 
 struct sched {
-	TAILQ_HEAD(, task) tasks;
+	struct task_list tasks;
 	struct timer *timers;
 	u64 now; /* nanoseconds */
 };
@@ -33,7 +35,9 @@ void sched_init(struct sched *sched);
 u64 sched_run(struct sched *sched, u64 now);
 
 void task_queue(struct sched *sched, struct task *task);
-void task_cancel(struct sched *sched, struct task *task);
+/* Let it wait on @list, until somebody queues it. */
+void task_park(struct task_list *list, struct task *task);
+void task_cancel(struct task *task);
 void timer_start(struct sched *sched, struct timer *timer, u64 delay);
 void timer_stop(struct sched *sched, struct timer *timer);
 

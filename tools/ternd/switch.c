@@ -14,7 +14,7 @@ void switch_add(struct ethernet_switch *sw, struct port *port)
 	TAILQ_INSERT_TAIL(&sw->ports, port, link);
 }
 
-struct port *switch_port_with(struct ethernet_switch *sw, const u8 *mac)
+static struct port *port_with(struct ethernet_switch *sw, const u8 *mac)
 {
 	struct port *port;
 
@@ -50,7 +50,7 @@ static struct port *route(struct ethernet_switch *sw, const u8 *mac)
 
 	if (mac[0] & 1)
 		return NULL;
-	port = switch_port_with(sw, mac);
+	port = port_with(sw, mac);
 	if (!port && !memcmp(sw->learned[bucket].mac, mac, ETH_ALEN))
 		port = sw->learned[bucket].port;
 	return port;
@@ -60,12 +60,19 @@ void switch_forward(struct ethernet_switch *sw, struct port *from,
 		    const u8 *frame, size_t length)
 {
 	struct port *to, *port;
+	bool hairpin;
 
 	if (length < ETH_HLEN)
 		return;
+	if (sw->monitor)
+		sw->monitor(sw->monitor_context, frame, length);
 	learn(sw, frame + ETH_ALEN, from);
+	/* An adapter reaches itself through its link. */
+	hairpin = !memcmp(frame, from->mac, ETH_ALEN) &&
+		  !memcmp(frame, frame + ETH_ALEN, ETH_ALEN);
 	to = route(sw, frame);
 	TAILQ_FOREACH(port, &sw->ports, link)
-		if (port != from && (!to || port == to) && port->deliver)
-			port->deliver(port->device, frame, length);
+		if ((port != from || hairpin) && (!to || port == to) &&
+		    port->deliver)
+			port->deliver(port, frame, length);
 }

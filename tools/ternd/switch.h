@@ -12,11 +12,10 @@
 
 struct port {
 	TAILQ_ENTRY(port) link;
-	/* Always reached here, whatever other ports send. */
+	/* Always reached here, whatever other ports send; or zero. */
 	u8 mac[ETH_ALEN];
 	/* NULL while nothing is plugged in. It may drop the frame. */
-	void (*deliver)(void *device, const u8 *frame, size_t length);
-	void *device;
+	void (*deliver)(struct port *port, const u8 *frame, size_t length);
 };
 
 struct ethernet_switch {
@@ -25,11 +24,13 @@ struct ethernet_switch {
 		u8 mac[ETH_ALEN];
 		struct port *port;
 	} learned[SWITCH_LEARNED];
+	/* If set, it sees every frame. */
+	void (*monitor)(void *context, const u8 *frame, size_t length);
+	void *monitor_context;
 };
 
 void switch_init(struct ethernet_switch *sw);
 void switch_add(struct ethernet_switch *sw, struct port *port);
-struct port *switch_port_with(struct ethernet_switch *sw, const u8 *mac);
 void switch_forward(struct ethernet_switch *sw, struct port *from,
 		    const u8 *frame, size_t length);
 

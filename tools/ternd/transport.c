@@ -2,61 +2,121 @@
 #include "adapter.h"
 #include "direct.h"
 #include "responder.h"
+#include "retry.h"
 #include "transport.h"
+#include "wire.h"
 
-/* A turn is this many bytes, with a charge for each request. */
+/* A turn is this many bytes, with a charge for each request or packet. */
 #define TURN_BYTES (256U << 10)
 #define REQUEST_BYTES 2048
-#define TIMEOUT_UNIT 4096ULL
-
-static struct sched *sched_of(const struct qp *qp)
-{
-	return &qp->adapter->fabric->sched;
-}
+#define PACKET_BYTES (TURN_BYTES / WIRE_TURN_PACKETS)
 
 bool transport_is_busy(const struct qp *qp)
 {
-	return qp->direct.offset;
+	return qp->direct.offset || qp->requester.furthest;
 }
 
 static bool has_work(const struct qp *qp)
 {
-	return qp->sq.ci != qp->sq.pi &&
+	return qp->sq.ci != qp->sq.pi && !qp->retry.paused &&
 	       (qp->state == TERN_ROCE_RTS ||
 		(qp->state == TERN_ROCE_SQD && transport_is_busy(qp)));
 }
 
+/* Whether packets between these two would tell nothing that a copy does not. */
+static bool may_skip_wire(const struct adapter *from, const struct adapter *to)
+{
+	return !from->fabric->wire_only && link_is_perfect(&from->link) &&
+	       link_is_perfect(&to->link);
+}
+
 static u8 send_datagram(struct qp *qp, const struct request *request)
 {
-	const struct ah *ah =
-		ah_find(qp->adapter, le32toh(request->sqe.data.ud.ah));
+	const union tern_sqe *sqe = &request->sqe;
+	const struct ah *ah = ah_find(qp->adapter, le32toh(sqe->data.ud.ah));
+	const struct packet packet = {
+		.traits = HAS_DETH |
+			  packet_data_traits(&request->message, 0, 1),
+		.qpn = le32toh(sqe->data.ud.qpn),
+		.psn = qp->send_psn,
+		.message = request->message,
+		.source_qpn = qp->qpn,
+		.payload_length = request->message.length,
+	};
+	struct adapter *to;
 
 	if (!ah || !av_source(qp->adapter, &ah->av))
 		return TERN_WC_BAD_SQE;
 	if (ah->pd != qp->pd)
 		return TERN_WC_SEND_PD;
-	if (request->message.length > port_path_mtu(qp->adapter))
+	if (packet.payload_length > port_path_mtu(qp->adapter))
 		return TERN_WC_SEND_BOUNDS;
-	return direct_datagram(qp, request, &ah->av);
+	qp->send_psn = psn_add(qp->send_psn, 1);
+	to = fabric_find(qp->adapter->fabric, ah->av.dmac);
+	if (to && to->objects && may_skip_wire(qp->adapter, to))
+		return requester_status(direct_datagram(
+			qp, to, &ah->av, &packet, &request->local));
+	return requester_status(
+		wire_send(qp, &ah->av, &packet, &request->local, 0));
 }
 
-/* These return false if the QP has to wait. */
-static bool send_reliably(struct qp *qp, const struct request *request,
-			  u64 *budget)
+/* The functions from here on return false if the QP has to wait. */
+
+static bool send_packet(struct qp *qp, bool may_start, u64 *budget)
+{
+	/* Looking once in a turn lets the QPs that wait share the room evenly. */
+	if (*budget == TURN_BYTES && wire_is_congested(qp)) {
+		retry_await_answer(qp);
+		return false;
+	}
+	*budget -= MIN(*budget, PACKET_BYTES - REQUEST_BYTES);
+	return wire_send_request(qp, may_start);
+}
+
+static struct qp *direct_roce_peer(struct qp *qp)
+{
+	struct qp *peer = qp->adapter->fabric->wire_only ? NULL :
+							   direct_peer(qp);
+
+	return peer && may_skip_wire(qp->adapter, peer->adapter) ? peer : NULL;
+}
+
+/* Whatever is not in order goes to the wire, which knows what to make of it. */
+static bool send_roce(struct qp *qp, const struct request *request, u64 *budget)
+{
+	struct qp *peer = direct_roce_peer(qp);
+
+	if (peer && direct_is_in_step(qp, peer))
+		return direct_carry(qp, peer, request, budget);
+	/* PSNs advance at a message's end, so half of one can start again. */
+	direct_abandon(qp);
+	return send_packet(qp, true, budget);
+}
+
+/* Under TCP, a bad link only stalls or delays. */
+static bool send_iwarp(struct qp *qp, const struct request *request,
+		       u64 *budget)
 {
 	struct qp *peer = direct_peer(qp);
+	const struct link *near = &qp->adapter->link, *far;
+	u64 delay;
 
-	if (peer) {
-		timer_stop(sched_of(qp), &qp->timer);
-		qp->timeouts = 0;
-		return direct_carry(qp, peer, request, budget);
+	if (!peer) {
+		retry_await_answer(qp);
+		return false;
 	}
-	if (qp->timeouts > qp->policy.retry_count)
-		requester_complete(qp, request, TERN_WC_RETRY_EXCEEDED);
-	else if (!qp->timer.armed)
-		timer_start(sched_of(qp), &qp->timer,
-			    TIMEOUT_UNIT << qp->policy.timeout);
-	return false;
+	far = &peer->adapter->link;
+	if (near->down || far->down) {
+		retry_progress(qp);
+		return false;
+	}
+	delay = near->impairment.delay + far->impairment.delay;
+	if (delay && !qp->direct.delayed) {
+		qp->direct.delayed = true;
+		retry_pause(qp, delay);
+		return false;
+	}
+	return direct_carry(qp, peer, request, budget);
 }
 
 static bool advance_oldest(struct qp *qp, u64 *budget)
@@ -68,12 +128,24 @@ static bool advance_oldest(struct qp *qp, u64 *budget)
 		status = requester_run_local(qp, &request);
 	else if (!status && qp->type == TERN_QP_UD)
 		status = send_datagram(qp, &request);
+	else if (!status && adapter_is_roce(qp->adapter))
+		return send_roce(qp, &request, budget);
 	else if (!status)
-		return send_reliably(qp, &request, budget);
+		return send_iwarp(qp, &request, budget);
 	/* Its own receive may have failed, and flushed the request. */
 	if (qp->state != TERN_ROCE_ERROR)
 		requester_complete(qp, &request, status);
 	return true;
+}
+
+/* The wire must drain before the direct path can take over again. */
+static bool advance(struct qp *qp, u64 *budget)
+{
+	if (!qp->requester.furthest)
+		return advance_oldest(qp, budget);
+	return send_packet(qp,
+			   qp->state == TERN_ROCE_RTS && !direct_roce_peer(qp),
+			   budget);
 }
 
 static void take_turn(struct task *task)
@@ -81,12 +153,13 @@ static void take_turn(struct task *task)
 	struct qp *qp = container_of(task, struct qp, task);
 	u64 budget = TURN_BYTES;
 
+	wire_respond(qp);
 	while (has_work(qp)) {
 		if (!budget) {
-			task_queue(sched_of(qp), task);
+			task_queue(qp_sched(qp), task);
 			return;
 		}
-		if (!advance_oldest(qp, &budget))
+		if (!advance(qp, &budget))
 			return;
 		budget -= MIN(budget, REQUEST_BYTES);
 	}
@@ -96,8 +169,15 @@ static void time_out(struct timer *timer)
 {
 	struct qp *qp = container_of(timer, struct qp, timer);
 
-	qp->timeouts++;
-	task_queue(sched_of(qp), &qp->task);
+	if (qp->retry.paused)
+		qp->retry.paused = false;
+	else if (!has_work(qp))
+		return;
+	else if (adapter_is_roce(qp->adapter))
+		wire_time_out(qp);
+	else
+		retry_again(qp);
+	task_queue(qp_sched(qp), &qp->task);
 }
 
 void transport_init(struct qp *qp)
@@ -119,7 +199,7 @@ void transport_posted(struct qp *qp, enum tern_queue_type queue)
 	flush_if_stopped(qp);
 	if (queue == TERN_QUEUE_RECV)
 		direct_wake_waiter(qp);
-	else if (!qp->task.queued)
+	else if (!qp->task.list)
 		/* At once, so that no later command overtakes a short request. */
 		take_turn(&qp->task);
 }
@@ -131,17 +211,19 @@ void transport_state_changed(struct qp *qp)
 	flush_if_stopped(qp);
 	if (!qp_can_receive(qp))
 		return;
-	task_queue(sched_of(qp), &qp->task);
+	task_queue(qp_sched(qp), &qp->task);
 	/* The passive end of an iWARP connection is ready first. */
-	peer = qp->type == TERN_QP_RC ? direct_peer(qp) : NULL;
+	peer = adapter_is_roce(qp->adapter) ? NULL : direct_peer(qp);
 	if (peer)
-		task_queue(sched_of(qp), &peer->task);
+		task_queue(qp_sched(qp), &peer->task);
 }
 
 void transport_stop(struct qp *qp)
 {
-	direct_stop(qp);
-	task_cancel(sched_of(qp), &qp->task);
-	timer_stop(sched_of(qp), &qp->timer);
-	qp->timeouts = 0;
+	direct_abandon(qp);
+	direct_wake_waiter(qp);
+	wire_responder_stop(qp);
+	qp->requester = (struct wire_requester){};
+	task_cancel(&qp->task);
+	retry_progress(qp);
 }

@@ -1,0 +1,330 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <isa-l/crc.h>
+#include <string.h>
+
+#include "packet.h"
+
+#define ROCE_PORT 4791
+#define UDP_SIZE 8
+#define BTH_SIZE 12
+#define ICRC_SIZE 4
+#define LRH_SIZE 8
+
+#define IPV4_NO_OPTIONS 0x45
+#define IPV4_MORE_FRAGMENTS BIT(13)
+#define IPV4_FRAGMENT_OFFSET GENMASK(12, 0)
+
+#define BTH_SOLICITED BIT(7)
+#define BTH_MIGRATED BIT(6)
+#define BTH_PADDING GENMASK(5, 4)
+#define BTH_VERSION GENMASK(3, 0)
+#define BTH_ACK_REQUEST BIT(7)
+#define PKEY_DEFAULT 0xffff
+#define PKEY_FULL_MEMBER 0x8000
+
+#define DATA(traits) (HAS_PAYLOAD | (traits))
+#define RESPONSE(traits) { MESSAGE_NONE, IS_RESPONSE | (traits) }
+
+static const struct opcode {
+	enum message_kind kind;
+	unsigned int traits;
+} opcodes[] = {
+	[0x00] = { MESSAGE_SEND, DATA(IS_FIRST) },
+	[0x01] = { MESSAGE_SEND, DATA(0) },
+	[0x02] = { MESSAGE_SEND, DATA(IS_LAST) },
+	[0x03] = { MESSAGE_SEND, DATA(IS_LAST | HAS_IMMEDIATE) },
+	[0x04] = { MESSAGE_SEND, DATA(IS_ONLY) },
+	[0x05] = { MESSAGE_SEND, DATA(IS_ONLY | HAS_IMMEDIATE) },
+	[0x06] = { MESSAGE_WRITE, DATA(IS_FIRST | HAS_RETH) },
+	[0x07] = { MESSAGE_WRITE, DATA(0) },
+	[0x08] = { MESSAGE_WRITE, DATA(IS_LAST) },
+	[0x09] = { MESSAGE_WRITE, DATA(IS_LAST | HAS_IMMEDIATE) },
+	[0x0a] = { MESSAGE_WRITE, DATA(IS_ONLY | HAS_RETH) },
+	[0x0b] = { MESSAGE_WRITE, DATA(IS_ONLY | HAS_RETH | HAS_IMMEDIATE) },
+	[0x0c] = { MESSAGE_READ, IS_ONLY | HAS_RETH },
+	[0x0d] = RESPONSE(DATA(IS_FIRST | HAS_AETH)),
+	[0x0e] = RESPONSE(DATA(0)),
+	[0x0f] = RESPONSE(DATA(IS_LAST | HAS_AETH)),
+	[0x10] = RESPONSE(DATA(IS_ONLY | HAS_AETH)),
+	[0x11] = RESPONSE(HAS_AETH),
+	[0x12] = RESPONSE(HAS_AETH | HAS_ATOMIC_ACK),
+	[0x13] = { MESSAGE_CMP_SWAP, IS_ONLY | HAS_ATOMIC_ETH },
+	[0x14] = { MESSAGE_FETCH_ADD, IS_ONLY | HAS_ATOMIC_ETH },
+	[0x16] = { MESSAGE_SEND, DATA(IS_LAST | HAS_IETH) },
+	[0x17] = { MESSAGE_SEND, DATA(IS_ONLY | HAS_IETH) },
+	[0x64] = { MESSAGE_SEND, DATA(IS_ONLY | HAS_DETH) },
+	[0x65] = { MESSAGE_SEND, DATA(IS_ONLY | HAS_DETH | HAS_IMMEDIATE) },
+};
+
+/* The extension headers' fields, in the order of the wire. */
+#define FIELD(traits, member, bytes)                      \
+	{ traits, bytes, offsetof(struct packet, member), \
+	  sizeof(((struct packet *)NULL)->member) }
+
+static const struct field {
+	u16 traits;
+	u8 wire_size;
+	u8 offset, size;
+} fields[] = {
+	FIELD(HAS_DETH, message.key, 4),
+	FIELD(HAS_DETH, source_qpn, 4),
+	FIELD(HAS_RETH | HAS_ATOMIC_ETH, message.addr, 8),
+	FIELD(HAS_RETH | HAS_ATOMIC_ETH, message.key, 4),
+	FIELD(HAS_RETH, message.length, 4),
+	FIELD(HAS_ATOMIC_ETH, message.swap_add, 8),
+	FIELD(HAS_ATOMIC_ETH, message.compare, 8),
+	FIELD(HAS_AETH, syndrome, 1),
+	FIELD(HAS_AETH, msn, 3),
+	FIELD(HAS_ATOMIC_ACK, original, 8),
+	FIELD(HAS_IMMEDIATE | HAS_IETH, message.immediate, 4),
+};
+
+/* A member's bytes are then the first bytes of its value as a u64. */
+static_assert(__BYTE_ORDER == __LITTLE_ENDIAN);
+
+static u8 *put(u8 *bytes, u64 value, size_t size)
+{
+	for (size_t i = size; i--; value >>= 8)
+		bytes[i] = value;
+	return bytes + size;
+}
+
+static u64 get(const u8 *bytes, size_t size)
+{
+	u64 value = 0;
+
+	for (size_t i = 0; i < size; i++)
+		value = value << 8 | bytes[i];
+	return value;
+}
+
+static size_t headers_size(unsigned int traits)
+{
+	size_t size = UDP_SIZE + BTH_SIZE;
+
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		if (traits & fields[i].traits)
+			size += fields[i].wire_size;
+	return size;
+}
+
+static u8 opcode_of(const struct packet *packet)
+{
+	u8 opcode = 0;
+
+	while (opcodes[opcode].kind != packet->message.kind ||
+	       opcodes[opcode].traits != packet->traits) {
+		opcode++;
+		assert(opcode < ARRAY_SIZE(opcodes));
+	}
+	return opcode;
+}
+
+unsigned int packet_data_traits(const struct message *message, u32 index,
+				u32 count)
+{
+	unsigned int traits = HAS_PAYLOAD;
+
+	if (!index)
+		traits |= IS_FIRST |
+			  (message->kind == MESSAGE_WRITE ? HAS_RETH : 0);
+	if (index == count - 1)
+		traits |= IS_LAST |
+			  (message->has_immediate ? HAS_IMMEDIATE : 0) |
+			  (message->has_invalidate ? HAS_IETH : 0);
+	return traits;
+}
+
+static u32 padding_of(const struct packet *packet)
+{
+	return -packet->payload_length % 4;
+}
+
+u16 packet_udp_length(const struct packet *packet)
+{
+	return headers_size(packet->traits) + packet->payload_length +
+	       padding_of(packet) + ICRC_SIZE;
+}
+
+static bool frame_is_ipv6(const u8 *frame)
+{
+	return get(frame + 2 * ETH_ALEN, 2) == ETH_P_IPV6;
+}
+
+/* Fields that may change on the way count as ones, and so does an LRH. */
+static u32 icrc(const u8 *frame, const u8 *end)
+{
+	const u8 *ip = frame + ETH_HLEN;
+	size_t ip_size = ip_header_size(frame_is_ipv6(frame));
+	size_t size = ip_size + UDP_SIZE + BTH_SIZE;
+	u8 masked[LRH_SIZE + TERN_GRH_SIZE + UDP_SIZE + BTH_SIZE];
+	u8 *copy = masked + LRH_SIZE;
+
+	memset(masked, 0xff, LRH_SIZE);
+	memcpy(copy, ip, size);
+	if (frame_is_ipv6(frame)) {
+		put(copy, get(copy, 4) | GENMASK(27, 0), 4); /* class, flow */
+		copy[7] = 0xff; /* hop limit */
+	} else {
+		copy[1] = 0xff; /* type of service */
+		copy[8] = 0xff; /* time to live */
+		put(copy + 10, 0xffff, 2); /* checksum */
+	}
+	put(copy + ip_size + 6, 0xffff, 2); /* UDP's checksum */
+	copy[ip_size + UDP_SIZE + 4] = 0xff; /* congestion marks */
+	return crc32_gzip_refl(crc32_gzip_refl(0, masked, LRH_SIZE + size),
+			       ip + size, end - (ip + size));
+}
+
+u8 *packet_start(u8 *frame, const struct packet *packet, const u8 *mac,
+		 const struct in6_addr *source, const struct tern_av *av)
+{
+	u16 udp_length = packet_udp_length(packet);
+	bool solicited = packet->message.solicited &&
+			 packet->traits & IS_LAST &&
+			 message_takes_receive(&packet->message);
+	u8 *at = mempcpy(mempcpy(frame, av->dmac, ETH_ALEN), mac, ETH_ALEN);
+
+	at = put(at, av_is_ipv6(av) ? ETH_P_IPV6 : ETH_P_IP, 2);
+	at += ip_header_write(at, source, av, udp_length);
+	at = put(at, le16toh(av->udp_port), 2);
+	at = put(at, ROCE_PORT, 2);
+	at = put(at, udp_length, 2);
+	at = put(at, 0, 2); /* the ICRC takes the checksum's place */
+
+	*at++ = opcode_of(packet);
+	*at++ = (solicited ? BTH_SOLICITED : 0) | BTH_MIGRATED |
+		FIELD_PREP(BTH_PADDING, padding_of(packet));
+	at = put(at, PKEY_DEFAULT, 2);
+	at = put(at, packet->qpn & TERN_PSN_MASK, 4);
+	*at++ = packet->ack_request ? BTH_ACK_REQUEST : 0;
+	at = put(at, packet->psn, 3);
+
+	for (const struct field *f = fields; f < fields + ARRAY_SIZE(fields);
+	     f++) {
+		u64 value = 0;
+
+		if (!(packet->traits & f->traits))
+			continue;
+		memcpy(&value, (const u8 *)packet + f->offset, f->size);
+		at = put(at, value, f->wire_size);
+	}
+	return at;
+}
+
+size_t packet_finish(u8 *frame, const struct packet *packet, u8 *payload)
+{
+	u8 *end = put(payload + packet->payload_length, 0, padding_of(packet));
+	__le32 crc = htole32(icrc(frame, end));
+
+	memcpy(end, &crc, ICRC_SIZE);
+	return end + ICRC_SIZE - frame;
+}
+
+bool frame_is_roce(const u8 *frame, size_t length)
+{
+	const u8 *ip = frame + ETH_HLEN;
+	size_t ip_size;
+
+	if (length < ETH_HLEN + ip_header_size(false))
+		return false;
+	if (frame_is_ipv6(frame) && ip[6] == IPPROTO_UDP)
+		ip_size = ip_header_size(true);
+	else if (get(ip - 2, 2) == ETH_P_IP && ip[9] == IPPROTO_UDP &&
+		 !(get(ip + 6, 2) & IPV4_FRAGMENT_OFFSET))
+		ip_size = (ip[0] & 0xf) * 4;
+	else
+		return false;
+	return length >= ETH_HLEN + ip_size + UDP_SIZE &&
+	       get(ip + ip_size + 2, 2) == ROCE_PORT;
+}
+
+static void map_ipv4(struct in6_addr *gid, const u8 *address)
+{
+	*gid = (struct in6_addr){ .s6_addr = { [10] = 0xff, 0xff } };
+	memcpy(gid->s6_addr + 12, address, 4);
+}
+
+/* Returns the length of the IP packet, or 0 if its header is wrong. */
+static size_t parse_ip(const u8 *ip, struct packet *packet)
+{
+	packet->ip_header = ip;
+	if (packet->ipv6) {
+		memcpy(&packet->source, ip + 8, sizeof(packet->source));
+		memcpy(&packet->destination, ip + 24,
+		       sizeof(packet->destination));
+		return ip[0] >> 4 == 6 ? ip_header_size(true) + get(ip + 4, 2) :
+					 0;
+	}
+	map_ipv4(&packet->source, ip + 12);
+	map_ipv4(&packet->destination, ip + 16);
+	if (ip[0] != IPV4_NO_OPTIONS || get(ip + 6, 2) & IPV4_MORE_FRAGMENTS ||
+	    ipv4_checksum(ip))
+		return 0;
+	return get(ip + 2, 2);
+}
+
+static enum counter parse_transport(const u8 *bth, size_t udp_length,
+				    struct packet *packet)
+{
+	struct message *message = &packet->message;
+	const u8 *at = bth + BTH_SIZE;
+	size_t overhead;
+
+	if (bth[0] >= ARRAY_SIZE(opcodes) || !opcodes[bth[0]].traits)
+		return COUNT_DROP_OPCODE;
+	if ((get(bth + 2, 2) | PKEY_FULL_MEMBER) != PKEY_DEFAULT)
+		return COUNT_DROP_PKEY;
+	packet->traits = opcodes[bth[0]].traits;
+	overhead = headers_size(packet->traits) +
+		   FIELD_GET(BTH_PADDING, bth[1]) + ICRC_SIZE;
+	if (bth[1] & BTH_VERSION || udp_length % 4 || udp_length < overhead ||
+	    udp_length - overhead >
+		    (packet->traits & HAS_PAYLOAD ? ROCE_MAX_MTU : 0))
+		return COUNT_DROP_MALFORMED;
+
+	for (const struct field *f = fields; f < fields + ARRAY_SIZE(fields);
+	     f++) {
+		u64 value;
+
+		if (!(packet->traits & f->traits))
+			continue;
+		value = get(at, f->wire_size);
+		memcpy((u8 *)packet + f->offset, &value, f->size);
+		at += f->wire_size;
+	}
+	packet->qpn = get(bth + 5, 3);
+	packet->ack_request = bth[8] & BTH_ACK_REQUEST;
+	packet->psn = get(bth + 9, 3);
+	packet->payload = at;
+	packet->payload_length = udp_length - overhead;
+	message->kind = opcodes[bth[0]].kind;
+	message->solicited = bth[1] & BTH_SOLICITED;
+	message->has_immediate = packet->traits & HAS_IMMEDIATE;
+	message->has_invalidate = packet->traits & HAS_IETH;
+	if (message_is_atomic(message))
+		message->length = sizeof(u64);
+	return COUNT_NOTHING;
+}
+
+enum counter packet_parse(const u8 *frame, size_t length, struct packet *packet)
+{
+	const u8 *ip = frame + ETH_HLEN, *udp, *end;
+	size_t ip_size, ip_length;
+	__le32 crc;
+
+	*packet = (struct packet){ .ipv6 = frame_is_ipv6(frame) };
+	ip_size = ip_header_size(packet->ipv6);
+	ip_length = parse_ip(ip, packet);
+	if (ip_length < ip_size + headers_size(0) + ICRC_SIZE ||
+	    ip_length > length - ETH_HLEN)
+		return COUNT_DROP_MALFORMED;
+	udp = ip + ip_size;
+	if (get(udp + 4, 2) != ip_length - ip_size)
+		return COUNT_DROP_MALFORMED;
+	end = ip + ip_length - ICRC_SIZE;
+	memcpy(&crc, end, sizeof(crc));
+	if (le32toh(crc) != icrc(frame, end))
+		return COUNT_DROP_ICRC;
+	return parse_transport(udp + UDP_SIZE, ip_length - ip_size, packet);
+}

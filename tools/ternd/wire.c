@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <stdlib.h>
+#include <string.h>
+
+#include "adapter.h"
+#include "responder.h"
+#include "wire.h"
+
+#define INGRESS_LIMIT (256U << 10)
+#define FRAMES_PER_TURN 64
+
+static bool takes_packets(const struct adapter *adapter)
+{
+	return adapter->objects && adapter_is_roce(adapter);
+}
+
+enum fault wire_send(struct qp *qp, const struct tern_av *av,
+		     const struct packet *packet, const struct buffer *memory,
+		     u64 offset)
+{
+	struct adapter *adapter = qp->adapter;
+	const struct in6_addr *source = av_source(adapter, av);
+	u8 frame[PACKET_MAX_FRAME], *payload;
+	struct buffer target;
+	enum fault fault;
+
+	/* With its address gone, a QP is as good as cut off. */
+	if (!source) {
+		adapter->stats[TERN_STAT_TX_DROP_DISABLED]++;
+		return FAULT_NONE;
+	}
+	payload = packet_start(frame, packet, adapter->port.mac, source, av);
+	if (packet->payload_length) {
+		buffer_wrap(&target, payload, packet->payload_length);
+		fault = buffer_copy(&target, 0, memory, offset, target.length)
+				.source;
+		if (fault)
+			return fault;
+	}
+	adapter->stats[TERN_STAT_TX_PACKETS]++;
+	adapter->stats[TERN_STAT_TX_BYTES] += packet->payload_length;
+	adapter->counters[COUNT_WIRE_TX_PACKETS]++;
+	link_send(adapter, frame, packet_finish(frame, packet, payload));
+	return FAULT_NONE;
+}
+
+struct backlog *wire_backlog(const struct qp *qp)
+{
+	struct adapter *peer = fabric_find(qp->adapter->fabric, qp->av.dmac);
+
+	if (!peer)
+		return NULL;
+	return takes_packets(peer) ? &peer->ingress.backlog :
+				     &peer->netdev.backlog;
+}
+
+bool wire_is_congested(struct qp *qp)
+{
+	struct backlog *backlog = &qp->adapter->link.held.backlog;
+
+	if (!backlog_is_full(backlog))
+		backlog = wire_backlog(qp);
+	if (!backlog || !backlog_is_full(backlog))
+		return false;
+	task_park(&backlog->waiters, &qp->task);
+	return true;
+}
+
+static void take_datagram(struct qp *qp, struct packet *packet)
+{
+	size_t ip_size = ip_header_size(packet->ipv6);
+	struct datagram datagram = { .source_qpn = packet->source_qpn,
+				     .ipv6 = packet->ipv6 };
+	struct buffer payload;
+
+	memcpy(datagram.grh + TERN_GRH_SIZE - ip_size, packet->ip_header,
+	       ip_size);
+	packet->message.length = packet->payload_length;
+	buffer_wrap(&payload, packet->payload, packet->payload_length);
+	responder_datagram(qp, &packet->message, &datagram, &payload);
+}
+
+/* Returns why the packet is dropped, if that is so. */
+static enum counter dispatch(struct adapter *adapter, struct packet *packet)
+{
+	struct qp *qp = qp_find(adapter, packet->qpn);
+	enum tern_qp_type type = packet->traits & HAS_DETH ? TERN_QP_UD :
+							     TERN_QP_RC;
+	const struct in6_addr *own;
+
+	if (!gid_is_local(adapter, &packet->destination))
+		return COUNT_DROP_DESTINATION;
+	if (!qp || qp->type != type || !qp_can_receive(qp))
+		return COUNT_DROP_NO_QP;
+	own = av_source(adapter, &qp->av);
+	if (type == TERN_QP_RC &&
+	    (!own || !IN6_ARE_ADDR_EQUAL(own, &packet->destination) ||
+	     memcmp(qp->av.dgid, &packet->source, sizeof(qp->av.dgid)) != 0))
+		return COUNT_DROP_SOURCE;
+
+	adapter->stats[TERN_STAT_RX_PACKETS]++;
+	adapter->stats[TERN_STAT_RX_BYTES] += packet->payload_length;
+	if (type == TERN_QP_UD) {
+		take_datagram(qp, packet);
+		return COUNT_NOTHING;
+	}
+	if (packet->traits & IS_RESPONSE)
+		wire_take_response(qp, packet);
+	else
+		wire_take_request(qp, packet);
+	/* Its turn comes after this batch, which coalesces acknowledgements. */
+	task_queue(&adapter->fabric->sched, &qp->task);
+	return COUNT_NOTHING;
+}
+
+static void receive_frames(struct task *task)
+{
+	struct adapter *adapter = container_of(task, struct adapter, receiver);
+
+	for (int i = 0; i < FRAMES_PER_TURN; i++) {
+		struct frame *frame = frame_queue_take(&adapter->ingress, 0);
+		struct packet packet;
+		enum counter drop;
+
+		if (!frame)
+			return;
+		adapter->counters[COUNT_WIRE_RX_PACKETS]++;
+		drop = packet_parse(frame->bytes, frame->length, &packet);
+		if (!drop &&
+		    memcmp(frame->bytes, adapter->port.mac, ETH_ALEN) != 0)
+			drop = COUNT_DROP_DESTINATION;
+		adapter->counters[drop ?: dispatch(adapter, &packet)]++;
+		free(frame);
+	}
+	task_queue(&adapter->fabric->sched, task);
+}
+
+/* The adapter picks its packets out of the frames for the paired netdev. */
+static void deliver(struct port *port, const u8 *frame, size_t length)
+{
+	struct adapter *adapter = container_of(port, struct adapter, port);
+	struct netdev *netdev = &adapter->netdev;
+	bool taken;
+
+	if (adapter->link.down) {
+		adapter->counters[COUNT_DROP_LINK_DOWN]++;
+		return;
+	}
+	if (takes_packets(adapter) && frame_is_roce(frame, length)) {
+		taken = frame_queue_add(&adapter->ingress, frame, length, 0);
+		task_queue(&adapter->fabric->sched, &adapter->receiver);
+	} else {
+		taken = !netdev->deliver ||
+			netdev->deliver(netdev->context, frame, length);
+	}
+	if (!taken)
+		adapter->counters[COUNT_DROP_QUEUE_FULL]++;
+}
+
+void wire_init(struct adapter *adapter)
+{
+	struct sched *sched = &adapter->fabric->sched;
+
+	adapter->port.deliver = deliver;
+	adapter->receiver.run = receive_frames;
+	frame_queue_init(&adapter->ingress, sched, INGRESS_LIMIT);
+	backlog_init(&adapter->netdev.backlog, sched, INGRESS_LIMIT);
+}
+
+void wire_reset(struct adapter *adapter)
+{
+	task_cancel(&adapter->receiver);
+	frame_queue_clear(&adapter->ingress);
+}

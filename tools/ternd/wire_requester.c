@@ -1,0 +1,362 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/* The requester's half of the reliable protocol: go-back-N with a window. */
+#include "adapter.h"
+#include "retry.h"
+#include "wire.h"
+
+#define MAX_WINDOW 128
+#define MIN_WINDOW 4
+#define ACK_INTERVAL 16
+/* Beyond these, only the timer sends again, so NAKs cannot feed a storm. */
+#define MAX_FAST_RETRIES 3
+
+static u32 window(const struct wire_requester *wire)
+{
+	return MAX_WINDOW - wire->window_cut;
+}
+
+static u32 packets_of(const struct qp *qp, const struct request *request)
+{
+	return packet_count(request->message.length, qp->mtu);
+}
+
+static void go_back(struct wire_requester *wire)
+{
+	wire->sent = wire->answered;
+	wire->next_slot = 0;
+	wire->next_packet = wire->answered;
+	wire->reads = 0;
+	wire->receives = 0;
+}
+
+/* Sending */
+
+/* The oldest request always may: it probes a peer that had no credits. */
+static bool may_follow(const struct qp *qp, const struct request *request)
+{
+	const struct wire_requester *wire = &qp->requester;
+	const struct message *message = &request->message;
+
+	if (request->fenced && wire->reads)
+		return false;
+	if (message_fetches(message))
+		return wire->reads < MAX(qp->policy.max_reads, 1);
+	if (message_takes_receive(message))
+		return wire->receives < wire->credits;
+	/* What stays in the adapter takes effect once, so it waits its turn. */
+	return message->kind != MESSAGE_NONE;
+}
+
+/* Returns how many PSNs the packet takes. */
+static u32 make_packet(const struct qp *qp, const struct request *request,
+		       struct packet *packet)
+{
+	const struct wire_requester *wire = &qp->requester;
+	u32 count = packets_of(qp, request),
+	    offset = wire->next_packet * qp->mtu;
+	struct message *message = &packet->message;
+
+	*packet = (struct packet){
+		.qpn = qp->dest_qpn,
+		.psn = psn_add(qp->send_psn, wire->sent),
+		.message = request->message,
+		.ack_request = true,
+	};
+	if (message_fetches(message)) {
+		/* A read that is sent again asks only for what is missing. */
+		packet->traits = IS_ONLY |
+				 (message_is_atomic(message) ? HAS_ATOMIC_ETH :
+							       HAS_RETH);
+		message->addr += offset;
+		message->length -= offset;
+		return count - wire->next_packet;
+	}
+	packet->traits = packet_data_traits(message, wire->next_packet, count);
+	packet->payload_length = MIN(message->length - offset, qp->mtu);
+	packet->ack_request = packet->traits & IS_LAST ||
+			      wire->sent + 1 - wire->answered >= window(wire) ||
+			      !((wire->next_packet + 1) % ACK_INTERVAL);
+	return 1;
+}
+
+static u8 send_packet(struct qp *qp, const struct request *request)
+{
+	struct wire_requester *wire = &qp->requester;
+	struct backlog *backlog = wire_backlog(qp);
+	struct packet packet;
+	enum fault fault;
+	u32 taken;
+
+	/* Its owner can rewrite an SQE that is under way. */
+	if (wire->next_packet >= packets_of(qp, request))
+		return TERN_WC_BAD_SQE;
+	taken = make_packet(qp, request, &packet);
+	fault = wire_send(qp, &qp->av, &packet, &request->local,
+			  (u64)wire->next_packet * qp->mtu);
+	if (fault)
+		return requester_status(fault);
+
+	if (wire->sent < wire->furthest)
+		qp->adapter->counters[COUNT_RETRANSMITS]++;
+	wire->queued = backlog ? backlog->queued : 0;
+	wire->sent += taken;
+	wire->furthest = MAX(wire->furthest, wire->sent);
+	wire->next_packet += taken;
+	if (wire->next_packet == packets_of(qp, request)) {
+		wire->next_packet = 0;
+		wire->next_slot += request->slots;
+		wire->reads += message_fetches(&request->message);
+		wire->receives += message_takes_receive(&request->message);
+	}
+	retry_await_answer(qp);
+	return TERN_WC_SUCCESS;
+}
+
+bool wire_send_request(struct qp *qp, bool may_start)
+{
+	const struct wire_requester *wire = &qp->requester;
+	struct request request;
+	u8 status;
+
+	if (wire->next_slot >= (u16)(qp->sq.pi - qp->sq.ci) ||
+	    wire->sent - wire->answered >= window(wire) ||
+	    (!may_start && !wire->next_packet && wire->sent == wire->furthest))
+		return false;
+	status = requester_fetch(qp, qp->sq.ci + wire->next_slot, &request);
+	if (!status && request.message.kind == MESSAGE_NONE && !wire->next_slot)
+		status = TERN_WC_BAD_SQE;
+	if (!status && wire->next_slot && !wire->next_packet &&
+	    !may_follow(qp, &request))
+		return false;
+	if (!status)
+		status = send_packet(qp, &request);
+	/* Errors are reported in order, so this one may have to wait. */
+	if (status && !wire->next_slot)
+		requester_complete(qp, &request, status);
+	return !status;
+}
+
+/* Taking answers */
+
+static void retire_oldest(struct qp *qp, const struct request *request)
+{
+	struct wire_requester *wire = &qp->requester;
+	u32 packets = wire->answered;
+
+	wire->answered = 0;
+	wire->sent -= packets;
+	wire->furthest -= packets;
+	if (message_takes_receive(&request->message) && wire->credits)
+		wire->credits--;
+	if (wire->next_slot >= request->slots) {
+		wire->next_slot -= request->slots;
+		wire->reads -= message_fetches(&request->message);
+		wire->receives -= message_takes_receive(&request->message);
+	} else {
+		go_back(wire);
+	}
+	qp->send_psn = psn_add(qp->send_psn, packets);
+	requester_complete(qp, request, TERN_WC_SUCCESS);
+}
+
+/* @count more packets of the oldest request are answered. */
+static void advance(struct qp *qp, const struct request *request, u32 count)
+{
+	struct wire_requester *wire = &qp->requester;
+
+	wire->answered += count;
+	wire->window_cut -= MIN(wire->window_cut, count);
+	wire->fast_retries = 0;
+	wire->gap.open = false;
+	if (wire->sent < wire->answered)
+		go_back(wire);
+	retry_progress(qp);
+	if (wire->answered == packets_of(qp, request))
+		retire_oldest(qp, request);
+	if (wire->furthest)
+		retry_await_answer(qp);
+}
+
+static u32 distance_to(const struct qp *qp, u32 psn)
+{
+	return (psn - qp->send_psn) & TERN_PSN_MASK;
+}
+
+/*
+ * Everything before @psn has arrived. That completes sends and writes, but a
+ * read or atomic needs its own response and stops the walk. Returns false if
+ * nothing is left in flight; otherwise @oldest is the request that is.
+ */
+static bool acknowledge(struct qp *qp, u32 psn, struct request *oldest)
+{
+	struct wire_requester *wire = &qp->requester;
+
+	while (wire->furthest && qp->sq.ci != qp->sq.pi) {
+		u8 status = requester_fetch(qp, qp->sq.ci, oldest);
+		u32 end;
+
+		if (!status && wire->answered >= packets_of(qp, oldest))
+			status = TERN_WC_BAD_SQE;
+		if (status) {
+			requester_complete(qp, oldest, status);
+			break;
+		}
+		end = MIN(distance_to(qp, psn), packets_of(qp, oldest));
+		if (end == wire->answered || message_fetches(&oldest->message))
+			return true;
+		advance(qp, oldest, end - wire->answered);
+	}
+	return false;
+}
+
+static void fast_retry(struct qp *qp)
+{
+	struct wire_requester *wire = &qp->requester;
+
+	if (qp->retry.paused || wire->fast_retries == MAX_FAST_RETRIES)
+		return;
+	if (!wire->fast_retries++ && !retry_again(qp))
+		return;
+	wire->window_cut = MAX_WINDOW - MAX(window(wire) / 2, MIN_WINDOW);
+	go_back(wire);
+}
+
+/* Something came that lies beyond a response that has not. */
+static void response_is_missing(struct qp *qp, const struct packet *packet)
+{
+	qp->adapter->counters[COUNT_DROP_OUT_OF_SEQUENCE]++;
+	if (gap_is_news(&qp->requester.gap, packet->psn))
+		fast_retry(qp);
+}
+
+static void take_ack(struct qp *qp, const struct packet *packet)
+{
+	u32 next = psn_add(packet->psn, 1);
+	struct request oldest;
+
+	if (acknowledge(qp, next, &oldest) &&
+	    distance_to(qp, next) > qp->requester.answered)
+		response_is_missing(qp, packet);
+}
+
+static void take_nak(struct qp *qp, const struct packet *packet)
+{
+	static const u8 statuses[] = {
+		[NAK_INVALID] = STATUS_REMOTE_INVALID,
+		[NAK_ACCESS] = TERN_WC_RECV_KEY,
+		[NAK_OPERATION] = STATUS_REMOTE_OPERATION,
+	};
+	u8 value = FIELD_GET(AETH_VALUE, packet->syndrome);
+	struct request oldest;
+
+	if (!acknowledge(qp, packet->psn, &oldest))
+		return;
+	if (distance_to(qp, packet->psn) >= packets_of(qp, &oldest)) {
+		response_is_missing(qp, packet);
+	} else if (FIELD_GET(AETH_KIND, packet->syndrome) == AETH_RNR) {
+		qp->requester.credits = 0;
+		if (!qp->retry.paused && retry_after_rnr(qp, value))
+			go_back(&qp->requester);
+	} else if (value == NAK_SEQUENCE) {
+		fast_retry(qp);
+	} else {
+		requester_complete(qp, &oldest,
+				   value < ARRAY_SIZE(statuses) ?
+					   statuses[value] :
+					   STATUS_REMOTE_INVALID);
+	}
+}
+
+/* Whether this is what the oldest request waits for next. */
+static bool fits(const struct qp *qp, const struct message *message,
+		 const struct packet *packet)
+{
+	u32 offset = qp->requester.answered * qp->mtu;
+
+	if (packet->traits & HAS_ATOMIC_ACK)
+		return message_is_atomic(message);
+	return message->kind == MESSAGE_READ &&
+	       packet->payload_length == MIN(message->length - offset, qp->mtu);
+}
+
+static void take_data(struct qp *qp, const struct packet *packet)
+{
+	const struct wire_requester *wire = &qp->requester;
+	struct request oldest;
+	struct buffer payload;
+	u8 status;
+
+	if (!acknowledge(qp, packet->psn, &oldest))
+		return;
+	if (distance_to(qp, packet->psn) != wire->answered) {
+		response_is_missing(qp, packet);
+		return;
+	}
+	if (!fits(qp, &oldest.message, packet)) {
+		qp->adapter->counters[COUNT_DROP_MALFORMED]++;
+		return;
+	}
+
+	buffer_wrap(&payload, packet->payload, packet->payload_length);
+	if (packet->traits & HAS_ATOMIC_ACK)
+		status = requester_store_atomic(&oldest, packet->original);
+	else
+		status = requester_status(
+			buffer_copy(&oldest.local,
+				    (u64)wire->answered * qp->mtu, &payload, 0,
+				    payload.length)
+				.target);
+	if (status)
+		requester_complete(qp, &oldest, status);
+	else
+		advance(qp, &oldest, 1);
+}
+
+void wire_take_response(struct qp *qp, const struct packet *packet)
+{
+	struct wire_requester *wire = &qp->requester;
+	enum aeth_kind kind = FIELD_GET(AETH_KIND, packet->syndrome);
+	u8 value = FIELD_GET(AETH_VALUE, packet->syndrome);
+	u32 distance = distance_to(qp, packet->psn);
+	bool has_data = packet->traits & (HAS_PAYLOAD | HAS_ATOMIC_ACK);
+
+	if (distance < wire->answered || distance >= wire->furthest) {
+		qp->adapter->counters[COUNT_DROP_OUT_OF_WINDOW]++;
+	} else if (kind == AETH_ACK) {
+		(has_data ? take_data : take_ack)(qp, packet);
+		if (packet->traits & HAS_AETH)
+			wire->credits = value == AETH_NO_CREDITS ?
+						TERN_MAX_QUEUE_DEPTH :
+						aeth_series(value);
+	} else if (!has_data && (kind == AETH_RNR || kind == AETH_NAK)) {
+		take_nak(qp, packet);
+	} else {
+		qp->adapter->counters[COUNT_DROP_MALFORMED]++;
+	}
+}
+
+/*
+ * Packets that still wait for a slow peer are not lost, and a peer that takes
+ * others meanwhile is not dead.
+ */
+void wire_time_out(struct qp *qp)
+{
+	struct wire_requester *wire = &qp->requester;
+	struct backlog *backlog = wire_backlog(qp);
+	bool waiting = backlog && (backlog->drained < wire->queued ||
+				   backlog_is_full(backlog));
+	bool moving = backlog && backlog->drained != wire->drained;
+
+	if (backlog)
+		wire->drained = backlog->drained;
+	if (!(waiting && moving)) {
+		qp->adapter->counters[COUNT_TIMEOUTS]++;
+		if (!retry_again(qp))
+			return;
+	}
+	if (!waiting) {
+		wire->window_cut = MAX_WINDOW - 1;
+		go_back(wire);
+	}
+	retry_await_answer(qp);
+}
