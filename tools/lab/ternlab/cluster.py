@@ -2,7 +2,6 @@
 """The life of a cluster: boot, run, stop, and the verdict."""
 
 import argparse
-import os
 import select
 import sys
 import time
@@ -10,11 +9,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Callable, Optional
 
-from . import qemu, root, sandbox, terminal
+from . import qemu, requests, terminal
 from .guest import Guest
 from .kernel import Kernel
-from .process import Process
 from .report import LabError, say, tail
+from .ternd import Ternd
 
 BOOT_SECONDS = 120      # and as much again for every two guests
 STOP_SECONDS = 180
@@ -36,30 +35,15 @@ class Cluster:
         self._terminal: Optional[terminal.Terminal] = None
         self._typing = False
         self._deadline = time.monotonic() + (options.timeout or 1e9)
-        self._ternd_output, self._ternd = self._start_ternd()
-
-    def _start_ternd(self) -> tuple[int, Process]:
-        argv = [*sandbox.prefix(root.base(), writable={"/lab": self._run},
-                                own_pids=False),
-                "/lab/ternd", "--dir", "/lab", "--mtu", "9000",
-                "--mode", self._options.mode]
-        for guest in range(1, self._options.guests + 1):
-            argv += ["--adapter", f"guest{guest}={qemu.mac(guest)}"]
-        reader, writer = os.pipe()
-        ternd = Process(argv, self._run / "ternd.log", stdout=writer)
-        self._cleanup.callback(ternd.kill)
-        os.close(writer)
-        if not os.read(reader, 256):
-            raise LabError(f"ternd did not start: {tail(ternd.log)}",
-                           "fix the cause above", ternd.log)
-        return reader, ternd
+        self._ternd = Ternd(options, run)
+        cleanup.callback(self._ternd.process.kill)
+        self._ternd.await_start()
 
     def boot(self, kernel: Kernel, guest_root: Path, kvm: bool) -> None:
         options = self._options
-        for number in range(1, options.guests + 1):
+        for number in options.numbers:
             guest = Guest(number, self._run, lambda fds: qemu.command(
-                guest=number, drivers=options.drivers, cpus=options.cpus,
-                memory=options.memory, kvm=kvm, kernel=kernel,
+                guest=number, options=options, kvm=kvm, kernel=kernel,
                 guest_root=guest_root, run=self._run, fds=fds))
             self._cleanup.callback(guest.qemu.kill)
             self._guests.append(guest)
@@ -85,13 +69,12 @@ class Cluster:
                 raise TimedOut()
             if now >= limit:
                 return False
-            watched = [self._ternd_output, *self._streams]
+            watched = [self._ternd.output, *self._streams]
             wait = min(limit - now, self._deadline - now, 3600)
             for fd in select.select(watched + [0] * self._typing, [], [],
                                     wait)[0]:
-                if fd == self._ternd_output:
-                    raise LabError(f"ternd ended: {tail(self._ternd.log)}",
-                                   "report this bug", self._ternd.log)
+                if fd == self._ternd.output:
+                    raise self._ternd.error("ended")
                 if fd in self._streams:
                     self._read(fd)
                 elif self._terminal:
@@ -120,6 +103,8 @@ class Cluster:
             out.flush()
         elif channel == "sync":
             guest.sync_caller = line
+        elif channel == "ask":
+            requests.serve(line, guest, self._guests, self._ternd)
         elif channel == "agent":
             self._agent_said(guest, line)
 
@@ -184,13 +169,9 @@ class Cluster:
         self._tell_agents("stop")
         self._await_each(lambda guest: guest.stopped, "stop", STOP_SECONDS)
         for guest in self._guests:
-            guest.tell("qmp", '{"execute": "quit"}')
+            guest.command_qemu("quit")
         self._serve(lambda: not self._streams, STOP_SECONDS)
-        self._ternd.terminate()
-        if self._ternd.wait(STOP_SECONDS) != 0:
-            raise LabError("ternd did not end cleanly: "
-                           f"{tail(self._ternd.log)}", "report this bug",
-                           self._ternd.log)
+        self._ternd.stop()
 
     def verdict(self) -> int:
         """Say what went wrong, and return the run's exit status."""

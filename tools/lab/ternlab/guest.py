@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 """One guest: its QEMU, its channels to the lab, and its kernel log."""
 
+import json
 import re
 import socket
 from contextlib import suppress
@@ -10,8 +11,9 @@ from typing import Callable, Mapping, Optional
 from .process import Process
 
 # The boot script waits for "agent", so that port comes last.
-CHANNELS = ("qmp", "terminal", "stdout", "stderr", "sync", "agent")
+CHANNELS = ("qmp", "terminal", "stdout", "stderr", "sync", "ask", "agent")
 LONGEST_LINE = 1 << 16
+SEND_SECONDS = 60
 KERNEL_REPORT = re.compile(
     r"WARNING:|BUG:|kernel BUG at|Oops|Kernel panic|general protection fault|"
     r"blocked for more than \d+ seconds|UBSAN:|detected stalls? on CPU|"
@@ -23,12 +25,13 @@ class Channel:
 
     def __init__(self) -> None:
         self.socket, self.far_end = socket.socketpair()
+        self.socket.settimeout(SEND_SECONDS)
         self._partial = b""
 
     def send(self, data: bytes) -> None:
         # A guest that died is noticed by the end of its streams.
         with suppress(OSError):
-            self.socket.send(data, socket.MSG_DONTWAIT)
+            self.socket.sendall(data)
 
     def receive(self) -> bytes:
         try:
@@ -63,10 +66,14 @@ class Guest:
                             list(fds.values()))
         for channel in self.channels.values():
             channel.far_end.close()
-        self.tell("qmp", '{"execute": "qmp_capabilities"}')
+        self.command_qemu("qmp_capabilities")
 
     def tell(self, channel: str, line: str) -> None:
         self.channels[channel].send(f"{line}\n".encode())
+
+    def command_qemu(self, command: str, **arguments: object) -> None:
+        self.tell("qmp", json.dumps({"execute": command,
+                                     "arguments": arguments}))
 
     def kernel_report(self) -> Optional[str]:
         """Return the first line of the kernel log that reports a bug."""

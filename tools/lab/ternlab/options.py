@@ -3,6 +3,7 @@
 
 import argparse
 import re
+from pathlib import Path
 from typing import Callable, NoReturn, Sequence
 
 from . import kernel
@@ -17,6 +18,10 @@ DRIVERS = ("tern", "mainline", "rxe")
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise LabError(message, f"see '{self.prog} --help'")
+
+
+def _word(text: str) -> str:
+    return text.strip().lower()
 
 
 def _words(text: str) -> list[str]:
@@ -46,6 +51,15 @@ def _mebibytes(text: str) -> int:
     return size
 
 
+def _percentage(text: str) -> float:
+    match = re.fullmatch(r"([0-9]*[.,]?[0-9]+) *%?", text.strip())
+    percent = float(match[1].replace(",", ".")) if match else -1
+    if not 0 <= percent <= 100:
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a percentage from 0 to 100")
+    return percent
+
+
 def _drivers(text: str) -> list[str]:
     for name in _words(text) or [text]:
         if name not in DRIVERS:
@@ -64,8 +78,7 @@ def _packages(text: str) -> list[str]:
 
 def _choice(parser: argparse.ArgumentParser, option: str,
             values: Sequence[str], meaning: str) -> None:
-    parser.add_argument(option, type=lambda text: text.strip().lower(),
-                        choices=values, default=values[0],
+    parser.add_argument(option, type=_word, choices=values, default=values[0],
                         help=f"{meaning} (default: {values[0]})")
 
 
@@ -85,8 +98,20 @@ def _add_cluster_options(parser: argparse.ArgumentParser) -> None:
                         help=f"{', '.join(DRIVERS)}: one for all guests, or "
                         "a list with one for each (default: tern)")
     _choice(parser, "--mode", ["roce", "iwarp"], "the adapters' protocol")
-    _choice(parser, "--adapter", ["base"], "the adapters' level")
+    _choice(parser, "--adapter", ["extended", "base"], "the adapters' level")
     _choice(parser, "--provider", ["stock"], "the libibverbs provider")
+    parser.add_argument("--path", type=_word, choices=["direct", "wire"],
+                        help="how requests travel (default: direct)")
+    parser.add_argument("--loss", type=_percentage, metavar="PERCENT",
+                        help="drop frames; implies --path wire")
+    parser.add_argument("--pcap", type=Path, metavar="FILE",
+                        help="record frames; implies --path wire")
+    parser.add_argument("--uplink", metavar="TAP",
+                        help="join the guests' network to this TAP device")
+    parser.add_argument("--first-guest", type=_count(254 - MAX_GUESTS),
+                        default=1, metavar="N",
+                        help="number the guests from N, so that labs on one "
+                        "network differ (default: 1)")
     parser.add_argument("--cpus", type=_count(MAX_CPUS), default=1,
                         metavar="N", help="CPUs of each guest (default: 1)")
     parser.add_argument("--memory", type=_mebibytes, default=1024,
@@ -129,6 +154,20 @@ def _one_driver_for_each_guest(options: argparse.Namespace) -> None:
                        f"{options.guests or MAX_GUESTS} guests",
                        "give one driver, or one for each guest")
     options.guests = listed
+    options.numbers = range(options.first_guest, options.first_guest + listed)
+
+
+def _choose_path(options: argparse.Namespace) -> None:
+    needs_wire = options.loss is not None or options.pcap
+    if needs_wire and options.path == "direct":
+        raise LabError("the direct path has no frames to drop or record",
+                       "leave out --path direct")
+    options.path = options.path or ("wire" if needs_wire else "direct")
+    if options.mode == "iwarp" and (options.path == "wire" or options.uplink):
+        raise LabError("iWARP has only the direct path, so no --path wire, "
+                       "--loss, --pcap or --uplink", "use --mode roce")
+    if options.mode == "iwarp" and "rxe" in options.drivers:
+        raise LabError("rxe speaks only RoCEv2", "use --mode roce")
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -141,4 +180,5 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
                            f"lab {options.action} -- COMMAND [ARG...]")
     if options.action != "build":
         _one_driver_for_each_guest(options)
+        _choose_path(options)
     return options

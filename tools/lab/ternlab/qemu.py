@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 """QEMU's command line, and the choice between KVM and emulation."""
 
+import argparse
 import json
 import os
 import subprocess
@@ -84,19 +85,20 @@ def _network(guest: int, with_adapter: bool) -> list[str]:
     return argv
 
 
-def command(*, guest: int, drivers: list[str], cpus: int, memory: int,
-            kvm: bool, kernel: Kernel, guest_root: Path, run: Path,
+def command(*, guest: int, options: argparse.Namespace, kvm: bool,
+            kernel: Kernel, guest_root: Path, run: Path,
             fds: Mapping[str, int]) -> list[str]:
     """Return the command line that runs one guest."""
-    driver = drivers[guest - 1]
+    driver = options.drivers[options.numbers.index(guest)]
     shares = {"/share/root": guest_root, "/share/stage": run / "stage",
               "/share/work": Path.cwd(), **_boot_files(kernel)}
     argv = [*sandbox.prefix(root.base(), writable={"/lab": run},
                             readable=shares),
-            *_machine(kvm, f"lab_guest={guest} lab_guests={len(drivers)} "
+            *_machine(kvm, f"lab_guest={guest} lab_guests={options.guests} "
                       f"lab_driver={driver}"),
-            "-smp", str(cpus), "-machine", "memory-backend=ram",
-            "-object", f"memory-backend-memfd,id=ram,size={memory}M,share=on",
+            "-smp", str(options.cpus), "-machine", "memory-backend=ram",
+            "-object",
+            f"memory-backend-memfd,id=ram,size={options.memory}M,share=on",
             "-serial", f"file:/lab/guest{guest}.console.log"]
     for name in SHARES:
         argv += ["-virtfs", f"local,path=/share/{name},mount_tag={name},"

@@ -14,12 +14,13 @@ Mounts = Optional[Mapping[str, Path]]
 
 def _bwrap() -> list[str]:
     return [host.program("bwrap", "bubblewrap"), "--die-with-parent",
-            "--unshare-user", "--uid", "0", "--gid", "0", "--unshare-net"]
+            "--unshare-user", "--uid", "0", "--gid", "0"]
 
 
 def check() -> None:
-    trial = subprocess.run([*_bwrap(), "--ro-bind", "/", "/", "true"],
-                           capture_output=True, text=True, errors="replace")
+    trial = subprocess.run(
+        [*_bwrap(), "--unshare-net", "--ro-bind", "/", "/", "true"],
+        capture_output=True, text=True, errors="replace")
     if trial.returncode:
         raise LabError(
             f"cannot make a user namespace: {trial.stderr.strip()}",
@@ -29,11 +30,13 @@ def check() -> None:
 
 
 def prefix(root: Path, *, writable: Mounts = None, readable: Mounts = None,
-           change_root: bool = False, own_pids: bool = True) -> list[str]:
+           change_root: bool = False, own_pids: bool = True,
+           taps: bool = False) -> list[str]:
     """Return the start of a command line that enters the root.
 
     The program sees no network, a clean environment, and of the host only
-    the given folders. With own_pids, its children end when it does.
+    the given folders. With own_pids, its children end when it does. With
+    taps, it shares the host's network, to open a TAP device there.
     """
     argv = _bwrap()
     if change_root:
@@ -49,6 +52,8 @@ def prefix(root: Path, *, writable: Mounts = None, readable: Mounts = None,
              "--dev-bind-try", "/dev/kvm", "/dev/kvm", "--chdir", "/",
              "--clearenv", "--setenv", "PATH", PATH, "--setenv", "HOME",
              "/tmp", "--setenv", "LC_ALL", "C.UTF-8"]
+    argv += ["--dev-bind", "/dev/net/tun", "/dev/net/tun"] if taps else \
+        ["--unshare-net"]
     for option, mounts in (("--bind", writable), ("--ro-bind", readable)):
         for inside, outside in (mounts or {}).items():
             argv += [option, str(outside), inside]

@@ -32,7 +32,8 @@ def _build_project(run: Path, extra: Path, kernel: Kernel,
                    f"-j{os.cpu_count()}", f"BUILD={output}", "ternd",
                    *(["module"] if with_driver else [])],
                   run / "build.log", "fix the error above")
-        shutil.copy(PROJECT / output / "ternd", run)
+        for program in ("ternd", "ternctl"):
+            shutil.copy(PROJECT / output / program, run)
         if with_driver:
             shutil.copy(PROJECT / output / "tern.ko", extra)
 
@@ -48,9 +49,9 @@ def _index_modules(run: Path, modules: Path, kernel: Kernel) -> None:
               run / "build.log", "check the free disk space")
 
 
-def _hosts(guests: int) -> str:
+def _hosts(last: int) -> str:
     return "127.0.0.1 localhost\n::1 localhost\n" + "".join(
-        f"192.0.2.{n} guest{n}\n" for n in range(1, guests + 1))
+        f"192.0.2.{n} guest{n}\n" for n in range(1, last + 1))
 
 
 def prepare(run: Path, options: argparse.Namespace, kernel: Kernel,
@@ -70,6 +71,8 @@ def prepare(run: Path, options: argparse.Namespace, kernel: Kernel,
 
     shutil.copy(GUEST_FILES / "boot", scripts)
     shutil.copy(GUEST_FILES / "lab-sync", stage / "usr/local/bin")
+    for name in ("ternctl", "lab-link"):
+        shutil.copy(GUEST_FILES / "ask", stage / "usr/local/bin" / name)
     (scripts / "workdir").write_bytes(os.getcwdb())
     (scripts / "job").write_bytes(os.fsencode(f"exec {shlex.join(command)}\n"))
-    (stage / "etc/hosts").write_text(_hosts(options.guests))
+    (stage / "etc/hosts").write_text(_hosts(options.numbers[-1]))

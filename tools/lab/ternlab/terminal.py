@@ -44,7 +44,7 @@ class Terminal:
             termios.tcsetattr(0, termios.TCSADRAIN, saved)
 
     def show(self, guest: Guest, data: bytes) -> None:
-        index = guest.number - 1
+        index = self._guests.index(guest)
         if index == self._current:
             sys.stdout.buffer.write(data)
             sys.stdout.buffer.flush()

@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+"""The run's ternd, and ternctl for it."""
+
+import argparse
+import os
+import subprocess
+from pathlib import Path
+from typing import Sequence
+
+from . import qemu, root, sandbox
+from .process import Process
+from .report import LabError, tail
+
+ANSWER_SECONDS = 60
+
+
+def _command(options: argparse.Namespace, run: Path) -> list[str]:
+    writable = {"/lab": run}
+    argv = ["/lab/ternd", "--dir", "/lab", "--mtu", "9000",
+            "--mode", options.mode, "--level", options.adapter,
+            "--path", options.path, "--impair", f"loss={options.loss or 0}"]
+    if options.pcap:
+        options.pcap.touch()
+        writable["/frames.pcap"] = options.pcap.resolve()
+        argv += ["--pcap", "/frames.pcap"]
+    if options.uplink:
+        argv += ["--uplink", options.uplink]
+    for guest in options.numbers:
+        argv += ["--adapter", f"guest{guest}={qemu.mac(guest)}"]
+    return [*sandbox.prefix(root.base(), writable=writable, own_pids=False,
+                            taps=bool(options.uplink)), *argv]
+
+
+class Ternd:
+    def __init__(self, options: argparse.Namespace, run: Path) -> None:
+        self._run = run
+        # After the one line that ternd prints, this is readable once it ends.
+        self.output, writer = os.pipe()
+        self.process = Process(_command(options, run), run / "ternd.log",
+                               stdout=writer)
+        os.close(writer)
+
+    def error(self, what: str, remedy: str = "report this bug") -> LabError:
+        return LabError(f"ternd {what}: {tail(self.process.log)}", remedy,
+                        self.process.log)
+
+    def await_start(self) -> None:
+        if not os.read(self.output, 256):
+            raise self.error("did not start", "fix the cause above")
+
+    def stop(self) -> None:
+        self.process.terminate()
+        if self.process.wait(ANSWER_SECONDS) != 0:
+            raise self.error("did not end cleanly")
+
+    def control(self, words: Sequence[str]) -> tuple[int, bytes]:
+        """Run ternctl, and return its status and its output."""
+        done = subprocess.run(
+            [*sandbox.prefix(root.base(), readable={"/lab": self._run}),
+             "/lab/ternctl", "--dir", "/lab", *words],
+            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT)
+        return done.returncode, done.stdout
