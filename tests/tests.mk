@@ -44,7 +44,7 @@ $(BUILD)/sanitized/%.o: %.c Makefile
 .SECONDARY: $(UNIT_LINKED) $(UNIT_PROGRAMS:%.c=$(BUILD)/sanitized/%.o)
 -include $(UNIT_LINKED:.o=.d) $(UNIT_PROGRAMS:%.c=$(BUILD)/sanitized/%.d)
 
-TIDY := $(addprefix tidy/,$(TERND_SOURCES) $(wildcard tools/bench/*.c))
+TIDY := $(addprefix tidy/,$(TERND_SOURCES) $(wildcard tools/bench/*.c tools/ternd/ctl/*.c))
 .PHONY: tidy $(TIDY)
 
 tidy: $(TIDY)

@@ -67,6 +67,9 @@ def wrong_options_name_cause_and_remedy():
             (["--memory", "2"], "less than the 256M"),
             (["--packages=-o"], "not the name of a Debian package"),
             (["--packages", "no-such-package-x"], "no-such-package-x"),
+            (["--loss", "101"], "from 0 to 100"),
+            (["--loss", "5", "--path", "direct"], "no frames to drop"),
+            (["--mode", "iwarp", "--path", "wire"], "only the direct path"),
             (["--colour"], "--colour")]:
         expect(lab("run", *args, "--", "true"), 125, cause, "remedy:")
     expect(lab("run"), 125, "no command", "remedy:")
@@ -171,6 +174,40 @@ def the_shell_reaches_each_guest():
             seen += os.read(terminal, 1000)
         os.write(terminal, typed)
     assert run.wait() == 3
+
+
+def tshark(capture, *args):
+    run = lab("build", "--packages", "tshark", "--", "tshark", "-r",
+              capture.name, *args, cwd=capture.parent)
+    assert run.returncode == 0, run.stderr
+    return run.stdout.splitlines()
+
+
+@TESTS.append
+def tshark_decodes_every_frame():
+    with tempfile.TemporaryDirectory() as folder:
+        capture = Path(folder, "frames.pcap")
+        expect(lab("run", "--pcap", capture, "--timeout", "600", "--",
+                   "build/selftests/run_selftests.sh", "TERN_PLACES=between",
+                   "rping.sh", "mtus.sh", cwd=PROJECT), 0)
+        bad = tshark(capture, "-Y", "_ws.malformed || (udp.dstport == 4791 "
+                     "&& !infiniband.bth)")
+        assert not bad, bad[:10]
+        opcodes = set(tshark(capture, "-Y", "infiniband", "-T", "fields", "-e",
+                             "infiniband.bth.opcode"))
+    wanted = {0, 1, 2, 4, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 20,
+              100}
+    assert set(map(int, opcodes)) == wanted, opcodes
+
+
+@TESTS.append
+def two_labs_meet_over_vxlan():
+    if not os.access("/dev/net/tun", os.R_OK | os.W_OK):
+        raise Skip("/dev/net/tun is not open to this user")
+    expect(subprocess.run(
+        ["unshare", "--map-root-user", "--net", "tests/lab/two_labs.sh"],
+        capture_output=True, text=True, cwd=PROJECT), 0,
+        "[1] ok 2 every MTU, IPv6", "[2] ok 2 every MTU, IPv6")
 
 
 @FULL_TESTS.append

@@ -87,6 +87,12 @@ long port_counter(const char *name)
 	return atol(text);
 }
 
+void need_feature(unsigned long feature)
+{
+	if (!(strtoul(attribute(".", "features"), NULL, 0) & feature))
+		skip("the adapter lacks this extension");
+}
+
 static void find_device(void)
 {
 	const char *name = getenv("TERN_DEV"), *netdev;

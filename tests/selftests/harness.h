@@ -34,6 +34,8 @@ _Noreturn void fail(const char *format, ...)
 	__attribute__((format(printf, 1, 2)));
 _Noreturn void skip(const char *reason);
 long now_ms(void);
+/* Skip the case unless the adapter has this feature of the extended one. */
+void need_feature(unsigned long feature);
 /* A counter of the port, by name. */
 long port_counter(const char *name);
 

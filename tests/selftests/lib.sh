@@ -6,6 +6,8 @@
 #   TERN_PEER        the IPv4 address of a host that runs the same test
 #   TERN_PEER6       its IPv6 address
 #   TERN_DISRUPTIVE  1 allows unloading, reconfiguring and exporting
+#   TERN_FAMILIES    IPv4, IPv6, or both with a comma
+#   TERN_PLACES      between (two hosts), within (one), or both
 #   TERN_FULL        1 runs every combination instead of a selection
 #
 # In the lab, guests 1 and 2 are peers and disruption is allowed.
@@ -69,7 +71,9 @@ find_device()
 	NETDEV=$(rdma link show "$DEV/1" | grep -oP 'netdev \K\S+')
 	ADDR=$(address_of -4) || skip_all "$NETDEV has no IPv4 address"
 	ADDR6=$(address_of -6)
-	export TERN_ADDR=$ADDR
+	IFS=, read -ra FAMILIES <<<"${TERN_FAMILIES:-IPv4,IPv6}"
+	[ "$MODE" = roce ] || FAMILIES=(IPv4)
+	IFS=, read -ra PLACES <<<"${TERN_PLACES:-between,within}"
 }
 
 # agree STATUS: wait for the peer, and succeed if both say 0.
@@ -187,12 +191,9 @@ choose_route()
 	[ -z "$WHY" ]
 }
 
-# Sets FAMILIES and PLACES, and meets the peer if there is one.
+# Meet the peer if there is one.
 plan_routes()
 {
-	FAMILIES=(IPv4 IPv6)
-	[ "$MODE" = roce ] || FAMILIES=(IPv4)
-	PLACES=(between within)
 	[ -z "${TERN_PEER-}" ] || meet_peer
 }
 

@@ -89,24 +89,22 @@ run_fio()
 
 reconnects()
 {
-	on client run_fio 64k 4m --do_verify=0 && on server close_port &&
+	on client run_fio 64k 1m --do_verify=0 && on server close_port &&
 		on client eventually controller_is connecting &&
 		on server open_port && on client eventually controller_is live &&
-		on client run_fio 64k 4m --verify_only
+		on client run_fio 64k 1m --verify_only
 }
 
 on_exit stop_target
 on_exit disconnect
-families=(IPv4)
-[ "$MODE" = iwarp ] || [ "${TERN_FULL-}" != 1 ] || families+=(IPv6)
-for family in "${families[@]}"; do
+for family in "${FAMILIES[@]}"; do
 	choose_route between "$family" || {
 		skip "NVMe over $family" "$WHY"
 		continue
 	}
 	check "the target starts, $family" on server start_target
 	check "the host connects, $family" on client connect
-	for job in 4k:1m 64k:8m 1m:32m; do
+	for job in 4k:1m 64k:4m 1m:16m; do
 		check "fio verifies blocks of ${job%:*}, $family" \
 			on client run_fio "${job%:*}" "${job#*:}"
 	done

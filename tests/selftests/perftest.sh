@@ -8,7 +8,7 @@
 need_programs ib_write_bw
 plan_routes
 
-SIZES=(1 4097 8388608)
+IFS=, read -ra SIZES <<<"${TERN_SIZES:-1,4097,8388608}"
 CONNECTS=(rdma_cm manual)
 [ "$MODE" = roce ] || CONNECTS=(rdma_cm)
 

@@ -10,6 +10,13 @@
 /* Long enough for something that should not happen to show. */
 #define QUIET_MS 100
 
+struct rdma_conn_param connection = {
+	.responder_resources = 4,
+	.initiator_depth = 4,
+	.retry_count = 7,
+	.rnr_retry_count = 7,
+};
+
 static struct rdma_cm_id *new_id(struct end *end)
 {
 	struct rdma_cm_id *id;
@@ -107,14 +114,11 @@ void take_request(struct end *end)
 
 struct rdma_conn_param with_data(const void *data, unsigned char length)
 {
-	return (struct rdma_conn_param){
-		.private_data = data,
-		.private_data_len = length,
-		.responder_resources = 4,
-		.initiator_depth = 4,
-		.retry_count = 7,
-		.rnr_retry_count = 7,
-	};
+	struct rdma_conn_param param = connection;
+
+	param.private_data = data;
+	param.private_data_len = length;
+	return param;
 }
 
 void give_memory(struct end *end, size_t size)
@@ -257,6 +261,20 @@ int set_state(struct ibv_qp *qp, enum ibv_qp_state state)
 {
 	return ibv_modify_qp(qp, &(struct ibv_qp_attr){ .qp_state = state },
 			     IBV_QP_STATE);
+}
+
+int move_qp(struct ibv_qp *qp, struct ibv_qp_attr attr, enum ibv_qp_state state,
+	    int mask)
+{
+	attr.qp_state = state;
+	return ibv_modify_qp(qp, &attr, mask);
+}
+
+void connect_by_hand(struct ibv_qp *qp, struct ibv_qp_attr attr)
+{
+	EXPECT_EQ(move_qp(qp, attr, IBV_QPS_INIT, TO_INIT), 0);
+	EXPECT_EQ(move_qp(qp, attr, IBV_QPS_RTR, TO_RTR), 0);
+	EXPECT_EQ(move_qp(qp, attr, IBV_QPS_RTS, TO_RTS), 0);
 }
 
 void expect_traffic(struct rig *rig)

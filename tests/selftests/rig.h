@@ -13,6 +13,15 @@
 	(IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_READ | \
 	 IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC)
 
+#define TO_INIT \
+	(IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS)
+#define TO_RTR                                                          \
+	(IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | \
+	 IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER)
+#define TO_RTS                                                              \
+	(IBV_QP_STATE | IBV_QP_SQ_PSN | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | \
+	 IBV_QP_RNR_RETRY | IBV_QP_MAX_QP_RD_ATOMIC)
+
 struct end {
 	struct rdma_event_channel *events;
 	struct rdma_cm_id *id;
@@ -33,6 +42,9 @@ struct rig {
 	struct end a, b; /* a connects, b accepts */
 	struct rdma_cm_id *listener;
 };
+
+/* For the connections to come; a case may change it. */
+extern struct rdma_conn_param connection;
 
 /* The steps of a connection */
 struct rdma_cm_id *listen_on(struct end *end, struct in_addr addr, int backlog);
@@ -59,6 +71,9 @@ struct ibv_wc expect_completion(struct end *end, enum ibv_wc_status status);
 void expect_no_completion(struct end *end);
 void expect_state(struct end *end, enum ibv_qp_state state);
 int set_state(struct ibv_qp *qp, enum ibv_qp_state state);
+int move_qp(struct ibv_qp *qp, struct ibv_qp_attr attr, enum ibv_qp_state state,
+	    int mask);
+void connect_by_hand(struct ibv_qp *qp, struct ibv_qp_attr attr);
 /* Send one message from a to b. */
 void expect_traffic(struct rig *rig);
 

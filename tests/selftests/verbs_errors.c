@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <tern/ext.h>
+
 #include "rig.h"
 
 #define SIZE (4 * PAGE)
@@ -222,11 +224,41 @@ static void peer_gone(const void *data)
 {
 	struct ibv_send_wr wr;
 
+	connection.retry_count = 1;
 	rig_connect(&rig, SIZE);
 	EXPECT(!set_state(b->qp, IBV_QPS_ERR));
 	wr = request(IBV_WR_SEND, NULL, b, 0);
 	expect_refusal(&wr, IBV_WC_RETRY_EXC_ERR);
 	expect_state(a, IBV_QPS_ERR);
+}
+
+static void no_rnr_retries(const void *data)
+{
+	struct ibv_send_wr wr;
+
+	need_feature(TERN_FEATURE_POLICY);
+	connection.rnr_retry_count = 0;
+	rig_connect(&rig, SIZE);
+	wr = request(IBV_WR_SEND, NULL, b, 0);
+	expect_refusal(&wr, IBV_WC_GENERAL_ERR);
+	expect_state(b, IBV_QPS_RTS);
+}
+
+static void qp_without_right(const void *data)
+{
+	const struct operation *operation = data;
+	struct ibv_qp_attr attr = { .qp_access_flags = ALL_ACCESS &
+						       ~operation->right };
+	struct ibv_send_wr wr;
+	struct ibv_sge sge;
+
+	need_feature(TERN_FEATURE_POLICY);
+	rig_connect(&rig, SIZE);
+	EXPECT(!ibv_modify_qp(b->qp, &attr, IBV_QP_ACCESS_FLAGS));
+	sge = sge_at(a, 0, 8);
+	wr = request(operation->opcode, &sge, b, 0);
+	expect_refusal(&wr, IBV_WC_GENERAL_ERR);
+	expect_async_event(b, IBV_EVENT_QP_REQ_ERR);
 }
 
 static void flush(const void *data)
@@ -297,6 +329,10 @@ static const struct test_case others[] = {
 	{ "a receive that is too short", receive_too_short },
 	{ "an unaligned atomic", unaligned_atomic },
 	{ "a peer that is gone", peer_gone, .mode = ROCE },
+	{ "no receive and no RNR retry", no_rnr_retries, .mode = ROCE },
+	{ "a QP without remote write", qp_without_right, &operations[4], ROCE },
+	{ "a QP without remote read", qp_without_right, &operations[5], ROCE },
+	{ "a QP without atomics", qp_without_right, &operations[6], ROCE },
 	{ "the error state flushes in order", flush },
 	{ "another context's doorbells", foreign_doorbell },
 };

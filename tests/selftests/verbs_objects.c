@@ -9,14 +9,6 @@
 #include "rig.h"
 
 #define MIB (1UL << 20)
-#define TO_INIT \
-	(IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS)
-#define TO_RTR                                                          \
-	(IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | \
-	 IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER)
-#define TO_RTS                                                              \
-	(IBV_QP_STATE | IBV_QP_SQ_PSN | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | \
-	 IBV_QP_RNR_RETRY | IBV_QP_MAX_QP_RD_ATOMIC)
 
 static struct rig rig;
 static struct end *const a = &rig.a, *const b = &rig.b;
@@ -63,19 +55,6 @@ static struct ibv_qp_attr unconnected_qp(void)
 	};
 }
 
-static int move(struct ibv_qp_attr attr, enum ibv_qp_state state, int mask)
-{
-	attr.qp_state = state;
-	return ibv_modify_qp(a->qp, &attr, mask);
-}
-
-static void connect_by_hand(struct ibv_qp_attr attr)
-{
-	EXPECT_EQ(move(attr, IBV_QPS_INIT, TO_INIT), 0);
-	EXPECT_EQ(move(attr, IBV_QPS_RTR, TO_RTR), 0);
-	EXPECT_EQ(move(attr, IBV_QPS_RTS, TO_RTS), 0);
-}
-
 static void write_to_self(void)
 {
 	struct ibv_sge sge = sge_at(a, 0, 2000);
@@ -91,7 +70,7 @@ static void query_returns_settings(const void *data)
 	struct ibv_qp_init_attr init;
 
 	expect_state(a, IBV_QPS_RESET);
-	connect_by_hand(set);
+	connect_by_hand(a->qp, set);
 	EXPECT(!ibv_query_qp(a->qp, &got,
 			     TO_INIT | TO_RTR | TO_RTS | IBV_QP_CAP, &init));
 #define SAME(field) EXPECT_EQ(got.field, set.field)
@@ -119,19 +98,20 @@ static void wrong_transitions(const void *data)
 {
 	struct ibv_qp_attr attr = unconnected_qp(), bad = attr;
 
-	EXPECT_EQ(move(attr, IBV_QPS_RTS, TO_RTS), EINVAL);
+	EXPECT_EQ(move_qp(a->qp, attr, IBV_QPS_RTS, TO_RTS), EINVAL);
 	bad.pkey_index = 1;
-	EXPECT_EQ(move(bad, IBV_QPS_INIT, TO_INIT), EINVAL);
-	EXPECT_EQ(move(attr, IBV_QPS_INIT, TO_INIT), 0);
-	EXPECT_EQ(move(attr, IBV_QPS_RTR, TO_RTR & ~IBV_QP_RQ_PSN), EINVAL);
+	EXPECT_EQ(move_qp(a->qp, bad, IBV_QPS_INIT, TO_INIT), EINVAL);
+	EXPECT_EQ(move_qp(a->qp, attr, IBV_QPS_INIT, TO_INIT), 0);
+	EXPECT_EQ(move_qp(a->qp, attr, IBV_QPS_RTR, TO_RTR & ~IBV_QP_RQ_PSN),
+		  EINVAL);
 	bad.dest_qp_num = 1 << 20;
-	EXPECT_EQ(move(bad, IBV_QPS_RTR, TO_RTR), EINVAL);
+	EXPECT_EQ(move_qp(a->qp, bad, IBV_QPS_RTR, TO_RTR), EINVAL);
 	expect_state(a, IBV_QPS_INIT);
 }
 
 static void drained_sq_waits(const void *data)
 {
-	connect_by_hand(unconnected_qp());
+	connect_by_hand(a->qp, unconnected_qp());
 	EXPECT_EQ(set_state(a->qp, IBV_QPS_SQD), 0);
 	write_to_self();
 	expect_no_completion(a);
@@ -145,13 +125,13 @@ static void reset(const void *data)
 {
 	struct ibv_qp_attr attr = unconnected_qp();
 
-	connect_by_hand(attr);
+	connect_by_hand(a->qp, attr);
 	EXPECT_EQ(set_state(a->qp, IBV_QPS_RESET), 0);
-	connect_by_hand(attr);
+	connect_by_hand(a->qp, attr);
 	write_to_self();
 	expect_completion(a, IBV_WC_SUCCESS);
 	EXPECT_EQ(set_state(a->qp, IBV_QPS_RESET), 0);
-	EXPECT_EQ(move(attr, IBV_QPS_INIT, TO_INIT), EOPNOTSUPP);
+	EXPECT_EQ(move_qp(a->qp, attr, IBV_QPS_INIT, TO_INIT), EOPNOTSUPP);
 	EXPECT_EQ(ibv_destroy_qp(a->qp), 0);
 }
 
@@ -159,9 +139,9 @@ static void iwarp_by_hand(const void *data)
 {
 	struct ibv_qp_attr attr = unconnected_qp();
 
-	EXPECT_EQ(move(attr, IBV_QPS_INIT, TO_INIT), 0);
-	EXPECT_EQ(move(attr, IBV_QPS_RTR, TO_RTR), EOPNOTSUPP);
-	EXPECT_EQ(move(attr, IBV_QPS_RTS, TO_RTS), EOPNOTSUPP);
+	EXPECT_EQ(move_qp(a->qp, attr, IBV_QPS_INIT, TO_INIT), 0);
+	EXPECT_EQ(move_qp(a->qp, attr, IBV_QPS_RTR, TO_RTR), EOPNOTSUPP);
+	EXPECT_EQ(move_qp(a->qp, attr, IBV_QPS_RTS, TO_RTS), EOPNOTSUPP);
 	expect_state(a, IBV_QPS_INIT);
 }
 

@@ -8,6 +8,11 @@
 
 struct fabric fabric;
 struct guest guests[2];
+struct recorded_frame frames[8];
+size_t recorded;
+
+static u8 policy[8];
+static bool has_policy;
 
 void run_for(u64 nanoseconds)
 {
@@ -41,17 +46,38 @@ u32 get_be32(const u8 *bytes)
 	return (u32)bytes[0] << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3];
 }
 
-void expect_bytes(const u8 *bytes, const char *hex)
+static size_t parse_hex(u8 *bytes, const char *hex)
 {
-	u8 expected[512];
 	size_t size = 0;
 	int used;
 
-	while (sscanf(hex, " %2hhx%n", &expected[size], &used) == 1) {
+	while (sscanf(hex, " %2hhx%n", &bytes[size], &used) == 1) {
 		hex += used;
 		size++;
 	}
-	assert_memory_equal(bytes, expected, size);
+	return size;
+}
+
+void expect_bytes(const u8 *bytes, const char *hex)
+{
+	u8 expected[512];
+
+	assert_memory_equal(bytes, expected, parse_hex(expected, hex));
+}
+
+static void record(void *context, const u8 *frame, size_t length)
+{
+	if (recorded < ARRAY_SIZE(frames)) {
+		frames[recorded].length = MIN(length, sizeof(frames->bytes));
+		memcpy(frames[recorded].bytes, frame, frames[recorded].length);
+	}
+	recorded++;
+}
+
+void record_frames(void)
+{
+	recorded = 0;
+	fabric.ethernet.monitor = record;
 }
 
 u64 guest_alloc(struct guest *guest, u64 size)
@@ -167,6 +193,7 @@ static void plug_in(struct guest *guest, u8 number)
 
 static int make_world(enum tern_protocol protocol)
 {
+	has_policy = false;
 	fabric_init(&fabric, protocol, 1500);
 	plug_in(&guests[0], 1);
 	plug_in(&guests[1], 2);
@@ -176,6 +203,13 @@ static int make_world(enum tern_protocol protocol)
 int roce_world(void **state)
 {
 	return make_world(TERN_PROTOCOL_ROCE);
+}
+
+int wire_world(void **state)
+{
+	roce_world(state);
+	fabric.wire_only = true;
+	return 0;
 }
 
 int iwarp_world(void **state)
@@ -246,12 +280,23 @@ void put_av(u8 *av, const struct guest *to)
 	memcpy(av + 20, to->gid, 16);
 }
 
+void use_policy(const char *hex)
+{
+	has_policy = parse_hex(policy, hex);
+}
+
+static u8 modify(struct test_qp *qp, u8 *command)
+{
+	memcpy(command + 68, policy, sizeof(policy));
+	return run_command(qp->guest, has_policy ? 0x200 : 3, command);
+}
+
 u8 set_state(struct test_qp *qp, u32 state)
 {
 	u8 command[128] = { [16] = 1 };
 
 	put32(command + 8, state << 24 | qp->qpn);
-	return run_command(qp->guest, 3, command);
+	return modify(qp, command);
 }
 
 /* A UD QP gets its Q_Key here too. */
@@ -267,12 +312,25 @@ void connect_to(struct test_qp *qp, const struct test_qp *peer, u32 send_psn,
 	put32(command + 20, 0x80010000);
 	put32(command + 24, recv_psn);
 	put_av(command + 32, peer->guest);
-	assert_int_equal(run_command(qp->guest, 3, command), 0);
+	assert_int_equal(modify(qp, command), 0);
 
 	memset(command, 0, sizeof(command));
 	put32(command + 8, 3 << 24 | qp->qpn);
 	put32(command + 16, 0x09);
 	put32(command + 28, send_psn);
+	assert_int_equal(modify(qp, command), 0);
+}
+
+void hand_over(struct test_qp *qp, const struct test_qp *peer, u32 skew)
+{
+	u8 own = qp->guest->gid[15], other = peer->guest->gid[15];
+	u8 command[128] = { [16] = 192, 0,   2, other, 192, 0,
+			    2,		own, 9, own,   9,   other };
+
+	put32(command + 8, 2 << 24 | qp->qpn);
+	put32(command + 12, peer->cookie);
+	put32(command + 28, own * 1000 + skew);
+	put32(command + 32, other * 1000);
 	assert_int_equal(run_command(qp->guest, 3, command), 0);
 }
 

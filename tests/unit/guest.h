@@ -47,18 +47,30 @@ struct test_qp {
 	u32 cq_ci;
 };
 
+struct recorded_frame {
+	u8 bytes[1200];
+	size_t length;
+};
+
+extern struct recorded_frame frames[8];
+extern size_t recorded;
 extern struct fabric fabric;
 extern struct guest guests[2];
 
 /* Fixtures: two initialised adapters, with IPv4 addresses as GID 0 */
 int roce_world(void **state);
+int wire_world(void **state);
 int iwarp_world(void **state);
 int end_world(void **state);
 #define ROCE_TEST(f) cmocka_unit_test_setup_teardown(f, roce_world, end_world)
+#define WIRE_TEST(f) { #f " on the wire", f, wire_world, end_world }
+#define BOTH_PATHS(f) ROCE_TEST(f), WIRE_TEST(f)
 #define IWARP_TEST(f) cmocka_unit_test_setup_teardown(f, iwarp_world, end_world)
 
 /* Let the model work for this much simulated time. */
 void run_for(u64 nanoseconds);
+/* Count the switch's frames from now on, and keep the first ones. */
+void record_frames(void);
 /* A seeded generator */
 u32 next_random(u64 *state);
 
@@ -84,6 +96,10 @@ u8 set_state(struct test_qp *qp, u32 state);
 void connect_to(struct test_qp *qp, const struct test_qp *peer, u32 send_psn,
 		u32 recv_psn);
 void connect_pair(struct test_qp *a, struct test_qp *b);
+/* From now on, connect with this policy: the 8 bytes of the command. */
+void use_policy(const char *hex);
+/* An iWARP connection; a @skew spoils the sequence number. */
+void hand_over(struct test_qp *qp, const struct test_qp *peer, u32 skew);
 /* An MR whose addresses are bus addresses. Returns its key. */
 u32 make_mr(struct guest *guest, u64 addr, u32 length, u32 rights);
 

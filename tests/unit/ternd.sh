@@ -28,6 +28,17 @@ stop()
 	kill "$pid" && wait "$pid" && [ ! -e "$SCRATCH/a.pci" ]
 }
 
+ternctl()
+{
+	"${TERND%/*}/ternctl" --dir "$SCRATCH" "$@"
+}
+
+# shows PATTERN WORD...
+shows()
+{
+	ternctl "${@:2}" 2>&1 | grep -e "$1"
+}
+
 qemu_finds_adapter()
 {
 	printf 'info pci\nsystem_reset\nquit\n' |
@@ -49,7 +60,8 @@ survives_junk()
 {
 	yes | head -c 100000 | socat -u - "UNIX:$SCRATCH/a.pci"
 	yes | head -c 100000 | socat -u - "UNIX:$SCRATCH/a.net"
-	qemu_finds_adapter
+	printf '\0\0\0\2[{' | socat - "UNIX:$SCRATCH/control" | grep -a error &&
+		qemu_finds_adapter
 }
 
 sleeps()
@@ -73,6 +85,8 @@ check "--help" says 0 "--adapter NAME=MAC" --help
 check "--version" says 0 "ternd $(<"$HERE/../../VERSION")" --version
 check "no adapter" says 2 "at least one"
 check "a wrong address" says 2 "unicast address" --adapter a=52:54:00
+check "a missing uplink" says 1 "ip tuntap add" "${ADAPTER[@]}" --uplink none0
+check "a capture on a full disk" says 1 "cannot write" "${ADAPTER[@]}" --pcap /dev/full
 check "a wrong mode" says 2 "roce or iwarp" --mode ib
 check "a repeated address" says 2 "two adapters" "${ADAPTER[@]}" \
 	--adapter b=52:54:00:00:00:01
@@ -81,12 +95,21 @@ check "a missing folder" says 1 "No such file" "${ADAPTER[@]}" --dir /nowhere
 check "it starts" start
 on_exit stop
 files=$(echo "/proc/$pid/fd/"*)
-check "its sockets are its owner's" test "$(stat -c %a "$SCRATCH/a.pci")" = 700
+check "its sockets are its owner's" test "$(stat -c %a "$SCRATCH"/{a.pci,control})" = $'700\n700'
 check "a second ternd leaves them alone" says 1 "in use" "${ADAPTER[@]}"
 check "QEMU connects" qemu_finds_adapter
 check "what QEMU gave it is released" eventually holds_nothing
 check "QEMU connects again" qemu_finds_adapter
 check "junk drops only that client" survives_junk
+check "ternctl lists adapters" shows "a  *52:54:00:00:00:01  *roce  *extended" adapters
+check "ternctl sets impairments" ternctl Impair A LOSS=2.5% delay=10ms
+check "ternctl takes a link down" ternctl link all down
+check "a wrong setting changes nothing" shows "from 0 to 100" impair a delay=1s loss=101
+check "the table has them" shows "down  *2.5  *0  *0  *10000$" adapters
+check "JSON has them" shows '"loss":2.5' --json adapters
+check "ternctl lists counters" shows "a  *drop_icrc  *0" counters a
+check "a wrong adapter is named" shows "no adapter 'b'" qps b
+check "a delay needs its unit" shows "us, ms or s" impair a delay=5
 check "it sleeps when idle" sleeps
 check "SIGTERM ends it cleanly" stop
 check "it replaces the sockets of a killed ternd" replaces_stale_sockets

@@ -15,7 +15,7 @@ static void configuration_space(void **state)
 	expect_bytes(config + 0x10,
 		     "040000fc ffffffff 00f0ffff 00000000 00000000 00000000");
 	expect_bytes(config + 0x30, "00000000 40");
-	expect_bytes(config + 0x40, "11 00 1fc0 02000000 02080000");
+	expect_bytes(config + 0x40, "11 50 1fc0 02000000 02080000");
 }
 
 static void registers(void **state)

@@ -2,22 +2,22 @@
 /* The switch and the timers. */
 #include "guest.h"
 
-static void count_frame(void *device, const u8 *frame, size_t length)
+static struct port ports[3];
+static int got[3];
+
+static void count_frame(struct port *port, const u8 *frame, size_t length)
 {
-	++*(int *)device;
+	got[port - ports]++;
 }
 
 static void switch_learns(void **state)
 {
 	static struct ethernet_switch sw;
-	struct port ports[3];
-	int got[3] = {};
 
 	switch_init(&sw);
 	for (int i = 0; i < 3; i++) {
 		ports[i] = (struct port){ .mac = { 2, [5] = i },
-					  .deliver = count_frame,
-					  .device = &got[i] };
+					  .deliver = count_frame };
 		switch_add(&sw, &ports[i]);
 	}
 #define SEND(from, size, ...) \

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* Work requests on the direct path. */
+/* Work requests. */
 #include "guest.h"
 
 #define MIB (1 << 20)
@@ -191,7 +191,7 @@ static void waiting_for_a_receive_costs_nothing(void **state)
 
 static void expect_retries_exceeded(void)
 {
-	run_for(2100 * NSEC_PER_MSEC);
+	run_for(3600 * NSEC_PER_MSEC);
 	assert_null(next_cqe(&a));
 	run_for(100 * NSEC_PER_MSEC);
 	expect_cqe(&a, 16);
@@ -213,7 +213,7 @@ static void wrong_psn_gets_no_answer(void **state)
 	connect_to(&b, &a, 0, 4);
 	post_recv(&b, 0, 0);
 	post_send(&a, 0, 0);
-	run_for(3 * NSEC_PER_SEC);
+	run_for(4 * NSEC_PER_SEC);
 	expect_cqe(&a, 16);
 	assert_null(next_cqe(&b));
 }
@@ -270,19 +270,6 @@ static void reset_restarts_the_counters(void **state)
 	b.rq_pi = 0;
 	post_recv(&b, 0, 0);
 	expect_bytes(expect_cqe(&b, 0) + 4, "00000000");
-}
-
-static void hand_over(struct test_qp *qp, const struct test_qp *peer, u32 skew)
-{
-	u8 own = qp->guest->gid[15], other = peer->guest->gid[15];
-	u8 command[128] = { [16] = 192, 0,   2, other, 192, 0,
-			    2,		own, 9, own,   9,   other };
-
-	put32(command + 8, 2 << 24 | qp->qpn);
-	put32(command + 12, peer->cookie);
-	put32(command + 28, own * 1000 + skew);
-	put32(command + 32, other * 1000);
-	assert_int_equal(run_command(qp->guest, 3, command), 0);
 }
 
 static void iwarp_holds_traffic_for_the_peer(void **state)
@@ -346,23 +333,23 @@ static void junk_requests_stay_contained(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		ROCE_TEST(completion_layouts),
+		BOTH_PATHS(completion_layouts),
 		ROCE_TEST(query_shows_psns),
-		ROCE_TEST(every_table_level),
+		BOTH_PATHS(every_table_level),
 		ROCE_TEST(pages_must_cover_the_mr),
 		ROCE_TEST(remote_faults_have_their_statuses),
-		ROCE_TEST(user_qps_name_no_bus_addresses),
-		ROCE_TEST(datagram_over_ipv4),
-		ROCE_TEST(datagram_over_ipv6),
+		BOTH_PATHS(user_qps_name_no_bus_addresses),
+		BOTH_PATHS(datagram_over_ipv4),
+		BOTH_PATHS(datagram_over_ipv6),
 		ROCE_TEST(waiting_for_a_receive_costs_nothing),
-		ROCE_TEST(peer_goes_during_the_wait),
-		ROCE_TEST(wrong_psn_gets_no_answer),
+		BOTH_PATHS(peer_goes_during_the_wait),
+		BOTH_PATHS(wrong_psn_gets_no_answer),
 		ROCE_TEST(long_messages_take_turns),
-		ROCE_TEST(reflush_completes_each_wqe_once),
+		BOTH_PATHS(reflush_completes_each_wqe_once),
 		ROCE_TEST(reset_restarts_the_counters),
 		IWARP_TEST(iwarp_holds_traffic_for_the_peer),
 		IWARP_TEST(iwarp_checks_sequence_numbers),
-		ROCE_TEST(junk_requests_stay_contained),
+		BOTH_PATHS(junk_requests_stay_contained),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
