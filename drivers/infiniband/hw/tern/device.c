@@ -62,6 +62,7 @@ static int tern_query_port(struct ib_device *ibdev, u32 port,
 {
 	struct tern_dev *dev = to_tern_dev(ibdev);
 	unsigned int mtu = READ_ONCE(dev->netdev->mtu);
+	int err;
 
 	attr->state = ib_get_curr_port_state(dev->netdev);
 	attr->phys_state = attr->state == IB_PORT_ACTIVE ?
@@ -79,8 +80,10 @@ static int tern_query_port(struct ib_device *ibdev, u32 port,
 		attr->active_mtu = ib_mtu_int_to_enum(mtu);
 		attr->gid_tbl_len = 1;
 	}
-	return ib_get_eth_speed(ibdev, port, &attr->active_speed,
-				&attr->active_width);
+	/* A netdev that is going away has no speed, but its port has a state. */
+	err = ib_get_eth_speed(ibdev, port, &attr->active_speed,
+			       &attr->active_width);
+	return err == -ENODEV ? 0 : err;
 }
 
 static int tern_get_port_immutable(struct ib_device *ibdev, u32 port,
