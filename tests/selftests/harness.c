@@ -121,7 +121,10 @@ static void find_device(void)
 
 static bool is_chosen(const struct test_case *test, int argc, char **argv)
 {
-	if (test->mode && test->mode != device_mode)
+	const char *except = getenv("TERN_EXCEPT");
+
+	if ((test->mode && test->mode != device_mode) ||
+	    (except && strstr(test->name, except)))
 		return false;
 	for (int i = 1; i < argc; i++)
 		if (!strcmp(argv[i], test->name))

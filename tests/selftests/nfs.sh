@@ -6,7 +6,7 @@
 . "$(dirname "$0")/lib.sh"
 
 need_disruption
-need_programs rpc.nfsd rpc.mountd exportfs
+need_programs rpc.nfsd rpc.mountd nfsdcld exportfs
 modprobe -a rpcrdma nfsd nfsv4 2>/dev/null ||
 	skip_all "the kernel has no NFS over RDMA"
 ! pgrep -x nfsd >/dev/null ||
@@ -15,7 +15,7 @@ need_peer
 
 FILES=$SCRATCH/files
 SIZES=(0 1 4095 65537 1048576 9000001)
-mkdir "$FILES"
+mkdir "$FILES" "$SCRATCH/pipes"
 
 start_nfs()
 {
@@ -24,18 +24,22 @@ start_nfs()
 	exportfs -o rw,fsid=0,insecure,no_root_squash "$TERN_PEER:$FILES" ||
 		return
 	rpc.mountd --foreground -N 3 &
-	mountd_pid=$!
+	daemons=($!)
+	mount -t rpc_pipefs pipes "$SCRATCH/pipes"
+	nfsdcld --foreground --pipefsdir "$SCRATCH/pipes" --storagedir "$SCRATCH/state" &
+	daemons+=($!)
 	rpc.nfsd -N 3 --grace-time 10 --lease-time 60 --host "$ADDR" \
 		--rdma=20049 2
 }
 
 stop_nfs()
 {
-	[ -n "${mountd_pid-}" ] || return
+	[ -n "${daemons-}" ] || return
 	rpc.nfsd 0
-	kill "$mountd_pid"
-	wait "$mountd_pid"
-	mountd_pid=
+	kill "${daemons[@]}"
+	wait "${daemons[@]}"
+	daemons=()
+	umount "$SCRATCH/pipes"
 	exportfs -u "$TERN_PEER:$FILES" && exportfs -f && umount "$FILES"
 }
 

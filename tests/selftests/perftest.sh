@@ -66,7 +66,7 @@ pick=0
 for program in ib_{write,read,send,atomic}_{bw,lat}; do
 	list_cases "$program"
 	wanted=${#cases[@]}
-	[ "${TERN_FULL-}" = 1 ] || wanted=2
+	[ "${TERN_FULL-}" = 1 ] || wanted=${TERN_PICKS:-2}
 	for ((i = 0; i < wanted; i++, pick += 29)); do
 		read -ra words <<<"${cases[pick % ${#cases[@]}]}"
 		run_case "$program" "${words[@]}"

@@ -54,7 +54,7 @@ def _source() -> Path:
 
 def debug() -> Kernel:
     def make(out: Path, log: Path) -> None:
-        _run_script("building the debug kernel, some 10 minutes",
+        _run_script("building the debug kernel, some 15 minutes",
                     root.with_packages(DEBUG_TOOLS), "build-debug-kernel",
                     ["/linux.tar.xz", "/scripts/debug.config", "/out"],
                     out, log, {"/linux.tar.xz": _source()})
