@@ -18,7 +18,7 @@ machine()
 	ip link add bridge0 up type bridge
 	ip link add vxlan0 mtu 9000 master bridge0 up type vxlan id 1 \
 		remote "198.51.100.$peer" dstport 4789 dev eth0
-	ip tuntap add tap0 mode tap
+	ip tuntap add tap0 mode tap user "$EUID"
 	ip link set tap0 mtu 9000 master bridge0 up
 
 	exec tools/lab/lab run --guests 1 --first-guest "$1" --uplink tap0 \

@@ -155,11 +155,11 @@ static void exchange(size_t size, unsigned int mark)
 	verify(INBOX, size, mark);
 
 	memset(end.memory + INBOX, 0, size);
-	post_receive(&end, sge_at(&end, INBOX, 0), 0);
 	post_to_peer(IBV_WR_RDMA_READ, INBOX, size);
 	expect_with_size(1, 0);
 	verify(INBOX, size, mark);
 	/* An empty send says that the window may be written again. */
+	post_receive(&end, sge_at(&end, INBOX, 0), 0);
 	post_to_peer(IBV_WR_SEND, OUTBOX, 0);
 	expect_with_size(2, 0);
 }

@@ -27,16 +27,14 @@ static void record(void *context, const u8 *frame, size_t length)
 void capture_open(struct capture *capture, struct fabric *fabric,
 		  const char *path)
 {
-	FILE *file = fopen(path, "we");
-
 	*capture = (struct capture){
 		.path = path,
 		.format = pcap_open_dead(DLT_EN10MB, SWITCH_MAX_FRAME),
 		.sched = &fabric->sched,
 		.flush.run = flush,
 	};
-	if (file && capture->format)
-		capture->file = pcap_dump_fopen(capture->format, file);
+	if (capture->format)
+		capture->file = pcap_dump_open(capture->format, path);
 	if (!capture->file)
 		err(EXIT_FAILURE, "cannot write %s", path);
 	fabric->ethernet.monitor = record;

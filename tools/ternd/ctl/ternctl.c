@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 #include "control.h"
 
@@ -29,7 +30,7 @@ static const char usage[] =
 	"\n"
 	"ADAPTER is a name, or 'all'. DIR is ternd's --dir (default: .).\n";
 
-static FILE *connect_to(const char *dir)
+static int connect_to(const char *dir)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 	int fd = socket(AF_UNIX, SOCK_STREAM, 0);
@@ -41,10 +42,15 @@ static FILE *connect_to(const char *dir)
 	if (fd < 0 || connect(fd, (struct sockaddr *)&address, sizeof(address)))
 		err(EXIT_FAILURE, "no ternd answers at %s (see --dir)",
 		    address.sun_path);
-	return fdopen(fd, "r");
+	return fd;
 }
 
-static struct json_object *ask(FILE *server, struct json_object *request)
+static bool receive(int server, void *bytes, size_t length)
+{
+	return recv(server, bytes, length, MSG_WAITALL) == (ssize_t)length;
+}
+
+static struct json_object *ask(int server, struct json_object *request)
 {
 	const char *question = json_object_to_json_string(request);
 	__be32 prefix = htobe32(strlen(question));
@@ -52,13 +58,13 @@ static struct json_object *ask(FILE *server, struct json_object *request)
 	size_t length;
 	char *text;
 
-	send(fileno(server), &prefix, sizeof(prefix), MSG_NOSIGNAL);
-	send(fileno(server), question, strlen(question), MSG_NOSIGNAL);
-	if (!fread(&prefix, sizeof(prefix), 1, server))
+	send(server, &prefix, sizeof(prefix), MSG_NOSIGNAL);
+	send(server, question, strlen(question), MSG_NOSIGNAL);
+	if (!receive(server, &prefix, sizeof(prefix)))
 		errx(EXIT_FAILURE, "ternd did not answer");
 	length = MIN(be32toh(prefix), MAX_REPLY);
 	text = calloc(1, length + 1);
-	reply = text && fread(text, length, 1, server) ?
+	reply = text && receive(server, text, length) ?
 			json_tokener_parse(text) :
 			NULL;
 	free(text);
@@ -68,7 +74,7 @@ static struct json_object *ask(FILE *server, struct json_object *request)
 	return reply;
 }
 
-static struct json_object *fetch_rows(FILE *server, char **words, int count)
+static struct json_object *fetch_rows(int server, char **words, int count)
 {
 	struct json_object *request = json_object_new_object();
 	struct json_object *list = json_object_new_array();
@@ -145,27 +151,30 @@ int main(int argc, char **argv)
 	struct json_object *rows;
 	const char *dir = ".";
 	bool json = false;
-	FILE *server;
-	int option;
+	int server, option;
 
 	while ((option = getopt_long(argc, argv, "hV", known, NULL)) != -1) {
-		if (option == 'd')
+		switch (option) {
+		case 'd':
 			dir = optarg;
-		else if (option == 'j')
+			break;
+		case 'j':
 			json = true;
-		else if (option == 'h')
+			break;
+		case 'h':
 			return fputs(usage, stdout) < 0;
-		else if (option == 'V')
+		case 'V':
 			return puts("ternctl " TERN_VERSION) < 0;
-		else
+		default:
 			errx(EXIT_USAGE, "see 'ternctl --help'");
+		}
 	}
 	if (optind == argc)
 		errx(EXIT_USAGE, "no command was given; see 'ternctl --help'");
 
 	server = connect_to(dir);
 	rows = fetch_rows(server, argv + optind, argc - optind);
-	fclose(server);
+	close(server);
 	if (json)
 		puts(json_object_to_json_string_ext(rows,
 						    JSON_C_TO_STRING_PRETTY));
