@@ -177,8 +177,11 @@ def the_shell_reaches_each_guest():
 
 
 def tshark(capture, *args):
-    run = lab("build", "--packages", "tshark", "--", "tshark", "-r",
-              capture.name, *args, cwd=capture.parent)
+    # These two guess at the programs' data, and then fault their own guess.
+    run = lab("build", "--packages", "tshark", "--", "tshark",
+              "--disable-heuristic", "rpcrdma_infiniband",
+              "--disable-heuristic", "eth_over_ib", "-r", capture.name, *args,
+              cwd=capture.parent)
     assert run.returncode == 0, run.stderr
     return run.stdout.splitlines()
 
@@ -227,15 +230,17 @@ def an_ordinary_user_recovers_from_an_interrupted_set_up():
         copy = shutil.copytree(PROJECT, Path(home, "tern"),
                                ignore=shutil.ignore_patterns("build", ".git"))
         os.chown(copy, NOBODY, NOBODY)
-        command = ["tools/lab/lab", "run", *ONE, "--", "ibv_devices"]
+        command = ["make", "run"]
         user = {"user": NOBODY, "group": NOBODY, "extra_groups": [],
                 "cwd": copy, "env": {"HOME": home, "PATH": "/usr/bin"}}
-        first = subprocess.Popen(command, stderr=subprocess.PIPE, **user)
+        first = subprocess.Popen(command, stderr=subprocess.PIPE,
+                                 start_new_session=True, **user)
         assert first.stderr.readline().startswith(b"lab: ")
-        first.send_signal(signal.SIGINT)
-        assert first.wait() == 130
-        expect(subprocess.run(command, capture_output=True, text=True, **user),
-               0, "tern_0")
+        os.killpg(first.pid, signal.SIGINT)
+        assert first.wait()
+        run = subprocess.run(command, capture_output=True, text=True, **user)
+        expect(run, 0, "tern_0", "ping data", "of memcpy")
+        print("#", run.stdout.splitlines()[-1])
 
 
 @FULL_TESTS.append
