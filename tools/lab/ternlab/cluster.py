@@ -16,7 +16,7 @@ from .report import LabError, say, tail
 from .ternd import Ternd
 
 BOOT_SECONDS = 120      # and as much again for every two guests
-STOP_SECONDS = 180
+STOP_SECONDS = 900      # the debug kernel scans for leaks first
 TIMED_OUT = 124
 
 
