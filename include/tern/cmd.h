@@ -4,7 +4,7 @@
 #define TERN_CMD_H
 
 #include <tern/ext.h>
-#include <tern/queue.h>
+#include <tern/wide.h>
 
 #define TERN_CMD_SLOTS 4
 
@@ -38,6 +38,28 @@ enum tern_cmd_code {
 	TERN_CMD_FREE_DB = 0x109,
 	/* Group 2 belongs to the extended adapter. */
 	TERN_CMD_MODIFY_QP_POLICY = 0x200,
+	TERN_CMD_CREATE_WIDE_QP = 0x201,
+	TERN_CMD_CREATE_WIDE_CQ = 0x202,
+	TERN_CMD_RESIZE_CQ = 0x203,
+	TERN_CMD_MODERATE_CQ = 0x204,
+	TERN_CMD_CREATE_SRQ = 0x205,
+	TERN_CMD_DESTROY_SRQ = 0x206,
+	TERN_CMD_RESIZE_SRQ = 0x207,
+	TERN_CMD_ARM_SRQ = 0x208,
+	TERN_CMD_QUERY_SRQ = 0x209,
+	TERN_CMD_REREGISTER_MR = 0x20a,
+	TERN_CMD_ALLOC_WINDOW = 0x20b,
+	TERN_CMD_JOIN_GROUP = 0x20c,
+	TERN_CMD_LEAVE_GROUP = 0x20d,
+};
+
+/* Of the base adapter's statuses only 0 is known. These are the extended's. */
+enum tern_cmd_status {
+	TERN_CMD_OK,
+	TERN_CMD_UNKNOWN,
+	TERN_CMD_INVALID,
+	TERN_CMD_NO_ROOM,
+	TERN_CMD_BUSY,
 };
 
 /* Query device, result 0. Sizes are logarithms. */
@@ -97,7 +119,8 @@ struct tern_cmd_create_cq {
 	__le64 record;
 	__le32 offset;
 	__le16 db_page;
-	__le16 reserved;
+	__le16 flags; /* wide CQs */
+#define TERN_CQ_IGNORE_OVERRUN BIT(0)
 };
 
 static_assert(sizeof(struct tern_cmd_create_cq) == 32);
@@ -105,6 +128,10 @@ static_assert(sizeof(struct tern_cmd_create_cq) == 32);
 enum tern_qp_type {
 	TERN_QP_RC = 0,
 	TERN_QP_UD = 1,
+	/* For wide QPs alone */
+	TERN_QP_UC = 2,
+	TERN_QP_XRC_SEND = 3,
+	TERN_QP_XRC_RECV = 4,
 };
 
 /* Arrays of two are indexed by enum tern_queue_type. */
@@ -127,9 +154,54 @@ struct tern_cmd_create_qp {
 	__le16 sq_db_page;
 	__le32 type;
 #define TERN_QP_TYPE GENMASK(3, 0)
+	/* TERN_CMD_CREATE_WIDE_QP only */
+	u8 log_stride[2]; /* 0 if there is no such ring */
+	__le16 flags;
+#define TERN_QP_PRIVILEGED BIT(0)
+	__le32 srqn; /* or 0 */
 };
 
-static_assert(sizeof(struct tern_cmd_create_qp) == 112);
+static_assert(sizeof(struct tern_cmd_create_qp) == 120);
+
+/* A ring, as the commands of wide queues give it. */
+struct tern_ring_layout {
+	__le64 addr; /* of the only page, or of a table */
+	__le64 record;
+	__le32 offset;
+	__le32 pages;
+	u8 page_shift;
+	u8 in_table;
+	u8 log_depth;
+	u8 log_stride;
+	__le32 reserved;
+};
+
+static_assert(sizeof(struct tern_ring_layout) == 32);
+
+/* Resizing has only the number and the ring. */
+struct tern_cmd_queue {
+	__le32 number;
+	__le32 pd;
+	struct tern_ring_layout ring;
+	__le32 xrc_domain; /* with its CQ; or both 0 */
+	__le32 cqn;
+	__le16 db_page; /* 0: the fixed doorbell space */
+	__le16 reserved[3];
+};
+
+static_assert(sizeof(struct tern_cmd_queue) == 56);
+
+/* Moderating a CQ, and arming an SRQ, which has no period. */
+struct tern_cmd_threshold {
+	__le32 number;
+	__le32 count;
+	__le32 period_us;
+};
+
+struct tern_cmd_group {
+	__le32 qpn;
+	u8 gid[16];
+};
 
 struct tern_av {
 	__le32 flow;
@@ -173,6 +245,7 @@ struct tern_cmd_modify_roce {
 #define TERN_SET_SEND_PSN BIT(3)
 #define TERN_SET_RECV_PSN BIT(4)
 #define TERN_SET_DEST_QPN BIT(5)
+#define TERN_SET_REPORT_DRAINED BIT(16) /* wide QPs */
 	__le32 qkey;
 	__le32 recv_psn;
 	__le32 send_psn;
@@ -227,6 +300,7 @@ enum tern_mr_type {
 	TERN_MR_NORMAL = 0,
 	TERN_MR_FAST = 1,
 	TERN_MR_DMA = 2,
+	TERN_MR_WINDOW = 3, /* TERN_CMD_ALLOC_WINDOW only */
 };
 
 #define TERN_MR_MAX_PAGE_SHIFT 30
@@ -240,6 +314,7 @@ struct tern_cmd_register_mr {
 #define TERN_MR_INDEX GENMASK(19, 0)
 	__le32 rights; /* with the access bits */
 #define TERN_MR_PD GENMASK(31, 12)
+#define TERN_MR_WINDOW_2 BIT(11)
 #define TERN_MR_TYPE GENMASK(7, 6)
 	__le64 start;
 	__le32 length;
@@ -352,6 +427,9 @@ struct tern_cmd {
 		struct tern_cmd_ah ah;
 		struct tern_cmd_db db;
 		struct tern_cmd_get_stats get_stats;
+		struct tern_cmd_queue queue;
+		struct tern_cmd_threshold threshold;
+		struct tern_cmd_group group;
 	};
 };
 

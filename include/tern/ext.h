@@ -8,8 +8,7 @@
 /* A vendor-specific PCI capability announces the extensions. Its fields: */
 enum tern_ext_cap {
 	TERN_EXT_LENGTH = 2, /* u8 */
-	TERN_EXT_VERSION =
-		3, /* u8; changes only if old drivers must stay away */
+	TERN_EXT_VERSION = 3, /* u8; changes to keep old drivers away */
 	TERN_EXT_SIGNATURE = 4, /* le32 */
 	TERN_EXT_FEATURES = 8, /* le32 */
 	TERN_EXT_SIZE = 12,
@@ -19,6 +18,7 @@ enum tern_ext_cap {
 #define TERN_EXT_CURRENT 1
 
 #define TERN_FEATURE_POLICY BIT(0)
+#define TERN_FEATURE_WIDE BIT(1)
 
 /* A count of RNR retries that means "without end". */
 #define TERN_RNR_FOREVER 7

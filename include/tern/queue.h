@@ -7,6 +7,7 @@
 
 #define TERN_SLOT_SIZE 32
 #define TERN_SQE_MAX_SLOTS 4
+#define TERN_WIDE_MAX_ENTRY 512
 
 /* Limits that the adapter does not report. */
 #define TERN_MAX_QUEUE_DEPTH 32768
@@ -44,6 +45,11 @@ enum tern_event {
 	TERN_EVENT_QP_ACCESS = 2,
 	TERN_EVENT_CQ_ERROR = 3,
 	TERN_EVENT_OTHER = 4,
+	/* For wide queues alone */
+	TERN_EVENT_ESTABLISHED = 16,
+	TERN_EVENT_DRAINED = 17,
+	TERN_EVENT_LAST_WQE = 18,
+	TERN_EVENT_SRQ_LIMIT = 19,
 };
 
 struct tern_cqe {
@@ -57,8 +63,11 @@ struct tern_cqe {
 				__be32 invalidated_key;
 			};
 			__be32 length;
-			__be32 reserved[2];
-			__be32 datagram;
+			__be32 time_low, time_high; /* wide CQs */
+			union {
+				__be32 datagram;
+				__be32 srqn; /* of TERN_QUEUE_XRC */
+			};
 		};
 		/* The command CQ: two 64-bit results, low word first. */
 		__be32 result[4];
@@ -80,6 +89,7 @@ enum tern_queue_type {
 	TERN_QUEUE_SEND = 0,
 	TERN_QUEUE_RECV = 1,
 	TERN_QUEUE_COMMAND = 2,
+	TERN_QUEUE_XRC = 3,
 };
 
 enum tern_wc_status {
@@ -118,6 +128,13 @@ enum tern_opcode {
 	TERN_OP_READ_INV = 16,
 	TERN_OP_CMP_SWAP = 17,
 	TERN_OP_FETCH_ADD = 18,
+	/* For wide queues alone */
+	TERN_OP_READ_SCATTER = 21,
+	TERN_OP_MASKED_CMP_SWAP = 22,
+	TERN_OP_MASKED_FETCH_ADD = 23,
+	TERN_OP_BIND = 24,
+	TERN_OP_FLUSH = 25,
+	TERN_OP_ATOMIC_WRITE = 26,
 	TERN_OP_COUNT
 };
 
@@ -129,6 +146,10 @@ enum tern_opcode {
 #define TERN_ACCESS_REMOTE_WRITE BIT(5)
 #define TERN_ACCESS_LOCAL GENMASK(3, 2)
 #define TERN_ACCESS_ALL GENMASK(5, 1)
+/* The extended adapter's */
+#define TERN_ACCESS_BIND BIT(0)
+#define TERN_ACCESS_FLUSH_GLOBAL BIT(8)
+#define TERN_ACCESS_FLUSH_PERSISTENT BIT(9) /* never granted */
 
 #define TERN_KEY_INDEX GENMASK(31, 8)
 #define TERN_KEY_BYTE GENMASK(7, 0)
@@ -154,20 +175,28 @@ static_assert(sizeof(struct tern_sge) == 16);
 #define TERN_FAST_REG_PAGES GENMASK(31, 12)
 #define TERN_FAST_REG_IN_TABLE BIT(6)
 
-/* The payload of an RC send starts inside its first slot. */
+#define TERN_BIND_TYPE_2 BIT(16)
+#define TERN_BIND_ZERO_BASED BIT(17)
+
+#define TERN_FLUSH_GLOBAL BIT(0)
+#define TERN_FLUSH_PERSISTENT BIT(1)
+#define TERN_FLUSH_WHOLE_MR BIT(4)
+
+/* The payload of an RC or UC send starts inside its first slot. */
 #define TERN_SQE_RC_SEND_PAYLOAD 16
 #define TERN_SQE_PAYLOAD 32
 
 /* An SQE as if it did not wrap around the end of the ring. */
 union tern_sqe {
 	__le64 header;
-	u8 bytes[TERN_SQE_MAX_SLOTS * TERN_SLOT_SIZE];
+	u8 bytes[TERN_WIDE_MAX_ENTRY];
 	/* Sends, writes and reads. A read has its local buffer in @rdma. */
 	struct {
 		__le64 header;
 		union {
 			__be32 immediate;
 			__le32 invalidate_key;
+			__le32 flush;
 		};
 		__le32 length;
 		union {
@@ -182,17 +211,28 @@ union tern_sqe {
 				__le32 ah;
 			} ud;
 		};
-		__le32 reserved;
+		__le32 srqn; /* XRC */
 		struct tern_sge read_source;
 	} data;
 	struct {
 		__le64 header;
-		__le64 reserved;
+		__le32 srqn; /* XRC */
+		__le32 reserved;
 		__le64 swap_add;
 		__le64 compare;
 		struct tern_sge remote;
 		struct tern_sge local;
+		__le64 swap_add_mask; /* masked atomics */
+		__le64 compare_mask;
 	} atomic;
+	struct {
+		__le64 header;
+		__le64 start;
+		__le64 length;
+		__le32 key; /* the window's, from now on */
+		__le32 flags; /* with the access bits */
+		__le32 mr_key;
+	} bind;
 	/* Fast registration. Local invalidation has only the key. */
 	struct {
 		__le64 header;
@@ -205,14 +245,16 @@ union tern_sqe {
 	} reg;
 };
 
-static_assert(sizeof(union tern_sqe) == 128);
+static_assert(sizeof(union tern_sqe) == TERN_WIDE_MAX_ENTRY);
 
 struct tern_rqe {
 	__le64 header; /* the doorbell's value */
-	__le64 reserved;
-	struct tern_sge sge;
+	/* In a base RQE these two are 0, and there is one SGE. */
+	__le32 tag; /* an SRQ's completions name their RQE by this */
+	__le32 count;
+	struct tern_sge sges[TERN_WIDE_MAX_ENTRY / sizeof(struct tern_sge) - 1];
 };
 
-static_assert(sizeof(struct tern_rqe) == TERN_SLOT_SIZE);
+static_assert(sizeof(struct tern_rqe) == TERN_WIDE_MAX_ENTRY);
 
 #endif

@@ -16,7 +16,7 @@ static void expect_table(struct kunit *test, enum tern_protocol protocol,
 
 		for (int to = 0; to < NR_STATES; to++) {
 			struct tern_transition t =
-				tern_transition(protocol, from, to);
+				tern_transition(protocol, false, from, to);
 
 			if (t.flags & TERN_COMMAND)
 				row[to] = '0' + t.code;
@@ -25,8 +25,9 @@ static void expect_table(struct kunit *test, enum tern_protocol protocol,
 		}
 		KUNIT_EXPECT_STREQ(test, row, rows[from]);
 	}
-	KUNIT_EXPECT_EQ(test, tern_transition(protocol, 0, NR_STATES).flags, 0);
-	KUNIT_EXPECT_EQ(test, tern_transition(protocol, -1, 0).flags, 0);
+	KUNIT_EXPECT_EQ(
+		test, tern_transition(protocol, false, 0, NR_STATES).flags, 0);
+	KUNIT_EXPECT_EQ(test, tern_transition(protocol, false, -1, 0).flags, 0);
 }
 
 static void roce_table(struct kunit *test)
@@ -53,8 +54,10 @@ static void side_effects(struct kunit *test)
 {
 	for (int i = 0; i < NR_STATES * NR_STATES; i++) {
 		int from = i / NR_STATES, to = i % NR_STATES;
-		u8 roce = tern_transition(TERN_PROTOCOL_ROCE, from, to).flags;
-		u8 iwarp = tern_transition(TERN_PROTOCOL_IWARP, from, to).flags;
+		u8 roce = tern_transition(TERN_PROTOCOL_ROCE, false, from, to)
+				  .flags;
+		u8 iwarp = tern_transition(TERN_PROTOCOL_IWARP, false, from, to)
+				   .flags;
 
 		KUNIT_EXPECT_EQ(test, !!(roce & TERN_STOPS), to == IB_QPS_ERR);
 		KUNIT_EXPECT_EQ(test, !!(roce & TERN_RESTARTS),

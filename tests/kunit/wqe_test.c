@@ -5,9 +5,14 @@
 
 #include "wqe.c"
 
-static const struct tern_sqe_context rc = { .qpn = 0x12345,
-					    .pi = 0xffff,
-					    .atomics = true };
+#define BASE_LIMITS .max_sge = 6, .max_inline = 96
+
+static const struct tern_sqe_context rc = {
+	.qpn = 0x12345, .pi = 0xffff, .atomics = true, BASE_LIMITS
+};
+static const struct tern_sqe_context wide = {
+	.qpn = 0x12345, .pi = 0xffff, .atomics = true, .wide = true, BASE_LIMITS
+};
 static struct ib_sge sges[7] = {
 	{ 0x1122334455667788, 8, 0xaabbccdd },
 	{ 0x1000, 0x100, 0x200 },
@@ -37,7 +42,7 @@ static void expect_sqe(struct kunit *test,
 
 	KUNIT_ASSERT_EQ(test, tern_encode_sqe(context, wr, &sqe, &summary), 0);
 	KUNIT_EXPECT_EQ(test, summary.slots, DIV_ROUND_UP(size, 32));
-	KUNIT_EXPECT_MEMEQ(test, &sqe, &expected, sizeof(sqe));
+	KUNIT_EXPECT_MEMEQ(test, &sqe, &expected, 128);
 }
 
 static void send_with_immediate(struct kunit *test)
@@ -74,7 +79,8 @@ static void datagram(struct kunit *test)
 {
 	const struct tern_sqe_context ud = { .qpn = 1,
 					     .qkey = 0x80010000,
-					     .datagram = true,
+					     .type = TERN_QP_UD,
+					     BASE_LIMITS,
 					     .signal_all = true };
 	struct tern_ah_entry entry = { .number = 9 };
 	struct tern_ah ah = { .entry = &entry };
@@ -153,6 +159,38 @@ static void fast_registration(struct kunit *test)
 		   "64500000 00000000");
 }
 
+/* A wide SQE counts as one entry, however long it is. */
+static void wide_requests(struct kunit *test)
+{
+	struct ib_rdma_wr read = {
+		.wr = { .opcode = IB_WR_RDMA_READ,
+			.sg_list = sges,
+			.num_sge = 2 },
+		.remote_addr = 0x100000002,
+		.rkey = 3,
+	};
+	struct ib_atomic_wr masked = {
+		.wr = { .opcode = IB_WR_MASKED_ATOMIC_CMP_AND_SWP,
+			.sg_list = sges,
+			.num_sge = 1 },
+		.remote_addr = 8,
+		.rkey = 3,
+		.compare_add = 4,
+		.swap = 5,
+		.compare_add_mask = 6,
+		.swap_mask = 7,
+	};
+
+	expect_sqe(test, &wide, &read.wr,
+		   "000000a845230102 00000000 08010000 "
+		   "03000000 02000000 01000000 00000000" SGE0 SGE1);
+	expect_sqe(test, &wide, &masked.wr,
+		   "000000b045230100 0000000000000000 "
+		   "0500000000000000 0400000000000000 "
+		   "0800000000000000 08000000 03000000" SGE0
+		   "0700000000000000 0600000000000000");
+}
+
 static int encode(struct tern_sqe_context context, enum ib_wr_opcode opcode,
 		  struct ib_sge *list, int count, int flags)
 {
@@ -168,7 +206,8 @@ static int encode(struct tern_sqe_context context, enum ib_wr_opcode opcode,
 
 static void refusals(struct kunit *test)
 {
-	const struct tern_sqe_context plain = {}, ud = { .datagram = true };
+	const struct tern_sqe_context plain = { BASE_LIMITS },
+				      ud = { .type = TERN_QP_UD, BASE_LIMITS };
 	struct ib_sge huge[] = { { 0, U32_MAX }, { 0, 2 } };
 	static const char text[97];
 	struct ib_sge line = { (uintptr_t)text, sizeof(text) };
@@ -182,6 +221,9 @@ static void refusals(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, encode(rc, IB_WR_RDMA_READ, sges, 2, 0), -EINVAL);
 	KUNIT_EXPECT_EQ(test, encode(ud, IB_WR_RDMA_WRITE, sges, 1, 0),
 			-EINVAL);
+	KUNIT_EXPECT_EQ(
+		test, encode(rc, IB_WR_MASKED_ATOMIC_FETCH_AND_ADD, sges, 1, 0),
+		-EOPNOTSUPP);
 	KUNIT_EXPECT_EQ(test, encode(rc, IB_WR_LSO, sges, 1, 0), -EOPNOTSUPP);
 	KUNIT_EXPECT_EQ(test, encode(rc, IB_WR_RESERVED1, sges, 1, 0),
 			-EOPNOTSUPP);
@@ -195,12 +237,19 @@ static void receive(struct kunit *test)
 	struct ib_recv_wr wr = { .sg_list = sges, .num_sge = 1 };
 	struct tern_rqe rqe;
 	u8 expected[32];
+	u32 length;
 
 	parse_hex(test, expected, "0500000045230100 0000000000000000" SGE0);
-	KUNIT_ASSERT_EQ(test, tern_encode_rqe(0x12345, 4, &wr, &rqe), 0);
+	KUNIT_ASSERT_EQ(test,
+			tern_encode_rqe(0x12345, 4, 1, &wr, &rqe, &length), 1);
 	KUNIT_EXPECT_MEMEQ(test, &rqe, expected, sizeof(expected));
 	wr.num_sge = 2;
-	KUNIT_EXPECT_EQ(test, tern_encode_rqe(0x12345, 4, &wr, &rqe), -EINVAL);
+	KUNIT_EXPECT_EQ(test,
+			tern_encode_rqe(0x12345, 4, 1, &wr, &rqe, &length),
+			-EINVAL);
+	KUNIT_EXPECT_EQ(test,
+			tern_encode_rqe(0x12345, 4, 3, &wr, &rqe, &length), 2);
+	KUNIT_EXPECT_EQ(test, length, 0x108);
 }
 
 static struct kunit_case cases[] = { KUNIT_CASE(send_with_immediate),
@@ -209,6 +258,7 @@ static struct kunit_case cases[] = { KUNIT_CASE(send_with_immediate),
 				     KUNIT_CASE(write_and_read),
 				     KUNIT_CASE(compare_and_swap),
 				     KUNIT_CASE(fast_registration),
+				     KUNIT_CASE(wide_requests),
 				     KUNIT_CASE(refusals),
 				     KUNIT_CASE(receive),
 				     {} };

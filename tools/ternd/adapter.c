@@ -4,6 +4,7 @@
 
 #include "adapter.h"
 #include "doorbell.h"
+#include "srq.h"
 #include "wire.h"
 
 #define ADAPTER_VERSION 1
@@ -13,6 +14,9 @@ static void free_objects(struct objects *objects)
 	for (int i = 0; i < ADAPTER_QPS; i++)
 		if (objects->qps[i])
 			qp_free(objects->qps[i]);
+	for (int i = 0; i < TERN_MAX_SRQS; i++)
+		if (objects->srqs[i])
+			srq_free(objects->srqs[i]);
 	for (int i = 0; i < ADAPTER_CQS; i++)
 		if (objects->cqs[i])
 			cq_free(objects->cqs[i]);
@@ -86,6 +90,9 @@ u64 adapter_read(struct adapter *adapter, u64 offset, u32 size)
 {
 	const u8 *mac = adapter->port.mac;
 
+	if (size == 8 && offset >= TERN_DB_SQ_SPACE &&
+	    adapter->fabric->extended)
+		return adapter->fabric->sched.now;
 	if (size != 4)
 		return 0;
 	switch (offset) {

@@ -8,6 +8,7 @@
 #include "cq.h"
 #include "fabric.h"
 #include "link.h"
+#include "multicast.h"
 #include "pci.h"
 
 #define ADAPTER_BLOCKS 128
@@ -28,7 +29,9 @@
 struct objects {
 	struct qp *qps[ADAPTER_QPS];
 	struct cq *cqs[ADAPTER_CQS];
+	struct srq *srqs[TERN_MAX_SRQS];
 	struct mr *mrs[ADAPTER_MRS];
+	struct group groups[TERN_MAX_GROUPS];
 	struct ah ahs[BIT(ADAPTER_LOG_AHS)];
 	struct gid_entry gids[BIT(ADAPTER_LOG_GIDS)];
 	bool contexts[ADAPTER_CONTEXTS];

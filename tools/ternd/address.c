@@ -8,18 +8,18 @@
 #define ROCE_MIN_MTU 256
 #define IPV4_IN_GID 12
 
-enum command_status gid_set(struct adapter *adapter, struct command *command)
+enum tern_cmd_status gid_set(struct adapter *adapter, struct command *command)
 {
 	const struct tern_cmd_set_gid *body = &command->request.set_gid;
 	u32 index = FIELD_GET(TERN_GID_INDEX, le32toh(body->entry));
 	struct gid_entry *entry;
 
 	if (index >= BIT(ADAPTER_LOG_GIDS))
-		return COMMAND_INVALID;
+		return TERN_CMD_INVALID;
 	entry = &adapter->objects->gids[index];
 	entry->valid = !(le32toh(body->entry) & TERN_GID_DELETE);
 	memcpy(&entry->gid, body->gid, sizeof(entry->gid));
-	return COMMAND_OK;
+	return TERN_CMD_OK;
 }
 
 const struct in6_addr *av_source(const struct adapter *adapter,
@@ -54,29 +54,30 @@ const struct ah *ah_find(const struct adapter *adapter, u32 number)
 	return &ahs[number];
 }
 
-enum command_status ah_create(struct adapter *adapter, struct command *command)
+enum tern_cmd_status ah_create(struct adapter *adapter, struct command *command)
 {
 	const struct tern_cmd_ah *body = &command->request.ah;
 	u32 number = le32toh(body->number);
 
 	if (number >= BIT(ADAPTER_LOG_AHS) || ah_find(adapter, number))
-		return COMMAND_INVALID;
+		return TERN_CMD_INVALID;
 	adapter->objects->ahs[number] = (struct ah){
 		.av = body->av,
 		.pd = le32toh(body->pd),
 		.valid = true,
 	};
-	return COMMAND_OK;
+	return TERN_CMD_OK;
 }
 
-enum command_status ah_destroy(struct adapter *adapter, struct command *command)
+enum tern_cmd_status ah_destroy(struct adapter *adapter,
+				struct command *command)
 {
 	u32 number = le32toh(command->request.ah.number);
 
 	if (!ah_find(adapter, number))
-		return COMMAND_INVALID;
+		return TERN_CMD_INVALID;
 	adapter->objects->ahs[number].valid = false;
-	return COMMAND_OK;
+	return TERN_CMD_OK;
 }
 
 u32 port_path_mtu(const struct adapter *adapter)

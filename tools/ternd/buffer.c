@@ -19,15 +19,16 @@ struct cursor {
 
 void buffer_wrap(struct buffer *buffer, const void *bytes, u64 length)
 {
-	buffer_start(buffer, NULL, 0);
+	buffer_start(buffer, NULL, 0, 0);
 	buffer->bytes = (u8 *)bytes;
 	buffer->length = length;
 }
 
-void buffer_start(struct buffer *buffer, const struct qp *qp, u8 access)
+void buffer_start(struct buffer *buffer, const struct qp *qp, u32 pd,
+		  u16 access)
 {
 	buffer->bytes = NULL;
-	buffer->qp = qp;
+	buffer->accessor = (struct accessor){ qp, pd };
 	buffer->length = 0;
 	buffer->access = access;
 	buffer->count = 0;
@@ -42,10 +43,16 @@ void buffer_add(struct buffer *buffer, u64 addr, u32 length, u32 key)
 	buffer->length += length;
 }
 
+void buffer_add_sge(struct buffer *buffer, const struct tern_sge *sge)
+{
+	buffer_add(buffer, le64toh(sge->addr), le32toh(sge->length),
+		   le32toh(sge->key));
+}
+
 static enum fault check_span(const struct buffer *buffer,
 			     const struct span *span, const struct mr **mr)
 {
-	return mr_check(buffer->qp, span->key, span->addr, span->length,
+	return mr_check(buffer->accessor, span->key, span->addr, span->length,
 			buffer->access, mr);
 }
 
@@ -94,7 +101,8 @@ static enum fault cursor_fill(struct cursor *cursor, u64 wanted)
 			return fault;
 	}
 	cursor->left = MIN(wanted, cursor->span->length - cursor->offset);
-	cursor->piece = mr_translate(&buffer->qp->adapter->dma, cursor->mr,
+	cursor->piece = mr_translate(&buffer->accessor.qp->adapter->dma,
+				     cursor->mr,
 				     cursor->span->addr + cursor->offset,
 				     &cursor->left, cursor->direction);
 	cursor->offset += cursor->left;

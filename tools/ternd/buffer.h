@@ -12,16 +12,16 @@ struct span {
 };
 
 /*
- * Either @bytes of ternd's own, or guest memory that @qp may use with
+ * Either @bytes of ternd's own, or guest memory that @accessor may use with
  * @access. Keys are looked up at each use, so an MR can go at any time.
  */
 struct buffer {
 	u8 *bytes;
-	const struct qp *qp;
+	struct accessor accessor;
 	u64 length;
-	u8 access;
+	u16 access;
 	u8 count;
-	struct span spans[TERN_MAX_SEND_SGE];
+	struct span spans[TERN_WIDE_MAX_SGE];
 };
 
 /* At most one is set. */
@@ -30,8 +30,10 @@ struct copy_faults {
 };
 
 void buffer_wrap(struct buffer *buffer, const void *bytes, u64 length);
-void buffer_start(struct buffer *buffer, const struct qp *qp, u8 access);
+void buffer_start(struct buffer *buffer, const struct qp *qp, u32 pd,
+		  u16 access);
 void buffer_add(struct buffer *buffer, u64 addr, u32 length, u32 key);
+void buffer_add_sge(struct buffer *buffer, const struct tern_sge *sge);
 enum fault buffer_check(const struct buffer *buffer);
 
 /* Both buffers must be long enough. The last byte lands last. */

@@ -3,13 +3,17 @@
 
 #include "adapter.h"
 #include "doorbell.h"
-#include "mr.h"
 #include "qp.h"
+#include "srq.h"
+#include "window.h"
+
+#define ROCE BIT(0)
+#define EXTENDED BIT(1)
 
 #define FIRMWARE_VERSION 0x000200 /* the vendor's driver wants 0.2.x */
 
-static enum command_status query_device(struct adapter *adapter,
-					struct command *command)
+static enum tern_cmd_status query_device(struct adapter *adapter,
+					 struct command *command)
 {
 	command->result[0] =
 		FIELD_PREP(TERN_CAP0_GIDS, ADAPTER_LOG_GIDS) |
@@ -23,25 +27,25 @@ static enum command_status query_device(struct adapter *adapter,
 		FIELD_PREP(TERN_CAP1_DMA_KEY, ADAPTER_DMA_KEY) |
 		FIELD_PREP(TERN_CAP1_CONGESTION, TERN_CONGESTION_CUBIC) |
 		FIELD_PREP(TERN_CAP1_BLOCKS, ADAPTER_BLOCKS);
-	return COMMAND_OK;
+	return TERN_CMD_OK;
 }
 
-static enum command_status query_firmware(struct adapter *adapter,
-					  struct command *command)
+static enum tern_cmd_status query_firmware(struct adapter *adapter,
+					   struct command *command)
 {
 	command->result[0] = FIRMWARE_VERSION;
-	return COMMAND_OK;
+	return TERN_CMD_OK;
 }
 
-static enum command_status set_mtu(struct adapter *adapter,
-				   struct command *command)
+static enum tern_cmd_status set_mtu(struct adapter *adapter,
+				    struct command *command)
 {
 	adapter->mtu = le32toh(command->request.word);
-	return COMMAND_OK;
+	return TERN_CMD_OK;
 }
 
-static enum command_status get_stats(struct adapter *adapter,
-				     struct command *command)
+static enum tern_cmd_status get_stats(struct adapter *adapter,
+				      struct command *command)
 {
 	const struct tern_cmd_get_stats *body = &command->request.get_stats;
 	struct tern_stats stats = { .signature =
@@ -50,11 +54,11 @@ static enum command_status get_stats(struct adapter *adapter,
 				  sizeof(stats), DMA_WRITE);
 
 	if (!buffer || le32toh(body->length) < sizeof(stats))
-		return COMMAND_INVALID;
+		return TERN_CMD_INVALID;
 	for (int i = 0; i < TERN_STAT_COUNT; i++)
 		stats.counters[i] = htole64(adapter->stats[i]);
 	memcpy(buffer, &stats, sizeof(stats));
-	return COMMAND_OK;
+	return TERN_CMD_OK;
 }
 
 static struct eq *named_ceq(struct adapter *adapter,
@@ -66,33 +70,33 @@ static struct eq *named_ceq(struct adapter *adapter,
 	return &adapter->eqs[body->eqn];
 }
 
-static enum command_status create_eq(struct adapter *adapter,
-				     struct command *command)
+static enum tern_cmd_status create_eq(struct adapter *adapter,
+				      struct command *command)
 {
 	const struct tern_cmd_eq *body = &command->request.eq;
 	struct eq *eq = named_ceq(adapter, body);
 
 	if (!eq || !eq_start(eq, adapter, le64toh(body->ring),
-			     command_depth(body->log_depth), body->vector))
-		return COMMAND_INVALID;
-	return COMMAND_OK;
+			     ring_size_from_log(body->log_depth), body->vector))
+		return TERN_CMD_INVALID;
+	return TERN_CMD_OK;
 }
 
-static enum command_status destroy_eq(struct adapter *adapter,
-				      struct command *command)
+static enum tern_cmd_status destroy_eq(struct adapter *adapter,
+				       struct command *command)
 {
 	struct eq *eq = named_ceq(adapter, &command->request.eq);
 
 	if (!eq || !eq->adapter)
-		return COMMAND_INVALID;
+		return TERN_CMD_INVALID;
 	eq_stop(eq);
-	return COMMAND_OK;
+	return TERN_CMD_OK;
 }
 
 static const struct {
 	size_t code;
 	command_fn *run;
-	bool roce_only;
+	unsigned int needs;
 } commands[] = {
 	{ TERN_CMD_QUERY_DEVICE, query_device },
 	{ TERN_CMD_CREATE_QP, qp_create },
@@ -103,10 +107,10 @@ static const struct {
 	{ TERN_CMD_REFLUSH, qp_reflush },
 	{ TERN_CMD_REGISTER_MR, mr_register },
 	{ TERN_CMD_DEREGISTER_MR, mr_deregister },
-	{ TERN_CMD_SET_GID, gid_set, .roce_only = true },
-	{ TERN_CMD_CREATE_AH, ah_create, .roce_only = true },
-	{ TERN_CMD_DESTROY_AH, ah_destroy, .roce_only = true },
-	{ TERN_CMD_QUERY_QP, qp_query, .roce_only = true },
+	{ TERN_CMD_SET_GID, gid_set, ROCE },
+	{ TERN_CMD_CREATE_AH, ah_create, ROCE },
+	{ TERN_CMD_DESTROY_AH, ah_destroy, ROCE },
+	{ TERN_CMD_QUERY_QP, qp_query, ROCE },
 	{ TERN_CMD_CREATE_EQ, create_eq },
 	{ TERN_CMD_DESTROY_EQ, destroy_eq },
 	{ TERN_CMD_QUERY_FIRMWARE, query_firmware },
@@ -115,17 +119,32 @@ static const struct {
 	{ TERN_CMD_CONFIGURE, doorbell_configure },
 	{ TERN_CMD_ALLOC_DB, doorbell_alloc },
 	{ TERN_CMD_FREE_DB, doorbell_free },
-	{ TERN_CMD_MODIFY_QP_POLICY, qp_modify_policy, .roce_only = true },
+	{ TERN_CMD_MODIFY_QP_POLICY, qp_modify_policy, EXTENDED | ROCE },
+	{ TERN_CMD_CREATE_WIDE_QP, qp_create_wide, EXTENDED },
+	{ TERN_CMD_CREATE_WIDE_CQ, cq_create_wide, EXTENDED },
+	{ TERN_CMD_RESIZE_CQ, cq_resize, EXTENDED },
+	{ TERN_CMD_MODERATE_CQ, cq_moderate, EXTENDED },
+	{ TERN_CMD_CREATE_SRQ, srq_create, EXTENDED },
+	{ TERN_CMD_DESTROY_SRQ, srq_destroy, EXTENDED },
+	{ TERN_CMD_RESIZE_SRQ, srq_resize, EXTENDED },
+	{ TERN_CMD_ARM_SRQ, srq_arm, EXTENDED },
+	{ TERN_CMD_QUERY_SRQ, srq_query, EXTENDED },
+	{ TERN_CMD_REREGISTER_MR, mr_reregister, EXTENDED },
+	{ TERN_CMD_ALLOC_WINDOW, window_alloc, EXTENDED },
+	{ TERN_CMD_JOIN_GROUP, group_join, EXTENDED | ROCE },
+	{ TERN_CMD_LEAVE_GROUP, group_leave, EXTENDED | ROCE },
 };
 
-static enum command_status dispatch(struct adapter *adapter, u32 code,
-				    struct command *command)
+static enum tern_cmd_status dispatch(struct adapter *adapter, u32 code,
+				     struct command *command)
 {
+	unsigned int has = (adapter_is_roce(adapter) ? ROCE : 0) |
+			   (adapter->fabric->extended ? EXTENDED : 0);
+
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i].code == code &&
-		    (!commands[i].roce_only || adapter_is_roce(adapter)))
+		if (commands[i].code == code && !(commands[i].needs & ~has))
 			return commands[i].run(adapter, command);
-	return COMMAND_UNKNOWN;
+	return TERN_CMD_UNKNOWN;
 }
 
 static bool execute_next(struct adapter *adapter)
@@ -133,7 +152,7 @@ static bool execute_next(struct adapter *adapter)
 	struct tern_cqe entry = { .counter = htobe32(adapter->command_ci) };
 	struct command command = {};
 	u8 *slot = (u8 *)&command.request;
-	enum command_status status;
+	enum tern_cmd_status status;
 	u32 code;
 
 	for (int i = 0; i < TERN_CMD_SLOTS; i++, slot += TERN_SLOT_SIZE)

@@ -29,6 +29,7 @@ static const char *const counter_names[COUNTERS] = {
 	[COUNT_DROP_OPCODE] = "drop_opcode",
 	[COUNT_DROP_PKEY] = "drop_pkey",
 	[COUNT_DROP_DESTINATION] = "drop_destination",
+	[COUNT_DROP_REFUSED] = "drop_refused",
 	[COUNT_DROP_NO_QP] = "drop_no_qp",
 	[COUNT_DROP_SOURCE] = "drop_source",
 	[COUNT_DROP_QKEY] = "drop_qkey",
@@ -117,6 +118,8 @@ static bool list_qps(struct call *call, struct adapter *adapter)
 {
 	static const char *const states[] = { "RESET", "INIT", "RTR", "RTS",
 					      "SQD",   "SQE",  "ERR" };
+	static const char *const types[] = { "RC", "UD", "UC", "XRC_SEND",
+					     "XRC_RECV" };
 	u32 first = adapter->index == call->cursor >> 32 ? call->cursor : 0;
 
 	for (struct qp *qp = qp_next(adapter, first); qp;
@@ -125,8 +128,7 @@ static bool list_qps(struct call *call, struct adapter *adapter)
 			return false;
 		add_row(call, adapter);
 		add_number(call, "qpn", qp->qpn);
-		add_text(call->row, "type",
-			 qp->type == TERN_QP_RC ? "RC" : "UD");
+		add_text(call->row, "type", types[qp->type]);
 		add_text(call->row, "state", "%s", states[qp->state]);
 		add_number(call, "peer_qpn",
 			   adapter_is_roce(adapter) ?
@@ -136,8 +138,8 @@ static bool list_qps(struct call *call, struct adapter *adapter)
 		add_number(call, "mtu", qp->mtu);
 		add_number(call, "send_psn", qp->send_psn);
 		add_number(call, "recv_psn", qp->recv_psn);
-		add_number(call, "sq_slots", (u16)(qp->sq.pi - qp->sq.ci));
-		add_number(call, "receives", (u16)(qp->rq.pi - qp->rq.ci));
+		add_number(call, "sq_slots", wq_outstanding(&qp->sq));
+		add_number(call, "receives", wq_outstanding(&qp->rq));
 		add_number(call, "in_flight",
 			   qp->requester.furthest - qp->requester.answered);
 	}

@@ -11,6 +11,25 @@ struct cq *cq_find(struct adapter *adapter, u32 cqn)
 	return cqn < ADAPTER_CQS ? adapter->objects->cqs[cqn] : NULL;
 }
 
+static struct sched *cq_sched(const struct cq *cq)
+{
+	return &cq->adapter->fabric->sched;
+}
+
+static void notify(struct cq *cq)
+{
+	timer_stop(cq_sched(cq), &cq->moderation);
+	cq->held = 0;
+	cq->arm = CQ_UNARMED;
+	cq->announced_pi = cq->pi;
+	eq_post(cq->eq, &cq->completion_event, cq->cqn, cq->pi & TERN_DB_CI);
+}
+
+static void end_moderation(struct timer *timer)
+{
+	notify(container_of(timer, struct cq, moderation));
+}
+
 static struct ring decode_ring(const struct tern_cmd_create_cq *body)
 {
 	u32 shape = le32toh(body->shape), config = le32toh(body->config);
@@ -25,14 +44,15 @@ static struct ring decode_ring(const struct tern_cmd_create_cq *body)
 			.level = in_table,
 		},
 		.offset = le32toh(body->offset),
-		.depth = command_depth(FIELD_GET(TERN_CQ_LOG_DEPTH, shape)),
+		.depth = ring_size_from_log(FIELD_GET(TERN_CQ_LOG_DEPTH, shape)),
 		.entry_size = sizeof(struct tern_cqe),
 	};
 }
 
-enum command_status cq_create(struct adapter *adapter, struct command *command)
+static enum tern_cmd_status create(struct adapter *adapter,
+				   const struct tern_cmd_create_cq *body,
+				   bool wide)
 {
-	const struct tern_cmd_create_cq *body = &command->request.create_cq;
 	u32 cqn = FIELD_GET(TERN_CQ_CQN, le32toh(body->shape));
 	u32 config = le32toh(body->config), context = CONTEXT_KERNEL;
 	u32 eqn = FIELD_GET(TERN_CQ_EQN, config);
@@ -46,50 +66,119 @@ enum command_status cq_create(struct adapter *adapter, struct command *command)
 	    eqn >= TERN_MAX_VECTORS || !adapter->eqs[eqn].adapter ||
 	    context == CONTEXT_NONE ||
 	    !ring_is_valid(&ring, BIT(ADAPTER_LOG_CQ_DEPTH)))
-		return COMMAND_INVALID;
+		return TERN_CMD_INVALID;
 
 	cq = malloc(sizeof(*cq));
 	if (!cq)
-		return COMMAND_NO_ROOM;
+		return TERN_CMD_NO_ROOM;
 	*cq = (struct cq){
 		.adapter = adapter,
 		.eq = &adapter->eqs[eqn],
 		.ring = ring,
 		.cqn = cqn,
 		.context = context,
+		.wide = wide,
+		.detects_overrun = wide && !(le16toh(body->flags) &
+					     TERN_CQ_IGNORE_OVERRUN),
+		.record = le64toh(body->record),
+		.moderation.expire = end_moderation,
 	};
 	adapter->objects->cqs[cqn] = cq;
-	return COMMAND_OK;
+	return TERN_CMD_OK;
+}
+
+enum tern_cmd_status cq_create(struct adapter *adapter, struct command *command)
+{
+	return create(adapter, &command->request.create_cq, false);
+}
+
+enum tern_cmd_status cq_create_wide(struct adapter *adapter,
+				    struct command *command)
+{
+	return create(adapter, &command->request.create_cq, true);
 }
 
 void cq_free(struct cq *cq)
 {
+	timer_stop(cq_sched(cq), &cq->moderation);
 	event_cancel(&cq->completion_event);
 	event_cancel(&cq->error_event);
 	cq->adapter->objects->cqs[cq->cqn] = NULL;
 	free(cq);
 }
 
-enum command_status cq_destroy(struct adapter *adapter, struct command *command)
+enum tern_cmd_status cq_destroy(struct adapter *adapter,
+				struct command *command)
 {
 	struct cq *cq = cq_find(adapter, le32toh(command->request.word));
 
 	if (!cq || cq->users)
-		return COMMAND_INVALID;
+		return TERN_CMD_INVALID;
 	cq_free(cq);
-	return COMMAND_OK;
+	return TERN_CMD_OK;
 }
 
-static void notify(struct cq *cq)
+/* How many entries software has not polled, going by its record. */
+static u32 unpolled_now(struct cq *cq)
 {
-	cq->arm = CQ_UNARMED;
-	cq->announced_pi = cq->pi;
-	eq_post(cq->eq, &cq->completion_event, cq->cqn, cq->pi & TERN_DB_CI);
+	u64 ci;
+
+	if (record_read(&cq->adapter->dma, cq->record, &ci) &&
+	    cq->pi - (u32)ci <= cq->ring.depth)
+		cq->ci = ci;
+	return cq->pi - cq->ci;
+}
+
+/* The unpolled entries move to the start of the new ring. */
+enum tern_cmd_status cq_resize(struct adapter *adapter, struct command *command)
+{
+	const struct tern_cmd_queue *body = &command->request.queue;
+	struct cq *cq = cq_find(adapter, le32toh(body->number));
+	struct tern_cqe entry;
+	struct ring ring;
+	u32 count;
+
+	if (!cq || !cq->wide ||
+	    !ring_decode(&ring, &body->ring, BIT(ADAPTER_LOG_CQ_DEPTH)) ||
+	    ring.entry_size != sizeof(entry))
+		return TERN_CMD_INVALID;
+	count = unpolled_now(cq);
+	if (count > MIN(ring.depth, cq->ring.depth))
+		return TERN_CMD_INVALID;
+	for (u32 i = 0; i < count; i++) {
+		if (!ring_read(&adapter->dma, &cq->ring, cq->ci + i, &entry))
+			return TERN_CMD_INVALID;
+		entry.header &= ~htobe32(TERN_CQE_OWNER);
+		if (!ring_publish(&adapter->dma, &ring, i, &entry, OWNER_BYTE))
+			return TERN_CMD_INVALID;
+	}
+	cq->ring = ring;
+	cq->record = le64toh(body->ring.record);
+	cq->solicited_pi -= cq->ci;
+	cq->announced_pi -= cq->ci;
+	cq->pi = count;
+	cq->ci = 0;
+	return TERN_CMD_OK;
+}
+
+enum tern_cmd_status cq_moderate(struct adapter *adapter,
+				 struct command *command)
+{
+	const struct tern_cmd_threshold *body = &command->request.threshold;
+	struct cq *cq = cq_find(adapter, le32toh(body->number));
+
+	if (!cq)
+		return TERN_CMD_INVALID;
+	cq->batch = le32toh(body->count);
+	cq->period = le32toh(body->period_us) * NSEC_PER_USEC;
+	return TERN_CMD_OK;
 }
 
 void cq_doorbell(struct cq *cq, u64 value)
 {
-	u32 unpolled = (cq->pi - FIELD_GET(TERN_DB_CI, value)) & TERN_DB_CI;
+	u32 unpolled = cq->wide ? unpolled_now(cq) :
+				  (cq->pi - FIELD_GET(TERN_DB_CI, value)) &
+					  TERN_DB_CI;
 	/* Assumed: entries that an event has announced give no second one. */
 	u32 news = MIN(unpolled, cq->pi - cq->announced_pi);
 	bool solicited_only = value & TERN_DB_SOLICITED;
@@ -103,13 +192,31 @@ void cq_doorbell(struct cq *cq, u64 value)
 			      solicited_only ? CQ_ARMED_SOLICITED : CQ_ARMED);
 }
 
-/* The CI is known only from arms, so an overrun cannot be detected. */
-void cq_push(struct cq *cq, const struct tern_cqe *entry, bool solicited)
+static bool is_full(struct cq *cq)
+{
+	return cq->detects_overrun && cq->pi - cq->ci == cq->ring.depth &&
+	       unpolled_now(cq) == cq->ring.depth;
+}
+
+static void notify_in_time(struct cq *cq)
+{
+	if (!cq->period || (cq->batch && ++cq->held >= cq->batch))
+		notify(cq);
+	else if (!cq->moderation.armed)
+		timer_start(cq_sched(cq), &cq->moderation, cq->period);
+}
+
+/* A base CQ tells its CI only in arms, so its overrun cannot be detected. */
+void cq_push(struct cq *cq, struct tern_cqe *entry, bool solicited)
 {
 	if (cq->failed)
 		return;
-	if (!ring_publish(&cq->adapter->dma, &cq->ring, cq->pi, entry,
-			  OWNER_BYTE)) {
+	if (cq->wide) {
+		entry->time_low = htobe32(cq_sched(cq)->now);
+		entry->time_high = htobe32(cq_sched(cq)->now >> 32);
+	}
+	if (is_full(cq) || !ring_publish(&cq->adapter->dma, &cq->ring, cq->pi,
+					 entry, OWNER_BYTE)) {
 		cq->failed = true;
 		eq_post(&cq->adapter->aeq, &cq->error_event,
 			FIELD_PREP(TERN_AEQE_TYPE, TERN_EVENT_CQ_ERROR),
@@ -120,5 +227,5 @@ void cq_push(struct cq *cq, const struct tern_cqe *entry, bool solicited)
 	if (solicited)
 		cq->solicited_pi = cq->pi;
 	if (cq->arm == CQ_ARMED || (cq->arm && solicited))
-		notify(cq);
+		notify_in_time(cq);
 }

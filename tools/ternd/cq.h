@@ -5,6 +5,7 @@
 
 #include "command.h"
 #include "eq.h"
+#include "scheduler.h"
 
 enum cq_arm {
 	CQ_UNARMED,
@@ -25,12 +26,22 @@ struct cq {
 	u32 announced_pi; /* the PI at the last event */
 	enum cq_arm arm;
 	bool failed;
+
+	/* Wide CQs */
+	bool wide;
+	bool detects_overrun;
+	u64 record;
+	u32 ci; /* as the record last gave it */
+	u32 batch; /* an event waits for this many entries, */
+	u64 period; /* but no longer than this */
+	u32 held; /* entries that wait for it */
+	struct timer moderation;
 };
 
-command_fn cq_create, cq_destroy;
+command_fn cq_create, cq_create_wide, cq_destroy, cq_resize, cq_moderate;
 struct cq *cq_find(struct adapter *adapter, u32 cqn);
 void cq_free(struct cq *cq);
 void cq_doorbell(struct cq *cq, u64 value);
-void cq_push(struct cq *cq, const struct tern_cqe *entry, bool solicited);
+void cq_push(struct cq *cq, struct tern_cqe *entry, bool solicited);
 
 #endif

@@ -5,6 +5,7 @@
 #include "direct.h"
 #include "responder.h"
 #include "retry.h"
+#include "srq.h"
 
 static bool addresses(const struct qp *from, const struct qp *to)
 {
@@ -52,9 +53,25 @@ struct qp *direct_peer(struct qp *qp)
 {
 	struct qp *peer = adapter_is_roce(qp->adapter) ? roce_peer(qp) :
 							 iwarp_peer(qp);
+	enum tern_qp_type type =
+		qp->type == TERN_QP_XRC_SEND ? TERN_QP_XRC_RECV : qp->type;
 
-	return peer && peer->type == TERN_QP_RC && qp_can_receive(peer) ? peer :
-									  NULL;
+	return qp_is_ready(peer, type) ? peer : NULL;
+}
+
+bool direct_is_allowed(const struct adapter *from, const struct adapter *to)
+{
+	return !from->fabric->wire_only && link_is_perfect(&from->link) &&
+	       link_is_perfect(&to->link);
+}
+
+struct qp *direct_roce_peer(struct qp *qp)
+{
+	struct qp *peer = qp->adapter->fabric->wire_only ? NULL :
+							   direct_peer(qp);
+
+	return peer && direct_is_allowed(qp->adapter, peer->adapter) ? peer :
+								       NULL;
 }
 
 /*
@@ -87,7 +104,7 @@ void direct_wake_waiter(struct qp *qp)
 }
 
 /* Without a limit on RNR retries, sleeping is the same and costs nothing. */
-static void wait_for_receive(struct qp *qp, struct qp *peer)
+static void wait_for_receive(struct qp *qp, struct qp *peer, struct srq *srq)
 {
 	if (qp->policy.rnr_retry != TERN_RNR_FOREVER) {
 		retry_after_rnr(qp, peer->policy.rnr_timer);
@@ -98,6 +115,8 @@ static void wait_for_receive(struct qp *qp, struct qp *peer)
 	direct_wake_waiter(peer);
 	qp->direct.waiting_on = peer;
 	peer->direct.waiter = qp;
+	if (srq)
+		task_park(&srq->waiters, &qp->task);
 }
 
 void direct_abandon(struct qp *qp)
@@ -116,13 +135,13 @@ static void count_traffic(struct adapter *from, struct adapter *to, u32 packets,
 	to->stats[TERN_STAT_RX_BYTES] += bytes;
 }
 
-static void finish(struct qp *qp, struct qp *peer,
-		   const struct message *message)
+static void count_message(struct qp *qp, struct qp *peer,
+			  const struct message *message)
 {
-	u32 packets = packet_count(message->length, qp->mtu);
+	u32 packets = message_packets(message, qp->mtu);
 
 	qp->adapter->counters[COUNT_DIRECT_MESSAGES]++;
-	if (message_fetches(message)) {
+	if (message_returns_data(message)) {
 		count_traffic(qp->adapter, peer->adapter, 1, 0);
 		count_traffic(peer->adapter, qp->adapter, packets,
 			      message->length);
@@ -132,7 +151,6 @@ static void finish(struct qp *qp, struct qp *peer,
 	}
 	qp->send_psn = psn_add(qp->send_psn, packets);
 	peer->recv_psn = psn_add(peer->recv_psn, packets);
-	responder_finish(peer, message);
 }
 
 /* Returns the requester's own status; the responder's is in @verdict. */
@@ -145,7 +163,7 @@ static u8 move_data(const struct request *request, const struct buffer *remote,
 
 	if (message_is_atomic(message)) {
 		*verdict = responder_atomic(message, remote, &original);
-		return verdict->status ?
+		return verdict->status || !message_returns_word(message) ?
 			       0 :
 			       requester_store_atomic(request, original);
 	}
@@ -158,6 +176,26 @@ static u8 move_data(const struct request *request, const struct buffer *remote,
 	faults = buffer_copy(remote, offset, &request->local, offset, length);
 	*verdict = responder_fault(message, faults.target);
 	return requester_status(faults.source);
+}
+
+/* @status is the requester's own. */
+static void conclude(struct qp *qp, struct qp *peer,
+		     const struct request *request, u8 status,
+		     struct verdict verdict)
+{
+	bool reliable = qp_is_reliable(qp);
+
+	direct_abandon(qp);
+	if (!status && reliable)
+		status = verdict.status;
+	if (!status)
+		count_message(qp, peer, &request->message);
+	if (!status && !verdict.status)
+		responder_finish(peer, &request->message);
+	/* In this order, because a QP can be its own peer. */
+	requester_complete(qp, request, status);
+	if (verdict.status)
+		(reliable ? responder_refuse : responder_drop)(peer, verdict);
 }
 
 bool direct_carry(struct qp *qp, struct qp *peer, const struct request *request,
@@ -173,8 +211,9 @@ bool direct_carry(struct qp *qp, struct qp *peer, const struct request *request,
 	struct verdict verdict = responder_check(peer, message, &remote);
 	u8 status = 0;
 
-	if (verdict.status == STATUS_NOT_READY) {
-		wait_for_receive(qp, peer);
+	responder_note_request(peer);
+	if (verdict.status == STATUS_NOT_READY && qp_is_reliable(qp)) {
+		wait_for_receive(qp, peer, responder_srq(peer, message));
 		return false;
 	}
 	retry_progress(qp);
@@ -182,22 +221,13 @@ bool direct_carry(struct qp *qp, struct qp *peer, const struct request *request,
 		length = message->length;
 	if (!verdict.status)
 		status = move_data(request, &remote, offset, length, &verdict);
-	if (!status)
-		status = verdict.status;
 	*budget -= MIN(length, *budget);
-	if (!status && offset + length < message->length) {
+	if (!status && !verdict.status && offset + length < message->length) {
 		qp->direct.offset = offset + length;
 		qp->direct.peer_connection = peer->connection;
 		return true;
 	}
-
-	direct_abandon(qp);
-	if (!status)
-		finish(qp, peer, message);
-	/* In this order, because a QP can be its own peer. */
-	requester_complete(qp, request, status);
-	if (verdict.status)
-		responder_refuse(peer, verdict);
+	conclude(qp, peer, request, status, verdict);
 	return true;
 }
 
@@ -214,7 +244,7 @@ enum fault direct_datagram(struct qp *qp, struct adapter *to,
 		to->counters[COUNT_DROP_DESTINATION]++;
 		return FAULT_NONE;
 	}
-	if (!peer || peer->type != TERN_QP_UD || !qp_can_receive(peer)) {
+	if (!qp_is_ready(peer, TERN_QP_UD)) {
 		to->counters[COUNT_DROP_NO_QP]++;
 		return FAULT_NONE;
 	}

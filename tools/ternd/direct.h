@@ -8,6 +8,10 @@
 
 /* The QP of this process that is connected with @qp both ways, if any. */
 struct qp *direct_peer(struct qp *qp);
+/* Whether packets between these two would tell nothing that a copy does not. */
+bool direct_is_allowed(const struct adapter *from, const struct adapter *to);
+/* The same peer, if the direct path is allowed. */
+struct qp *direct_roce_peer(struct qp *qp);
 /* Whether a RoCEv2 @peer would simply accept @qp's next packet. */
 bool direct_is_in_step(const struct qp *qp, const struct qp *peer);
 /*

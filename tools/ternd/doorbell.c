@@ -4,6 +4,7 @@
 #include "adapter.h"
 #include "doorbell.h"
 #include "qp.h"
+#include "srq.h"
 
 /* Above the kernel's SQ page, which mainline makes page 95 of any size. */
 #define CONTEXT_SPACE (8U << 20)
@@ -29,51 +30,51 @@ u32 doorbell_context(const struct adapter *adapter, u64 page,
 	return context;
 }
 
-enum command_status doorbell_configure(struct adapter *adapter,
-				       struct command *command)
+enum tern_cmd_status doorbell_configure(struct adapter *adapter,
+					struct command *command)
 {
 	u32 word = le32toh(command->request.word);
 	u8 shift = FIELD_GET(TERN_CONFIGURE_PAGE_SHIFT, word);
 
 	if (!(word & TERN_CONFIGURE_PAGE_VALID))
-		return COMMAND_OK;
+		return TERN_CMD_OK;
 	if (shift < TERN_PAGE_SHIFT || shift > MAX_PAGE_SHIFT ||
 	    memchr(adapter->objects->contexts, true, ADAPTER_CONTEXTS))
-		return COMMAND_INVALID;
+		return TERN_CMD_INVALID;
 	adapter->page_shift = shift;
-	return COMMAND_OK;
+	return TERN_CMD_OK;
 }
 
-enum command_status doorbell_alloc(struct adapter *adapter,
-				   struct command *command)
+enum tern_cmd_status doorbell_alloc(struct adapter *adapter,
+				    struct command *command)
 {
 	bool *contexts = adapter->objects->contexts;
 	bool *unused = memchr(contexts, false, ADAPTER_CONTEXTS);
 	u64 first;
 
 	if (!unused)
-		return COMMAND_NO_ROOM;
+		return TERN_CMD_NO_ROOM;
 	first = page_of(adapter, unused - contexts, 0);
 	if (first + PAGES_PER_CONTEXT > PCI_REGS_SIZE >> adapter->page_shift)
-		return COMMAND_NO_ROOM;
+		return TERN_CMD_NO_ROOM;
 	*unused = true;
 	command->result[0] =
 		FIELD_PREP(TERN_DB_SQ_PAGE, first + PAGE_NAMED_SQ) |
 		FIELD_PREP(TERN_DB_RQ_PAGE, first + PAGE_NAMED_RQ) |
 		FIELD_PREP(TERN_DB_CQ_PAGE, first + PAGE_NAMED_CQ);
-	return COMMAND_OK;
+	return TERN_CMD_OK;
 }
 
-enum command_status doorbell_free(struct adapter *adapter,
-				  struct command *command)
+enum tern_cmd_status doorbell_free(struct adapter *adapter,
+				   struct command *command)
 {
 	u32 context = doorbell_context(
 		adapter, le16toh(command->request.db.sq_page), PAGE_NAMED_SQ);
 
 	if (context == CONTEXT_NONE)
-		return COMMAND_INVALID;
+		return TERN_CMD_INVALID;
 	adapter->objects->contexts[context] = false;
-	return COMMAND_OK;
+	return TERN_CMD_OK;
 }
 
 static void ring_qp(struct adapter *adapter, u32 context,
@@ -83,6 +84,19 @@ static void ring_qp(struct adapter *adapter, u32 context,
 
 	if (qp && qp->context == context)
 		qp_doorbell(qp, queue, FIELD_GET(TERN_DB_PI, value));
+}
+
+static void ring_receives(struct adapter *adapter, u32 context, u64 value)
+{
+	struct srq *srq;
+
+	if (!(value & TERN_DB_SHARED)) {
+		ring_qp(adapter, context, TERN_QUEUE_RECV, value);
+		return;
+	}
+	srq = srq_find(adapter, FIELD_GET(TERN_DB_QPN, value));
+	if (srq && srq->context == context)
+		srq_doorbell(srq, FIELD_GET(TERN_DB_PI, value));
 }
 
 static void ring_cq(struct adapter *adapter, u32 context, u64 value)
@@ -103,7 +117,7 @@ static void ring_context_page(struct adapter *adapter, u64 page, u64 value)
 	if (role == PAGE_NAMED_SQ)
 		ring_qp(adapter, context, TERN_QUEUE_SEND, value);
 	else if (role == PAGE_NAMED_CQ)
-		ring_qp(adapter, context, TERN_QUEUE_RECV, value);
+		ring_receives(adapter, context, value);
 	else
 		ring_cq(adapter, context, value);
 }
@@ -133,7 +147,7 @@ void doorbell_ring(struct adapter *adapter, u64 offset, u64 value)
 	else if (offset < TERN_DB_RQ_SPACE || page == KERNEL_SQ_PAGE)
 		ring_qp(adapter, CONTEXT_KERNEL, TERN_QUEUE_SEND, value);
 	else if (offset < TERN_DB_CQ_SPACE)
-		ring_qp(adapter, CONTEXT_KERNEL, TERN_QUEUE_RECV, value);
+		ring_receives(adapter, CONTEXT_KERNEL, value);
 	else if (offset < TERN_DB_SPACE_END)
 		ring_cq(adapter, CONTEXT_KERNEL, value);
 }

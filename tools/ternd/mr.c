@@ -7,8 +7,10 @@
 
 static const struct mr local_dma_mr = { .type = TERN_MR_DMA };
 
-static struct mr *find_mr(const struct adapter *adapter, u32 index)
+struct mr *mr_find(const struct adapter *adapter, u32 key)
 {
+	u32 index = FIELD_GET(TERN_KEY_INDEX, key);
+
 	return index < ADAPTER_MRS ? adapter->objects->mrs[index] : NULL;
 }
 
@@ -57,78 +59,147 @@ static bool decode_pages(struct mr *mr, const struct tern_cmd_register_mr *body)
 	return is_backed(mr);
 }
 
-enum command_status mr_register(struct adapter *adapter,
-				struct command *command)
+struct mr mr_identity(const struct tern_cmd_register_mr *body)
 {
-	const struct tern_cmd_register_mr *body = &command->request.register_mr;
-	u32 word = le32toh(body->key), rights = le32toh(body->rights);
-	u32 index = FIELD_GET(TERN_MR_INDEX, word);
-	struct mr *copy, mr = {
-		.key = FIELD_PREP(TERN_KEY_INDEX, index) |
+	u32 word = le32toh(body->key);
+
+	return (struct mr){
+		.key = FIELD_PREP(TERN_KEY_INDEX,
+				  FIELD_GET(TERN_MR_INDEX, word)) |
 		       FIELD_GET(TERN_MR_KEY_BYTE, word),
-		.pd = FIELD_GET(TERN_MR_PD, rights),
-		.type = FIELD_GET(TERN_MR_TYPE, rights),
-		.access = rights & TERN_ACCESS_ALL,
+		.pd = FIELD_GET(TERN_MR_PD, le32toh(body->rights)),
 	};
+}
 
-	if (index >= ADAPTER_MRS || find_mr(adapter, index) ||
-	    mr.type > TERN_MR_DMA)
-		return COMMAND_INVALID;
-	if (mr.type == TERN_MR_DMA)
-		mr.valid = true;
-	else if (!decode_pages(&mr, body))
-		return COMMAND_INVALID;
+static bool decode_region(const struct adapter *adapter, struct mr *mr,
+			  const struct tern_cmd_register_mr *body)
+{
+	u32 rights = le32toh(body->rights);
 
+	*mr = mr_identity(body);
+	mr->type = FIELD_GET(TERN_MR_TYPE, rights);
+	mr->access = rights & TERN_ACCESS_ALL;
+	if (adapter->fabric->extended)
+		mr->access |= rights &
+			      (TERN_ACCESS_BIND | TERN_ACCESS_FLUSH_GLOBAL);
+	mr->valid = mr->type == TERN_MR_DMA;
+	return mr->valid ||
+	       (mr->type != TERN_MR_WINDOW && decode_pages(mr, body));
+}
+
+enum tern_cmd_status mr_add(struct adapter *adapter, const struct mr *mr)
+{
+	u32 index = FIELD_GET(TERN_KEY_INDEX, mr->key);
+	struct mr *copy;
+
+	if (index >= ADAPTER_MRS || mr_find(adapter, mr->key))
+		return TERN_CMD_INVALID;
 	copy = malloc(sizeof(*copy));
 	if (!copy)
-		return COMMAND_NO_ROOM;
-	*copy = mr;
+		return TERN_CMD_NO_ROOM;
+	*copy = *mr;
 	adapter->objects->mrs[index] = copy;
-	return COMMAND_OK;
+	return TERN_CMD_OK;
 }
 
-enum command_status mr_deregister(struct adapter *adapter,
-				  struct command *command)
+enum tern_cmd_status mr_register(struct adapter *adapter,
+				 struct command *command)
 {
-	u32 index = FIELD_GET(TERN_MR_INDEX, le32toh(command->request.word));
-	struct mr *mr = find_mr(adapter, index);
+	struct mr mr;
+
+	if (!decode_region(adapter, &mr, &command->request.register_mr))
+		return TERN_CMD_INVALID;
+	return mr_add(adapter, &mr);
+}
+
+enum tern_cmd_status mr_reregister(struct adapter *adapter,
+				   struct command *command)
+{
+	struct mr *old, next;
+
+	if (!decode_region(adapter, &next, &command->request.register_mr))
+		return TERN_CMD_INVALID;
+	old = mr_find(adapter, next.key);
+	if (!old || old->type != TERN_MR_NORMAL || next.type != old->type)
+		return TERN_CMD_INVALID;
+	if (old->windows)
+		return TERN_CMD_BUSY;
+	*old = next;
+	return TERN_CMD_OK;
+}
+
+void mr_disable(struct mr *mr)
+{
+	if (mr->region)
+		mr->region->windows--;
+	mr->region = NULL;
+	mr->valid = false;
+}
+
+enum tern_cmd_status mr_deregister(struct adapter *adapter,
+				   struct command *command)
+{
+	u32 key = mr_identity(&command->request.register_mr).key;
+	struct mr *mr = mr_find(adapter, key);
 
 	if (!mr)
-		return COMMAND_INVALID;
-	adapter->objects->mrs[index] = NULL;
+		return TERN_CMD_INVALID;
+	if (mr->windows)
+		return TERN_CMD_BUSY;
+	mr_disable(mr);
+	adapter->objects->mrs[FIELD_GET(TERN_KEY_INDEX, key)] = NULL;
 	free(mr);
-	return COMMAND_OK;
+	return TERN_CMD_OK;
 }
 
-enum fault mr_check(const struct qp *qp, u32 key, u64 addr, u64 length,
-		    u8 access, const struct mr **found)
+static bool is_bound_elsewhere(const struct mr *mr, const struct qp *qp)
+{
+	return mr->type_2 && mr->valid && mr->connection != qp->connection;
+}
+
+enum fault mr_check_key(struct accessor accessor, u32 key, u16 access,
+			const struct mr **found)
 {
 	const struct mr *mr;
 
-	if (key == ADAPTER_DMA_KEY && qp->privileged &&
+	if (key == ADAPTER_DMA_KEY && accessor.qp->privileged &&
 	    !(access & ~TERN_ACCESS_LOCAL)) {
-		mr = &local_dma_mr;
-	} else {
-		mr = find_mr(qp->adapter, FIELD_GET(TERN_KEY_INDEX, key));
-		if (!mr || !mr->valid || mr->key != key)
-			return FAULT_KEY;
-		if (mr->pd != qp->pd)
-			return FAULT_PD;
-		if (access & ~mr->access)
-			return FAULT_RIGHTS;
+		*found = &local_dma_mr;
+		return FAULT_NONE;
 	}
+	mr = mr_find(accessor.qp->adapter, key);
+	if (!mr || !mr->valid || mr->key != key)
+		return FAULT_KEY;
+	if (mr->pd != accessor.pd || is_bound_elsewhere(mr, accessor.qp))
+		return FAULT_PD;
+	*found = mr;
+	return access & ~mr->access ? FAULT_RIGHTS : FAULT_NONE;
+}
+
+enum fault mr_check(struct accessor accessor, u32 key, u64 addr, u64 length,
+		    u16 access, const struct mr **found)
+{
+	enum fault fault = mr_check_key(accessor, key, access, found);
+	const struct mr *mr;
+
+	if (fault)
+		return fault;
+	mr = *found;
 	if (addr + length < addr)
 		return FAULT_WRAP;
 	if (mr->type != TERN_MR_DMA &&
 	    (addr < mr->start || addr + length > mr->start + mr->length))
 		return FAULT_BOUNDS;
-	*found = mr;
 	return FAULT_NONE;
 }
 
 u8 *mr_translate(struct dma *dma, const struct mr *mr, u64 addr, u64 *length,
 		 enum dma_access access)
 {
+	if (mr->region) {
+		addr += mr->region_start - mr->start;
+		mr = mr->region;
+	}
 	if (mr->type == TERN_MR_DMA)
 		return dma_translate(dma, addr, length, access);
 	return pages_translate(dma, &mr->pages,
@@ -136,15 +207,19 @@ u8 *mr_translate(struct dma *dma, const struct mr *mr, u64 addr, u64 *length,
 			       access);
 }
 
-static enum fault find_fast_mr(const struct qp *qp, u32 key, u32 key_mask,
-			       struct mr **found)
+/* What work requests can invalidate: a fast MR, or a window of type 2. */
+static enum fault find_revocable(struct accessor accessor, u32 key,
+				 u32 key_mask, struct mr **found)
 {
-	struct mr *mr = find_mr(qp->adapter, FIELD_GET(TERN_KEY_INDEX, key));
+	struct mr *mr = mr_find(accessor.qp->adapter, key);
 
-	if (!mr || mr->type != TERN_MR_FAST || (mr->key ^ key) & key_mask)
+	if (!mr || (mr->type != TERN_MR_FAST && !mr->type_2) ||
+	    (mr->key ^ key) & key_mask)
 		return FAULT_KEY;
 	*found = mr;
-	return mr->pd == qp->pd ? FAULT_NONE : FAULT_PD;
+	return mr->pd != accessor.pd || is_bound_elsewhere(mr, accessor.qp) ?
+		       FAULT_PD :
+		       FAULT_NONE;
 }
 
 enum fault mr_fast_register(const struct qp *qp, const union tern_sqe *sqe)
@@ -156,10 +231,11 @@ enum fault mr_fast_register(const struct qp *qp, const union tern_sqe *sqe)
 	/* The request names bus addresses. */
 	if (!qp->privileged)
 		return FAULT_RIGHTS;
-	fault = find_fast_mr(qp, key, TERN_KEY_INDEX, &mr);
+	fault = find_revocable((struct accessor){ qp, qp->pd }, key,
+			       TERN_KEY_INDEX, &mr);
 	if (fault)
 		return fault;
-	if (mr->valid)
+	if (mr->valid || mr->type != TERN_MR_FAST)
 		return FAULT_KEY;
 
 	next = *mr;
@@ -180,19 +256,19 @@ enum fault mr_fast_register(const struct qp *qp, const union tern_sqe *sqe)
 	return FAULT_NONE;
 }
 
-enum fault mr_check_invalidate(const struct qp *qp, u32 key, u32 key_mask)
+enum fault mr_check_invalidate(struct accessor accessor, u32 key, u32 key_mask)
 {
 	struct mr *mr;
 
-	return find_fast_mr(qp, key, key_mask, &mr);
+	return find_revocable(accessor, key, key_mask, &mr);
 }
 
-enum fault mr_invalidate(const struct qp *qp, u32 key, u32 key_mask)
+enum fault mr_invalidate(struct accessor accessor, u32 key, u32 key_mask)
 {
 	struct mr *mr;
-	enum fault fault = find_fast_mr(qp, key, key_mask, &mr);
+	enum fault fault = find_revocable(accessor, key, key_mask, &mr);
 
 	if (!fault)
-		mr->valid = false;
+		mr_disable(mr);
 	return fault;
 }

@@ -22,13 +22,17 @@
 #define PKEY_DEFAULT 0xffff
 #define PKEY_FULL_MEMBER 0x8000
 
+#define OPCODE_SERVICE GENMASK(7, 5)
+#define OPCODE_OPERATION GENMASK(4, 0)
+#define SERVICE_TRAITS (IS_UC | HAS_DETH | IS_XRC | HAS_MASKS)
+
 #define DATA(traits) (HAS_PAYLOAD | (traits))
 #define RESPONSE(traits) { MESSAGE_NONE, IS_RESPONSE | (traits) }
 
 static const struct opcode {
 	enum message_kind kind;
 	unsigned int traits;
-} opcodes[] = {
+} opcodes[OPCODE_OPERATION + 1] = {
 	[0x00] = { MESSAGE_SEND, DATA(IS_FIRST) },
 	[0x01] = { MESSAGE_SEND, DATA(0) },
 	[0x02] = { MESSAGE_SEND, DATA(IS_LAST) },
@@ -52,8 +56,20 @@ static const struct opcode {
 	[0x14] = { MESSAGE_FETCH_ADD, IS_ONLY | HAS_ATOMIC_ETH },
 	[0x16] = { MESSAGE_SEND, DATA(IS_LAST | HAS_IETH) },
 	[0x17] = { MESSAGE_SEND, DATA(IS_ONLY | HAS_IETH) },
-	[0x64] = { MESSAGE_SEND, DATA(IS_ONLY | HAS_DETH) },
-	[0x65] = { MESSAGE_SEND, DATA(IS_ONLY | HAS_DETH | HAS_IMMEDIATE) },
+	[0x1c] = { MESSAGE_FLUSH, IS_ONLY | HAS_FETH | HAS_RETH },
+	[0x1d] = { MESSAGE_ATOMIC_WRITE, IS_ONLY | HAS_RETH | HAS_WORD },
+};
+
+/* By an opcode's top three bits. Number 6 is the manufacturer's own. */
+static const struct service {
+	unsigned int traits;
+	u32 operations;
+} services[8] = {
+	[0] = { 0, ~0U },
+	[1] = { IS_UC, GENMASK(0x0b, 0x00) },
+	[3] = { HAS_DETH, GENMASK(0x05, 0x04) },
+	[5] = { IS_XRC, ~0U },
+	[6] = { HAS_MASKS, GENMASK(0x14, 0x13) },
 };
 
 /* The extension headers' fields, in the order of the wire. */
@@ -68,11 +84,15 @@ static const struct field {
 } fields[] = {
 	FIELD(HAS_DETH, message.key, 4),
 	FIELD(HAS_DETH, source_qpn, 4),
+	FIELD(HAS_XRCETH, message.srqn, 4),
+	FIELD(HAS_FETH, message.flush, 4),
 	FIELD(HAS_RETH | HAS_ATOMIC_ETH, message.addr, 8),
 	FIELD(HAS_RETH | HAS_ATOMIC_ETH, message.key, 4),
 	FIELD(HAS_RETH, message.length, 4),
-	FIELD(HAS_ATOMIC_ETH, message.swap_add, 8),
+	FIELD(HAS_ATOMIC_ETH | HAS_WORD, message.swap_add, 8),
 	FIELD(HAS_ATOMIC_ETH, message.compare, 8),
+	FIELD(HAS_MASKS, message.swap_add_mask, 8),
+	FIELD(HAS_MASKS, message.compare_mask, 8),
 	FIELD(HAS_AETH, syndrome, 1),
 	FIELD(HAS_AETH, msn, 3),
 	FIELD(HAS_ATOMIC_ACK, original, 8),
@@ -110,14 +130,33 @@ static size_t headers_size(unsigned int traits)
 
 static u8 opcode_of(const struct packet *packet)
 {
-	u8 opcode = 0;
+	unsigned int traits = packet->traits & ~(SERVICE_TRAITS | HAS_XRCETH);
+	u8 service = 0, operation = 0;
 
-	while (opcodes[opcode].kind != packet->message.kind ||
-	       opcodes[opcode].traits != packet->traits) {
-		opcode++;
-		assert(opcode < ARRAY_SIZE(opcodes));
+	while (services[service].traits != (packet->traits & SERVICE_TRAITS)) {
+		service++;
+		assert(service < ARRAY_SIZE(services));
 	}
-	return opcode;
+	while (opcodes[operation].kind != packet->message.kind ||
+	       opcodes[operation].traits != traits) {
+		operation++;
+		assert(operation < ARRAY_SIZE(opcodes));
+	}
+	return FIELD_PREP(OPCODE_SERVICE, service) | operation;
+}
+
+/* 0 for an opcode that does not exist */
+static unsigned int traits_of(u8 opcode)
+{
+	const struct service *service =
+		&services[FIELD_GET(OPCODE_SERVICE, opcode)];
+	unsigned int traits = opcodes[opcode & OPCODE_OPERATION].traits;
+
+	if (!traits || !(service->operations & BIT(opcode & OPCODE_OPERATION)))
+		return 0;
+	if (service->traits & IS_XRC && !(traits & IS_RESPONSE))
+		traits |= HAS_XRCETH;
+	return traits | service->traits;
 }
 
 unsigned int packet_data_traits(const struct message *message, u32 index,
@@ -133,6 +172,43 @@ unsigned int packet_data_traits(const struct message *message, u32 index,
 			  (message->has_immediate ? HAS_IMMEDIATE : 0) |
 			  (message->has_invalidate ? HAS_IETH : 0);
 	return traits;
+}
+
+unsigned int packet_fetch_traits(const struct message *message)
+{
+	switch (message->kind) {
+	case MESSAGE_READ:
+		return IS_ONLY | HAS_RETH;
+	case MESSAGE_FLUSH:
+		return IS_ONLY | HAS_FETH | HAS_RETH;
+	case MESSAGE_ATOMIC_WRITE:
+		return IS_ONLY | HAS_RETH | HAS_WORD;
+	default:
+		return IS_ONLY | HAS_ATOMIC_ETH |
+		       (message->masked ? HAS_MASKS : 0);
+	}
+}
+
+unsigned int packet_service_traits(enum tern_qp_type type)
+{
+	static const unsigned int traits[] = {
+		[TERN_QP_UD] = HAS_DETH,
+		[TERN_QP_UC] = IS_UC,
+		[TERN_QP_XRC_SEND] = IS_XRC | HAS_XRCETH,
+		[TERN_QP_XRC_RECV] = IS_XRC,
+	};
+
+	return traits[type];
+}
+
+enum tern_qp_type packet_target_type(const struct packet *packet)
+{
+	if (packet->traits & IS_XRC)
+		return packet->traits & IS_RESPONSE ? TERN_QP_XRC_SEND :
+						      TERN_QP_XRC_RECV;
+	if (packet->traits & IS_UC)
+		return TERN_QP_UC;
+	return packet->traits & HAS_DETH ? TERN_QP_UD : TERN_QP_RC;
 }
 
 static u32 padding_of(const struct packet *packet)
@@ -271,11 +347,11 @@ static enum counter parse_transport(const u8 *bth, size_t udp_length,
 	const u8 *at = bth + BTH_SIZE;
 	size_t overhead;
 
-	if (bth[0] >= ARRAY_SIZE(opcodes) || !opcodes[bth[0]].traits)
+	packet->traits = traits_of(bth[0]);
+	if (!packet->traits)
 		return COUNT_DROP_OPCODE;
 	if ((get(bth + 2, 2) | PKEY_FULL_MEMBER) != PKEY_DEFAULT)
 		return COUNT_DROP_PKEY;
-	packet->traits = opcodes[bth[0]].traits;
 	overhead = headers_size(packet->traits) +
 		   FIELD_GET(BTH_PADDING, bth[1]) + ICRC_SIZE;
 	if (bth[1] & BTH_VERSION || udp_length % 4 || udp_length < overhead ||
@@ -298,12 +374,19 @@ static enum counter parse_transport(const u8 *bth, size_t udp_length,
 	packet->psn = get(bth + 9, 3);
 	packet->payload = at;
 	packet->payload_length = udp_length - overhead;
-	message->kind = opcodes[bth[0]].kind;
+	message->kind = opcodes[bth[0] & OPCODE_OPERATION].kind;
 	message->solicited = bth[1] & BTH_SOLICITED;
 	message->has_immediate = packet->traits & HAS_IMMEDIATE;
 	message->has_invalidate = packet->traits & HAS_IETH;
+	message->masked = packet->traits & HAS_MASKS;
+	if (packet->traits & HAS_WORD && message->length != sizeof(u64))
+		return COUNT_DROP_MALFORMED;
 	if (message_is_atomic(message))
 		message->length = sizeof(u64);
+	if (message->kind == MESSAGE_FLUSH) {
+		message->extent = message->length;
+		message->length = 0;
+	}
 	return COUNT_NOTHING;
 }
 

@@ -14,16 +14,22 @@
 /* What an opcode says of its packet. The headers come in this order. */
 enum packet_traits {
 	HAS_DETH = BIT(0),
-	HAS_RETH = BIT(1),
-	HAS_ATOMIC_ETH = BIT(2),
-	HAS_AETH = BIT(3),
-	HAS_ATOMIC_ACK = BIT(4),
-	HAS_IMMEDIATE = BIT(5),
-	HAS_IETH = BIT(6),
-	HAS_PAYLOAD = BIT(7),
-	IS_FIRST = BIT(8),
-	IS_LAST = BIT(9),
-	IS_RESPONSE = BIT(10),
+	HAS_XRCETH = BIT(1),
+	HAS_FETH = BIT(2),
+	HAS_RETH = BIT(3),
+	HAS_WORD = BIT(4), /* the payload of an atomic write */
+	HAS_ATOMIC_ETH = BIT(5),
+	HAS_MASKS = BIT(6),
+	HAS_AETH = BIT(7),
+	HAS_ATOMIC_ACK = BIT(8),
+	HAS_IMMEDIATE = BIT(9),
+	HAS_IETH = BIT(10),
+	HAS_PAYLOAD = BIT(11),
+	IS_FIRST = BIT(12),
+	IS_LAST = BIT(13),
+	IS_RESPONSE = BIT(14),
+	IS_UC = BIT(15),
+	IS_XRC = BIT(16),
 };
 
 #define IS_ONLY (IS_FIRST | IS_LAST)
@@ -74,6 +80,12 @@ static inline u32 aeth_series(u8 code)
 /* The traits of the packet at @index of a send or write of @count packets. */
 unsigned int packet_data_traits(const struct message *message, u32 index,
 				u32 count);
+/* The traits of the request of a message that has a response of its own. */
+unsigned int packet_fetch_traits(const struct message *message);
+/* What a QP of this type adds to the traits of its packets. */
+unsigned int packet_service_traits(enum tern_qp_type type);
+/* The type of QP that takes a packet. */
+enum tern_qp_type packet_target_type(const struct packet *packet);
 /* The length of the packet's UDP datagram. */
 u16 packet_udp_length(const struct packet *packet);
 /* Write all headers, and return where the payload goes. */

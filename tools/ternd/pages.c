@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <stdint.h>
 #include <string.h>
 
 #include "pages.h"
@@ -93,6 +94,40 @@ bool ring_is_valid(const struct ring *ring, u32 max_depth)
 	       ring->depth <= max_depth && !(ring->offset % ring->entry_size) &&
 	       pages_cover(&ring->pages, ring->offset,
 			   (u64)ring->depth * ring->entry_size);
+}
+
+u32 ring_size_from_log(u32 log_size)
+{
+	return log_size < 32 ? BIT(log_size) : 0;
+}
+
+bool ring_decode(struct ring *ring, const struct tern_ring_layout *layout,
+		 u32 max_depth)
+{
+	*ring = (struct ring){
+		.pages = { .addr = { le64toh(layout->addr) },
+			   .count = layout->in_table ? le32toh(layout->pages) :
+						       1,
+			   .shift = layout->page_shift,
+			   .level = !!layout->in_table },
+		.offset = le32toh(layout->offset),
+		.depth = ring_size_from_log(layout->log_depth),
+		.entry_size = ring_size_from_log(layout->log_stride),
+	};
+	return layout->page_shift >= TERN_PAGE_SHIFT &&
+	       layout->page_shift <= CONTIGUOUS_SHIFT &&
+	       stride_is_valid(ring->entry_size) &&
+	       ring_is_valid(ring, max_depth);
+}
+
+bool record_read(struct dma *dma, u64 addr, u64 *value)
+{
+	const u64 *host = dma_object(dma, addr, sizeof(*host), DMA_READ);
+
+	if (!host || (uintptr_t)host % sizeof(*host))
+		return false;
+	*value = le64toh(__atomic_load_n(host, __ATOMIC_ACQUIRE));
+	return true;
 }
 
 static u8 *ring_entry(struct dma *dma, const struct ring *ring, u32 counter,

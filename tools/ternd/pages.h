@@ -3,7 +3,7 @@
 #ifndef TERND_PAGES_H
 #define TERND_PAGES_H
 
-#include <tern/queue.h>
+#include <tern/cmd.h>
 
 #include "dma.h"
 
@@ -30,10 +30,22 @@ bool pages_cover(const struct pages *pages, u64 offset, u64 length);
 
 struct ring ring_contiguous(u64 addr, u32 depth, u32 entry_size);
 bool ring_is_valid(const struct ring *ring, u32 max_depth);
+/* Returns false if @layout describes no valid ring. */
+bool ring_decode(struct ring *ring, const struct tern_ring_layout *layout,
+		 u32 max_depth);
+/* A logarithm that is too large gives 0, which no ring accepts. */
+u32 ring_size_from_log(u32 log_size);
+/* What software wrote before the record is visible afterwards. */
+bool record_read(struct dma *dma, u64 addr, u64 *value);
 bool ring_read(struct dma *dma, const struct ring *ring, u32 counter,
 	       void *entry);
 /* Write an entry, and last of all the byte that has its owner bit. */
 bool ring_publish(struct dma *dma, const struct ring *ring, u32 counter,
 		  const void *entry, unsigned int owner_byte);
+
+static inline bool stride_is_valid(u32 stride)
+{
+	return stride >= TERN_SLOT_SIZE && stride <= TERN_WIDE_MAX_ENTRY;
+}
 
 #endif

@@ -42,7 +42,8 @@ static const struct config_field extension[] = {
 	{ EXT_CAP + TERN_EXT_LENGTH, 1, TERN_EXT_SIZE },
 	{ EXT_CAP + TERN_EXT_VERSION, 1, TERN_EXT_CURRENT },
 	{ EXT_CAP + TERN_EXT_SIGNATURE, 4, TERN_EXT_MAGIC },
-	{ EXT_CAP + TERN_EXT_FEATURES, 4, TERN_FEATURE_POLICY },
+	{ EXT_CAP + TERN_EXT_FEATURES, 4,
+	  TERN_FEATURE_POLICY | TERN_FEATURE_WIDE },
 };
 
 static u8 writable_bits(u32 offset)

@@ -4,6 +4,7 @@
 #include "adapter.h"
 #include "doorbell.h"
 #include "qp.h"
+#include "srq.h"
 #include "transport.h"
 
 struct qp *qp_find(const struct adapter *adapter, u32 qpn)
@@ -28,8 +29,10 @@ struct sched *qp_sched(const struct qp *qp)
 
 static bool decode_queue(struct adapter *adapter, struct work_queue *wq,
 			 const struct tern_cmd_create_qp *body,
-			 enum tern_queue_type queue)
+			 enum tern_queue_type queue, bool wide)
 {
+	u32 stride = wide ? ring_size_from_log(body->log_stride[queue]) :
+			    TERN_SLOT_SIZE;
 	u32 shape = le32toh(body->shape[queue]);
 	u32 config = le32toh(body->config[queue]);
 	u32 layout = le32toh(body->layout[queue]);
@@ -42,10 +45,17 @@ static bool decode_queue(struct adapter *adapter, struct work_queue *wq,
 	pages->shift = FIELD_GET(TERN_QP_PAGE_SIZE, config) + TERN_PAGE_SHIFT;
 	pages->level = layout & TERN_QP_IN_TABLE;
 	wq->ring.offset = layout & TERN_QP_OFFSET;
-	wq->ring.depth = command_depth(FIELD_GET(TERN_QP_LOG_DEPTH, shape));
-	wq->ring.entry_size = TERN_SLOT_SIZE;
+	wq->ring.depth =
+		ring_size_from_log(FIELD_GET(TERN_QP_LOG_DEPTH, shape));
+	wq->ring.entry_size = stride;
+	wq->record = le64toh(body->record[queue]);
 	wq->cq = cq_find(adapter, FIELD_GET(TERN_QP_CQN, config));
-	return wq->cq && ring_is_valid(&wq->ring, TERN_MAX_QUEUE_DEPTH);
+	if (wide && !body->log_stride[queue]) {
+		wq->ring.depth = 0;
+		return true;
+	}
+	return wq->cq && stride_is_valid(stride) &&
+	       ring_is_valid(&wq->ring, TERN_MAX_QUEUE_DEPTH);
 }
 
 static u32 decode_context(const struct adapter *adapter,
@@ -63,7 +73,41 @@ static u32 decode_context(const struct adapter *adapter,
 	return context;
 }
 
-enum command_status qp_create(struct adapter *adapter, struct command *command)
+static bool decode_wide(struct qp *qp, const struct tern_cmd_create_qp *body)
+{
+	qp->privileged = le16toh(body->flags) & TERN_QP_PRIVILEGED;
+	qp->srq = srq_find(qp->adapter, le32toh(body->srqn));
+	if (qp->sq.ring.depth && qp->sq.ring.entry_size < TERN_MIN_SQ_STRIDE)
+		return false;
+	if (qp->type == TERN_QP_XRC_SEND || qp->type == TERN_QP_XRC_RECV)
+		return !body->srqn && !qp->rq.ring.depth &&
+		       (qp->type == TERN_QP_XRC_SEND || !qp->sq.ring.depth);
+	if (body->srqn && (!qp->srq || qp->srq->xrc_domain || !qp->rq.cq ||
+			   qp->rq.ring.depth))
+		return false;
+	return qp->type <= TERN_QP_UC;
+}
+
+static bool decode_base(struct qp *qp)
+{
+	/* Assumed: nothing but its page size marks a kernel's QP. */
+	qp->privileged = qp->context == CONTEXT_KERNEL &&
+			 qp->sq.ring.pages.shift == TERN_KERNEL_WQ_PAGE_SHIFT;
+	return qp->type <= TERN_QP_UD;
+}
+
+static void count_as_user(const struct qp *qp, int change)
+{
+	if (qp->sq.cq)
+		qp->sq.cq->users += change;
+	if (qp->rq.cq)
+		qp->rq.cq->users += change;
+	if (qp->srq)
+		qp->srq->users += change;
+}
+
+static enum tern_cmd_status create(struct adapter *adapter,
+				   struct command *command, bool wide)
 {
 	const struct tern_cmd_create_qp *body = &command->request.create_qp;
 	struct qp *copy, qp = {
@@ -71,93 +115,101 @@ enum command_status qp_create(struct adapter *adapter, struct command *command)
 		.qpn = FIELD_GET(TERN_QP_NUMBER, le32toh(body->shape[0])),
 		.pd = FIELD_GET(TERN_QP_NUMBER, le32toh(body->shape[1])),
 		.context = decode_context(adapter, body),
-		.rq_record = le64toh(body->record[TERN_QUEUE_RECV]),
+		.wide = wide,
 	};
 
 	if (adapter_is_roce(adapter))
 		qp.type = FIELD_GET(TERN_QP_TYPE, le32toh(body->type));
 	if (!qp.qpn || qp.qpn >= ADAPTER_QPS || qp_find(adapter, qp.qpn) ||
-	    qp.type > TERN_QP_UD || qp.context == CONTEXT_NONE ||
-	    !decode_queue(adapter, &qp.sq, body, TERN_QUEUE_SEND) ||
-	    !decode_queue(adapter, &qp.rq, body, TERN_QUEUE_RECV))
-		return COMMAND_INVALID;
-	/* Assumed: nothing but its page size marks a kernel's QP. */
-	qp.privileged = qp.context == CONTEXT_KERNEL &&
-			qp.sq.ring.pages.shift == TERN_KERNEL_WQ_PAGE_SHIFT;
+	    qp.context == CONTEXT_NONE ||
+	    !decode_queue(adapter, &qp.sq, body, TERN_QUEUE_SEND, wide) ||
+	    !decode_queue(adapter, &qp.rq, body, TERN_QUEUE_RECV, wide) ||
+	    !(wide ? decode_wide(&qp, body) : decode_base(&qp)))
+		return TERN_CMD_INVALID;
 
 	copy = malloc(sizeof(*copy));
 	if (!copy)
-		return COMMAND_NO_ROOM;
+		return TERN_CMD_NO_ROOM;
 	*copy = qp;
 	transport_init(copy);
-	qp.sq.cq->users++;
-	qp.rq.cq->users++;
+	count_as_user(copy, 1);
 	adapter->objects->qps[qp.qpn] = copy;
 	command->result[0] = FIELD_PREP(COOKIE_ADAPTER, adapter->index) |
 			     qp.qpn;
-	return COMMAND_OK;
+	return TERN_CMD_OK;
+}
+
+enum tern_cmd_status qp_create(struct adapter *adapter, struct command *command)
+{
+	return create(adapter, command, false);
+}
+
+enum tern_cmd_status qp_create_wide(struct adapter *adapter,
+				    struct command *command)
+{
+	return create(adapter, command, true);
 }
 
 void qp_free(struct qp *qp)
 {
 	transport_stop(qp);
-	event_cancel(&qp->event);
-	qp->sq.cq->users--;
-	qp->rq.cq->users--;
+	receive_forget(&qp->receive);
+	groups_leave_all(qp);
+	for (int i = 0; i < QP_EVENTS; i++)
+		event_cancel(&qp->events[i]);
+	count_as_user(qp, -1);
 	qp->adapter->objects->qps[qp->qpn] = NULL;
 	free(qp);
 }
 
-enum command_status qp_destroy(struct adapter *adapter, struct command *command)
+enum tern_cmd_status qp_destroy(struct adapter *adapter,
+				struct command *command)
 {
 	struct qp *qp = qp_find(adapter, le32toh(command->request.word));
 
 	if (!qp)
-		return COMMAND_INVALID;
+		return TERN_CMD_INVALID;
+	receive_give_up(qp);
 	qp_free(qp);
-	return COMMAND_OK;
-}
-
-/* A PI never goes back, though a doorbell can lag behind its record. */
-static void advance_pi(struct work_queue *wq, u16 pi)
-{
-	u16 outstanding = pi - wq->ci;
-
-	if (outstanding <= wq->ring.depth &&
-	    outstanding > (u16)(wq->pi - wq->ci))
-		wq->pi = pi;
+	return TERN_CMD_OK;
 }
 
 void qp_doorbell(struct qp *qp, enum tern_queue_type queue, u16 pi)
 {
-	advance_pi(queue == TERN_QUEUE_SEND ? &qp->sq : &qp->rq, pi);
+	wq_advance(queue == TERN_QUEUE_SEND ? &qp->sq : &qp->rq, pi);
 	transport_posted(qp, queue);
 }
 
-enum command_status qp_reflush(struct adapter *adapter, struct command *command)
+enum tern_cmd_status qp_reflush(struct adapter *adapter,
+				struct command *command)
 {
 	const struct tern_cmd_reflush *body = &command->request.reflush;
 	struct qp *qp = qp_find(adapter, le32toh(body->qpn));
 
 	if (!qp)
-		return COMMAND_INVALID;
+		return TERN_CMD_INVALID;
 	if (qp->state == TERN_ROCE_ERROR) {
 		qp_doorbell(qp, TERN_QUEUE_SEND, le32toh(body->sq_pi));
 		qp_doorbell(qp, TERN_QUEUE_RECV, le32toh(body->rq_pi));
 	}
-	return COMMAND_OK;
+	return TERN_CMD_OK;
 }
 
-void qp_complete(struct qp *qp, enum tern_queue_type queue, u8 opcode,
-		 u8 status, struct tern_cqe *entry, bool solicited)
+void qp_complete(struct qp *qp, const struct completion *completion,
+		 struct tern_cqe *entry)
 {
-	struct work_queue *wq = queue == TERN_QUEUE_SEND ? &qp->sq : &qp->rq;
-
-	if (status > TERN_WC_RETRY_EXCEEDED)
-		status = TERN_WC_GENERAL;
-	entry->header = htobe32(FIELD_PREP(TERN_CQE_OPCODE, opcode) |
-				FIELD_PREP(TERN_CQE_QUEUE, queue) | status);
-	entry->counter = htobe32(wq->ci);
+	entry->header =
+		htobe32(FIELD_PREP(TERN_CQE_OPCODE, completion->opcode) |
+			FIELD_PREP(TERN_CQE_QUEUE, completion->queue) |
+			status_encode(completion->queue, completion->opcode,
+				      completion->status, qp->wide));
+	entry->counter = htobe32(completion->counter);
 	entry->qpn = htobe32(qp->qpn);
-	cq_push(wq->cq, entry, solicited || status);
+	cq_push(completion->cq, entry,
+		completion->solicited || completion->status);
+	/* The caller is in the middle of a request, so the QP fails later. */
+	if (completion->cq->failed && qp->wide && qp_can_receive(qp)) {
+		qp->lost_completion = true;
+		task_queue(qp_sched(qp), &qp->task);
+	}
 }

@@ -4,23 +4,29 @@
 #define TERND_QP_H
 
 #include "cq.h"
-#include "scheduler.h"
+#include "receive.h"
+#include "status.h"
 #include "wire_state.h"
+#include "work_queue.h"
 
 #define COOKIE_ADAPTER GENMASK(29, 20)
 #define COOKIE_QPN GENMASK(19, 0)
 
-/* How a request stands: an enum tern_wc_status, or one of these. */
-enum {
-	STATUS_REMOTE_INVALID = 0x80,
-	STATUS_REMOTE_OPERATION,
-	STATUS_NOT_READY, /* the responder has no receive */
+/* Events of different kinds can wait for the AEQ at the same time. */
+enum qp_event {
+	QP_EVENT_ERROR,
+	QP_EVENT_ESTABLISHED,
+	QP_EVENT_DRAINED,
+	QP_EVENT_LAST_WQE,
+	QP_EVENTS
 };
 
-struct work_queue {
-	struct ring ring;
+struct completion {
 	struct cq *cq;
-	u16 pi, ci;
+	enum tern_queue_type queue;
+	u16 counter;
+	u8 opcode, status;
+	bool solicited;
 };
 
 /* Since the last progress */
@@ -40,12 +46,14 @@ struct direct_state {
 struct qp {
 	struct adapter *adapter;
 	struct work_queue sq, rq;
-	u64 rq_record;
+	struct srq *srq;
 	u64 stale_rq_record; /* its value at the last reset */
 	u32 qpn;
-	u32 pd;
+	u32 pd; /* of a receiving XRC QP: its XRC domain */
+	u32 groups; /* for multicast */
 	u32 context; /* whose doorbells count */
 	enum tern_qp_type type;
+	bool wide;
 	bool privileged; /* may name bus addresses */
 
 	enum tern_roce_state state; /* iWARP's states map to these */
@@ -59,18 +67,22 @@ struct qp {
 	u32 msn; /* messages received */
 	struct tern_policy policy;
 	u32 mtu; /* bytes; fixed while it is connected */
+	bool established; /* a request has come on this connection */
+	bool report_drained;
+	bool lost_completion; /* its CQ has failed */
 
 	struct task task;
 	struct timer timer;
-	struct event event;
+	struct event events[QP_EVENTS];
 	struct retry_state retry;
 	struct direct_state direct;
 	struct wire_requester requester;
 	struct wire_responder responder;
+	struct receive receive;
 };
 
-command_fn qp_create, qp_destroy, qp_modify, qp_modify_policy, qp_query,
-	qp_reflush;
+command_fn qp_create, qp_create_wide, qp_destroy, qp_modify, qp_modify_policy,
+	qp_query, qp_reflush;
 struct qp *qp_find(const struct adapter *adapter, u32 qpn);
 /* The QP with the lowest number from @qpn on, or NULL. */
 struct qp *qp_next(const struct adapter *adapter, u32 qpn);
@@ -80,13 +92,26 @@ void qp_doorbell(struct qp *qp, enum tern_queue_type queue, u16 pi);
 void qp_set_state(struct qp *qp, enum tern_roce_state state);
 /* Raise an asynchronous event, and move to the error state. */
 void qp_fail(struct qp *qp, enum tern_event event);
-/* Complete the oldest WQE of a queue. @entry has the opcode's own fields. */
-void qp_complete(struct qp *qp, enum tern_queue_type queue, u8 opcode,
-		 u8 status, struct tern_cqe *entry, bool solicited);
+/* Raise one of the events that only wide QPs have. */
+void qp_tell(struct qp *qp, enum qp_event event);
+/* @entry has the opcode's own fields. */
+void qp_complete(struct qp *qp, const struct completion *completion,
+		 struct tern_cqe *entry);
+
+static inline bool qp_is_reliable(const struct qp *qp)
+{
+	return qp->type != TERN_QP_UD && qp->type != TERN_QP_UC;
+}
 
 static inline bool qp_can_receive(const struct qp *qp)
 {
 	return qp->state >= TERN_ROCE_RTR && qp->state != TERN_ROCE_ERROR;
+}
+
+/* Whether there is such a QP, and it takes packets of this type. */
+static inline bool qp_is_ready(const struct qp *qp, enum tern_qp_type type)
+{
+	return qp && qp->type == type && qp_can_receive(qp);
 }
 
 struct sched *qp_sched(const struct qp *qp);

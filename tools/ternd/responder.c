@@ -3,47 +3,40 @@
 
 #include "adapter.h"
 #include "responder.h"
+#include "srq.h"
+
+#define ATOMIC_ATTEMPTS 100000
+#define FLUSH_TYPES (TERN_FLUSH_GLOBAL | TERN_FLUSH_PERSISTENT)
 
 static const struct verdict accepted;
+static const struct verdict invalid = { STATUS_REMOTE_INVALID };
 
 static u8 receive_status(enum fault fault)
 {
 	return TERN_WC_RECV_KEY + (fault - FAULT_KEY);
 }
 
-static bool rqe_is_current(const struct qp *qp, const struct tern_rqe *rqe)
+struct srq *responder_srq(const struct qp *qp, const struct message *message)
 {
-	return FIELD_GET(TERN_DB_PI, le64toh(rqe->header)) ==
-	       (u16)(qp->rq.ci + 1);
+	struct srq *srq;
+
+	if (qp->type != TERN_QP_XRC_RECV)
+		return qp->srq;
+	srq = srq_find(qp->adapter, message->srqn);
+	if (!srq || !srq->xrc_domain || srq->xrc_domain != qp->pd)
+		return NULL;
+	/* A message cannot change its SRQ on the way. */
+	if (message_takes_receive(message) && qp->receive.taken &&
+	    qp->receive.srq != srq)
+		return NULL;
+	return srq;
 }
 
-/*
- * A doorbell travels by socket, so a message that was sent in answer to it
- * can overtake it. The record cannot be overtaken.
- */
-static bool has_receive(struct qp *qp)
+void responder_note_request(struct qp *qp)
 {
-	struct dma *dma = &qp->adapter->dma;
-	struct tern_rqe rqe;
-	const void *host;
-	__le64 record;
-	u16 posted;
-
-	if (qp->rq.ci != qp->rq.pi)
-		return true;
-	host = dma_object(dma, qp->rq_record, sizeof(record), DMA_READ);
-	if (!host)
-		return false;
-	memcpy(&record, host, sizeof(record));
-	__atomic_thread_fence(__ATOMIC_ACQUIRE);
-	posted = FIELD_GET(TERN_DB_PI, le64toh(record)) - qp->rq.ci;
-	if (record == qp->stale_rq_record || !posted ||
-	    posted > qp->rq.ring.depth ||
-	    !ring_read(dma, &qp->rq.ring, qp->rq.ci, &rqe) ||
-	    !rqe_is_current(qp, &rqe))
-		return false;
-	qp->rq.pi++;
-	return true;
+	if (!qp->established && qp->state == TERN_ROCE_RTR)
+		qp_tell(qp, QP_EVENT_ESTABLISHED);
+	qp->established = true;
 }
 
 struct verdict responder_fault(const struct message *message, enum fault fault)
@@ -56,32 +49,74 @@ struct verdict responder_fault(const struct message *message, enum fault fault)
 	return (struct verdict){ receive_status(fault) };
 }
 
-static struct verdict check_send(struct qp *qp, const struct message *message,
-				 u64 length, struct buffer *memory)
+/* The keys of an XRC message belong to the PD of the SRQ that it names. */
+static struct accessor as_responder(const struct qp *qp, const struct srq *srq)
 {
-	struct tern_rqe rqe;
-	enum fault fault;
+	return (struct accessor){ qp,
+				  srq && srq->xrc_domain ? srq->pd : qp->pd };
+}
 
-	if (!has_receive(qp))
+static struct verdict check_send(struct qp *qp, struct srq *srq,
+				 const struct message *message, u64 length,
+				 struct buffer *memory)
+{
+	const struct buffer *posted = &qp->receive.memory;
+	enum fault fault = FAULT_NONE;
+
+	if (!receive_take(qp, srq))
 		return (struct verdict){ STATUS_NOT_READY };
-	if (!ring_read(&qp->adapter->dma, &qp->rq.ring, qp->rq.ci, &rqe) ||
-	    !rqe_is_current(qp, &rqe))
+	if (qp->receive.malformed)
 		return (struct verdict){ STATUS_REMOTE_OPERATION,
 					 TERN_WC_BAD_RQE };
-
-	buffer_start(memory, qp, TERN_ACCESS_LOCAL_WRITE);
-	buffer_add(memory, le64toh(rqe.sge.addr), le32toh(rqe.sge.length),
-		   le32toh(rqe.sge.key));
+	memcpy(memory, posted,
+	       offsetof(struct buffer, spans) +
+		       posted->count * sizeof(struct span));
 	if (length > memory->length)
 		return (struct verdict){ STATUS_REMOTE_INVALID,
-					 TERN_WC_RECV_BOUNDS };
-	fault = message->has_invalidate ?
-			mr_check_invalidate(qp, message->immediate, ~0U) :
-			FAULT_NONE;
+					 STATUS_RECV_LENGTH };
+	if (message->has_invalidate)
+		fault = mr_check_invalidate(as_responder(qp, srq),
+					    message->immediate, ~0U);
 	if (fault)
 		return (struct verdict){ receive_status(fault),
-					 receive_status(fault) };
+					 qp->wide ? STATUS_INVALIDATION :
+						    receive_status(fault) };
 	return responder_fault(message, buffer_check(memory));
+}
+
+/* Writes are placed before they are acknowledged, so a flush only checks. */
+static struct verdict check_flush(struct accessor accessor,
+				  const struct message *message)
+{
+	u32 flush = message->flush;
+	u16 access =
+		(flush & TERN_FLUSH_GLOBAL ? TERN_ACCESS_FLUSH_GLOBAL : 0) |
+		(flush & TERN_FLUSH_PERSISTENT ? TERN_ACCESS_FLUSH_PERSISTENT :
+						 0);
+	const struct mr *mr;
+
+	if (!access || flush & ~(FLUSH_TYPES | TERN_FLUSH_WHOLE_MR))
+		return invalid;
+	if (flush & TERN_FLUSH_WHOLE_MR)
+		return responder_fault(message,
+				       mr_check_key(accessor, message->key,
+						    access, &mr));
+	return responder_fault(message,
+			       mr_check(accessor, message->key, message->addr,
+					message->extent, access, &mr));
+}
+
+static bool is_permitted(const struct qp *qp, const struct message *message,
+			 u8 right)
+{
+	bool is_extension = message->masked || message->kind == MESSAGE_FLUSH ||
+			    message->kind == MESSAGE_ATOMIC_WRITE;
+
+	return !(right & ~qp->policy.access) &&
+	       (!is_extension || qp->adapter->fabric->extended) &&
+	       (!message_fetches(message) || qp->policy.max_peer_reads) &&
+	       message->length <= MESSAGE_MAX_LENGTH &&
+	       (!message_is_atomic(message) || !(message->addr % sizeof(u64)));
 }
 
 struct verdict responder_check(struct qp *qp, const struct message *message,
@@ -90,25 +125,53 @@ struct verdict responder_check(struct qp *qp, const struct message *message,
 	static const u8 rights[] = {
 		[MESSAGE_WRITE] = TERN_ACCESS_REMOTE_WRITE,
 		[MESSAGE_READ] = TERN_ACCESS_REMOTE_READ,
+		[MESSAGE_ATOMIC_WRITE] = TERN_ACCESS_REMOTE_WRITE,
 		[MESSAGE_CMP_SWAP] = TERN_ACCESS_ATOMIC,
 		[MESSAGE_FETCH_ADD] = TERN_ACCESS_ATOMIC,
 	};
-	enum fault fault;
+	struct srq *srq = responder_srq(qp, message);
+	struct accessor accessor = as_responder(qp, srq);
+	struct verdict verdict;
 
+	if (qp->type == TERN_QP_XRC_RECV && !srq)
+		return invalid;
 	if (message->kind == MESSAGE_SEND)
-		return check_send(qp, message, message->length, memory);
-	if (!(qp->policy.access & rights[message->kind]) ||
-	    (message_fetches(message) && !qp->policy.max_peer_reads) ||
-	    message->length > MESSAGE_MAX_LENGTH ||
-	    (message_is_atomic(message) && message->addr % sizeof(u64)))
-		return (struct verdict){ STATUS_REMOTE_INVALID };
+		return check_send(qp, srq, message, message->length, memory);
+	if (!is_permitted(qp, message, rights[message->kind]))
+		return invalid;
+	buffer_start(memory, qp, accessor.pd, rights[message->kind]);
+	if (message->kind == MESSAGE_FLUSH)
+		return check_flush(accessor, message);
 
-	buffer_start(memory, qp, rights[message->kind]);
 	buffer_add(memory, message->addr, message->length, message->key);
-	fault = buffer_check(memory);
-	if (!fault && message->has_immediate && !has_receive(qp))
-		return (struct verdict){ STATUS_NOT_READY };
-	return responder_fault(message, fault);
+	verdict = responder_fault(message, buffer_check(memory));
+	if (!message->has_immediate)
+		return verdict;
+	if (!verdict.status)
+		return receive_take(qp, srq) ?
+			       accepted :
+			       (struct verdict){ STATUS_NOT_READY };
+	/* A longer write fails before the wire has shown its immediate. */
+	if (qp->wide && message->length <= qp->mtu && receive_take(qp, srq))
+		verdict.receive_status = STATUS_IMMEDIATE_ACCESS;
+	return verdict;
+}
+
+/* In an addition, a mask bit marks the top of a field: no carry leaves it. */
+static u64 atomic_result(const struct message *message, u64 old)
+{
+	u64 mask = message->swap_add_mask, operand = message->swap_add;
+
+	if (message->kind == MESSAGE_ATOMIC_WRITE)
+		return htobe64(operand);
+	if (message->kind == MESSAGE_FETCH_ADD)
+		return ((old & ~mask) + (operand & ~mask)) ^
+		       ((old ^ operand) & mask);
+	if (!message->masked)
+		return old == message->compare ? operand : old;
+	if ((old ^ message->compare) & message->compare_mask)
+		return old;
+	return (old & ~mask) | (operand & mask);
 }
 
 /* Guests' CPUs see the same memory, so this is atomic for them as well. */
@@ -119,22 +182,23 @@ struct verdict responder_atomic(const struct message *message,
 
 	if (!word)
 		return responder_fault(message, FAULT_BOUNDS);
-	*original = message->compare;
-	if (message->kind == MESSAGE_FETCH_ADD)
+	if (message->kind == MESSAGE_FETCH_ADD && !message->masked) {
 		*original = __atomic_fetch_add(word, message->swap_add,
 					       __ATOMIC_SEQ_CST);
-	else
-		__atomic_compare_exchange_n(word, original, message->swap_add,
-					    false, __ATOMIC_SEQ_CST,
-					    __ATOMIC_SEQ_CST);
-	return accepted;
-}
+		return accepted;
+	}
+	*original = __atomic_load_n(word, __ATOMIC_SEQ_CST);
+	/* A guest that never stops changing the word must not stall the others. */
+	for (int i = 0; i < ATOMIC_ATTEMPTS; i++) {
+		u64 result = atomic_result(message, *original);
 
-static void fail_receive(struct qp *qp, u8 status)
-{
-	qp_complete(qp, TERN_QUEUE_RECV, TERN_OP_RECV, status,
-		    &(struct tern_cqe){}, false);
-	qp->rq.ci++;
+		if (result == *original ||
+		    __atomic_compare_exchange_n(word, original, result, false,
+						__ATOMIC_SEQ_CST,
+						__ATOMIC_SEQ_CST))
+			return accepted;
+	}
+	return (struct verdict){ STATUS_REMOTE_OPERATION };
 }
 
 static void complete_receive(struct qp *qp, const struct message *message,
@@ -150,11 +214,11 @@ static void complete_receive(struct qp *qp, const struct message *message,
 	} else if (message->has_invalidate) {
 		opcode = TERN_OP_RECV_INV;
 		entry->invalidated_key = htobe32(message->immediate);
-		mr_invalidate(qp, message->immediate, ~0U);
+		mr_invalidate(as_responder(qp, qp->receive.srq),
+			      message->immediate, ~0U);
 	}
-	qp_complete(qp, TERN_QUEUE_RECV, opcode, TERN_WC_SUCCESS, entry,
-		    message->solicited);
-	qp->rq.ci++;
+	receive_complete(qp, opcode, TERN_WC_SUCCESS, entry,
+			 message->solicited);
 }
 
 void responder_finish(struct qp *qp, const struct message *message)
@@ -170,14 +234,29 @@ void responder_refuse(struct qp *qp, struct verdict verdict)
 {
 	if (!qp_can_receive(qp))
 		return;
-	if (verdict.receive_status) {
-		fail_receive(qp, verdict.receive_status);
+	if (verdict.status == STATUS_REMOTE_INVALID && qp->wide &&
+	    !verdict.receive_status)
+		verdict.receive_status = STATUS_REMOTE_INVALID;
+	if (verdict.receive_status && qp->receive.taken) {
+		receive_fail(qp, verdict.receive_status);
 		qp_set_state(qp, TERN_ROCE_ERROR);
 	} else if (verdict.status == STATUS_REMOTE_INVALID) {
 		qp_fail(qp, TERN_EVENT_QP_RECEIVE);
 	} else {
 		qp_fail(qp, TERN_EVENT_QP_ACCESS);
 	}
+}
+
+/* A stranger's bad message must not cost a receive or the QP. */
+void responder_drop(struct qp *qp, struct verdict verdict)
+{
+	if (verdict.status == STATUS_REMOTE_OPERATION)
+		responder_refuse(qp, verdict);
+	else if (verdict.status == STATUS_NOT_READY ||
+		 verdict.receive_status == STATUS_RECV_LENGTH)
+		qp->adapter->counters[COUNT_DROP_NO_RECEIVE]++;
+	else
+		qp->adapter->counters[COUNT_DROP_REFUSED]++;
 }
 
 enum fault responder_datagram(struct qp *qp, const struct message *message,
@@ -187,9 +266,10 @@ enum fault responder_datagram(struct qp *qp, const struct message *message,
 	u32 length = TERN_GRH_SIZE + message->length;
 	struct tern_cqe entry = {
 		.length = htobe32(length),
-		.datagram = htobe32(
-			(datagram->ipv6 ? TERN_CQE_IPV6 : 0) |
-			FIELD_PREP(TERN_CQE_SOURCE_QPN, datagram->source_qpn)),
+		.datagram = htobe32((datagram->ipv6 ? TERN_CQE_IPV6 : 0) |
+				    (datagram->source_qpn &
+				     (qp->wide ? TERN_CQE_WIDE_SOURCE_QPN :
+						 TERN_CQE_SOURCE_QPN))),
 	};
 	struct copy_faults faults;
 	struct buffer memory, grh;
@@ -199,14 +279,7 @@ enum fault responder_datagram(struct qp *qp, const struct message *message,
 		qp->adapter->counters[COUNT_DROP_QKEY]++;
 		return FAULT_NONE;
 	}
-	verdict = check_send(qp, message, length, &memory);
-	/* A stranger's oversized datagram must not cost a receive or the QP. */
-	if (verdict.status == STATUS_NOT_READY ||
-	    verdict.status == STATUS_REMOTE_INVALID) {
-		qp->adapter->counters[COUNT_DROP_NO_RECEIVE]++;
-		return FAULT_NONE;
-	}
-
+	verdict = check_send(qp, qp->srq, message, length, &memory);
 	if (!verdict.status) {
 		buffer_wrap(&grh, datagram->grh, TERN_GRH_SIZE);
 		faults = buffer_copy(&memory, 0, &grh, 0, TERN_GRH_SIZE);
@@ -218,14 +291,8 @@ enum fault responder_datagram(struct qp *qp, const struct message *message,
 		verdict = responder_fault(message, faults.target);
 	}
 	if (verdict.status)
-		responder_refuse(qp, verdict);
+		responder_drop(qp, verdict);
 	else
 		complete_receive(qp, message, &entry);
 	return FAULT_NONE;
-}
-
-void responder_flush(struct qp *qp)
-{
-	while (qp->rq.ci != qp->rq.pi)
-		fail_receive(qp, TERN_WC_FLUSHED);
 }

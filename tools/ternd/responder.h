@@ -13,11 +13,15 @@ struct datagram {
 };
 
 /*
- * Check a message and find the memory that it names. This changes nothing,
- * so a path repeats it for each step, with the length known by then.
+ * Check a message and find the memory that it names. This only takes a
+ * receive, so a path repeats it for each step, with the length known by then.
  */
 struct verdict responder_check(struct qp *qp, const struct message *message,
 			       struct buffer *memory);
+/* The SRQ that serves this message, if any. */
+struct srq *responder_srq(const struct qp *qp, const struct message *message);
+/* Every request of a connection is noted, whatever becomes of it. */
+void responder_note_request(struct qp *qp);
 /* The verdict on a fault in that memory. */
 struct verdict responder_fault(const struct message *message, enum fault fault);
 struct verdict responder_atomic(const struct message *message,
@@ -26,11 +30,12 @@ struct verdict responder_atomic(const struct message *message,
 void responder_finish(struct qp *qp, const struct message *message);
 /* Act on a verdict that is an error. */
 void responder_refuse(struct qp *qp, struct verdict verdict);
+/* The same on a UD or UC QP. */
+void responder_drop(struct qp *qp, struct verdict verdict);
 
 /* Returns a fault of @payload. Any other problem drops the datagram. */
 enum fault responder_datagram(struct qp *qp, const struct message *message,
 			      const struct datagram *datagram,
 			      const struct buffer *payload);
-void responder_flush(struct qp *qp);
 
 #endif

@@ -4,60 +4,21 @@
 #include "responder.h"
 #include "retry.h"
 #include "transport.h"
+#include "unreliable.h"
 #include "wire.h"
-
-/* A turn is this many bytes, with a charge for each request or packet. */
-#define TURN_BYTES (256U << 10)
-#define REQUEST_BYTES 2048
-#define PACKET_BYTES (TURN_BYTES / WIRE_TURN_PACKETS)
 
 bool transport_is_busy(const struct qp *qp)
 {
-	return qp->direct.offset || qp->requester.furthest;
+	return qp->direct.offset || qp->requester.furthest ||
+	       qp->requester.next_packet;
 }
 
 static bool has_work(const struct qp *qp)
 {
-	return qp->sq.ci != qp->sq.pi && !qp->retry.paused &&
+	return wq_outstanding(&qp->sq) && !qp->retry.paused &&
+	       !qp->lost_completion &&
 	       (qp->state == TERN_ROCE_RTS ||
 		(qp->state == TERN_ROCE_SQD && transport_is_busy(qp)));
-}
-
-/* Whether packets between these two would tell nothing that a copy does not. */
-static bool may_skip_wire(const struct adapter *from, const struct adapter *to)
-{
-	return !from->fabric->wire_only && link_is_perfect(&from->link) &&
-	       link_is_perfect(&to->link);
-}
-
-static u8 send_datagram(struct qp *qp, const struct request *request)
-{
-	const union tern_sqe *sqe = &request->sqe;
-	const struct ah *ah = ah_find(qp->adapter, le32toh(sqe->data.ud.ah));
-	const struct packet packet = {
-		.traits = HAS_DETH |
-			  packet_data_traits(&request->message, 0, 1),
-		.qpn = le32toh(sqe->data.ud.qpn),
-		.psn = qp->send_psn,
-		.message = request->message,
-		.source_qpn = qp->qpn,
-		.payload_length = request->message.length,
-	};
-	struct adapter *to;
-
-	if (!ah || !av_source(qp->adapter, &ah->av))
-		return TERN_WC_BAD_SQE;
-	if (ah->pd != qp->pd)
-		return TERN_WC_SEND_PD;
-	if (packet.payload_length > port_path_mtu(qp->adapter))
-		return TERN_WC_SEND_BOUNDS;
-	qp->send_psn = psn_add(qp->send_psn, 1);
-	to = fabric_find(qp->adapter->fabric, ah->av.dmac);
-	if (to && to->objects && may_skip_wire(qp->adapter, to))
-		return requester_status(direct_datagram(
-			qp, to, &ah->av, &packet, &request->local));
-	return requester_status(
-		wire_send(qp, &ah->av, &packet, &request->local, 0));
 }
 
 /* The functions from here on return false if the QP has to wait. */
@@ -65,20 +26,12 @@ static u8 send_datagram(struct qp *qp, const struct request *request)
 static bool send_packet(struct qp *qp, bool may_start, u64 *budget)
 {
 	/* Looking once in a turn lets the QPs that wait share the room evenly. */
-	if (*budget == TURN_BYTES && wire_is_congested(qp)) {
+	if (*budget == TURN_BYTES && wire_is_congested(qp, &qp->av)) {
 		retry_await_answer(qp);
 		return false;
 	}
-	*budget -= MIN(*budget, PACKET_BYTES - REQUEST_BYTES);
+	wire_charge(budget);
 	return wire_send_request(qp, may_start);
-}
-
-static struct qp *direct_roce_peer(struct qp *qp)
-{
-	struct qp *peer = qp->adapter->fabric->wire_only ? NULL :
-							   direct_peer(qp);
-
-	return peer && may_skip_wire(qp->adapter, peer->adapter) ? peer : NULL;
 }
 
 /* Whatever is not in order goes to the wire, which knows what to make of it. */
@@ -126,15 +79,15 @@ static bool advance_oldest(struct qp *qp, u64 *budget)
 
 	if (!status && request.message.kind == MESSAGE_NONE)
 		status = requester_run_local(qp, &request);
-	else if (!status && qp->type == TERN_QP_UD)
-		status = send_datagram(qp, &request);
+	else if (!status && !qp_is_reliable(qp))
+		return unreliable_send(qp, &request, budget);
 	else if (!status && adapter_is_roce(qp->adapter))
 		return send_roce(qp, &request, budget);
 	else if (!status)
 		return send_iwarp(qp, &request, budget);
-	/* Its own receive may have failed, and flushed the request. */
-	if (qp->state != TERN_ROCE_ERROR)
-		requester_complete(qp, &request, status);
+	qp->requester.next_packet = 0;
+	direct_abandon(qp);
+	requester_complete(qp, &request, status);
 	return true;
 }
 
@@ -148,20 +101,33 @@ static bool advance(struct qp *qp, u64 *budget)
 			   budget);
 }
 
-static void take_turn(struct task *task)
+static void send_requests(struct qp *qp)
 {
-	struct qp *qp = container_of(task, struct qp, task);
 	u64 budget = TURN_BYTES;
 
-	wire_respond(qp);
 	while (has_work(qp)) {
 		if (!budget) {
-			task_queue(qp_sched(qp), task);
+			task_queue(qp_sched(qp), &qp->task);
 			return;
 		}
 		if (!advance(qp, &budget))
 			return;
 		budget -= MIN(budget, REQUEST_BYTES);
+	}
+}
+
+static void take_turn(struct task *task)
+{
+	struct qp *qp = container_of(task, struct qp, task);
+
+	wire_respond(qp);
+	send_requests(qp);
+	if (qp->lost_completion)
+		qp_fail(qp, TERN_EVENT_QP_FATAL);
+	if (qp->report_drained && qp->state == TERN_ROCE_SQD &&
+	    !transport_is_busy(qp)) {
+		qp->report_drained = false;
+		qp_tell(qp, QP_EVENT_DRAINED);
 	}
 }
 
@@ -173,6 +139,8 @@ static void time_out(struct timer *timer)
 		qp->retry.paused = false;
 	else if (!has_work(qp))
 		return;
+	else if (!qp_is_reliable(qp))
+		qp->retry.attempts = 1;
 	else if (adapter_is_roce(qp->adapter))
 		wire_time_out(qp);
 	else
@@ -191,7 +159,7 @@ static void flush_if_stopped(struct qp *qp)
 	if (qp->state == TERN_ROCE_ERROR || qp->state == TERN_ROCE_SQE)
 		requester_flush(qp);
 	if (qp->state == TERN_ROCE_ERROR)
-		responder_flush(qp);
+		receive_flush(qp);
 }
 
 void transport_posted(struct qp *qp, enum tern_queue_type queue)

@@ -5,6 +5,10 @@
 
 #include "qp.h"
 
+/* A turn is this many bytes, with a charge for each request or packet. */
+#define TURN_BYTES (256U << 10)
+#define REQUEST_BYTES 2048
+
 void transport_init(struct qp *qp);
 void transport_posted(struct qp *qp, enum tern_queue_type queue);
 void transport_state_changed(struct qp *qp);

@@ -14,8 +14,13 @@ static bool takes_packets(const struct adapter *adapter)
 	return adapter->objects && adapter_is_roce(adapter);
 }
 
+static bool is_multicast(const u8 *mac)
+{
+	return mac[0] & 1;
+}
+
 enum fault wire_send(struct qp *qp, const struct tern_av *av,
-		     const struct packet *packet, const struct buffer *memory,
+		     struct packet *packet, const struct buffer *memory,
 		     u64 offset)
 {
 	struct adapter *adapter = qp->adapter;
@@ -23,12 +28,14 @@ enum fault wire_send(struct qp *qp, const struct tern_av *av,
 	u8 frame[PACKET_MAX_FRAME], *payload;
 	struct buffer target;
 	enum fault fault;
+	size_t length;
 
 	/* With its address gone, a QP is as good as cut off. */
 	if (!source) {
 		adapter->stats[TERN_STAT_TX_DROP_DISABLED]++;
 		return FAULT_NONE;
 	}
+	packet->traits |= packet_service_traits(qp->type);
 	payload = packet_start(frame, packet, adapter->port.mac, source, av);
 	if (packet->payload_length) {
 		buffer_wrap(&target, payload, packet->payload_length);
@@ -40,13 +47,17 @@ enum fault wire_send(struct qp *qp, const struct tern_av *av,
 	adapter->stats[TERN_STAT_TX_PACKETS]++;
 	adapter->stats[TERN_STAT_TX_BYTES] += packet->payload_length;
 	adapter->counters[COUNT_WIRE_TX_PACKETS]++;
-	link_send(adapter, frame, packet_finish(frame, packet, payload));
+	length = packet_finish(frame, packet, payload);
+	link_send(adapter, frame, length);
+	/* The switch leaves out the sender's port, whose QPs may be members. */
+	if (is_multicast(av->dmac))
+		adapter->port.deliver(&adapter->port, frame, length);
 	return FAULT_NONE;
 }
 
-struct backlog *wire_backlog(const struct qp *qp)
+struct backlog *wire_backlog(const struct qp *qp, const struct tern_av *av)
 {
-	struct adapter *peer = fabric_find(qp->adapter->fabric, qp->av.dmac);
+	struct adapter *peer = fabric_find(qp->adapter->fabric, av->dmac);
 
 	if (!peer)
 		return NULL;
@@ -54,12 +65,12 @@ struct backlog *wire_backlog(const struct qp *qp)
 				     &peer->netdev.backlog;
 }
 
-bool wire_is_congested(struct qp *qp)
+bool wire_is_congested(struct qp *qp, const struct tern_av *av)
 {
 	struct backlog *backlog = &qp->adapter->link.held.backlog;
 
 	if (!backlog_is_full(backlog))
-		backlog = wire_backlog(qp);
+		backlog = wire_backlog(qp, av);
 	if (!backlog || !backlog_is_full(backlog))
 		return false;
 	task_park(&backlog->waiters, &qp->task);
@@ -80,26 +91,52 @@ static void take_datagram(struct qp *qp, struct packet *packet)
 	responder_datagram(qp, &packet->message, &datagram, &payload);
 }
 
-/* Returns why the packet is dropped, if that is so. */
-static enum counter dispatch(struct adapter *adapter, struct packet *packet)
+static void count_packet(struct adapter *adapter, const struct packet *packet)
+{
+	adapter->stats[TERN_STAT_RX_PACKETS]++;
+	adapter->stats[TERN_STAT_RX_BYTES] += packet->payload_length;
+}
+
+/* This and the next return why the packet is dropped, if that is so. */
+static enum counter dispatch_to_group(struct adapter *adapter,
+				      struct packet *packet)
+{
+	const struct group *group = group_find(adapter, &packet->destination);
+
+	if (!group || packet->qpn != TERN_MULTICAST_QPN ||
+	    packet_target_type(packet) != TERN_QP_UD)
+		return COUNT_DROP_DESTINATION;
+	count_packet(adapter, packet);
+	for (u32 i = 0; i < group->count; i++) {
+		struct qp *qp = qp_find(adapter, group->qpns[i]);
+
+		if (qp_is_ready(qp, TERN_QP_UD))
+			take_datagram(qp, packet);
+	}
+	return COUNT_NOTHING;
+}
+
+static enum counter dispatch(struct adapter *adapter, const u8 *mac,
+			     struct packet *packet)
 {
 	struct qp *qp = qp_find(adapter, packet->qpn);
-	enum tern_qp_type type = packet->traits & HAS_DETH ? TERN_QP_UD :
-							     TERN_QP_RC;
+	enum tern_qp_type type = packet_target_type(packet);
 	const struct in6_addr *own;
 
-	if (!gid_is_local(adapter, &packet->destination))
+	if (is_multicast(mac))
+		return dispatch_to_group(adapter, packet);
+	if (memcmp(mac, adapter->port.mac, ETH_ALEN) != 0 ||
+	    !gid_is_local(adapter, &packet->destination))
 		return COUNT_DROP_DESTINATION;
-	if (!qp || qp->type != type || !qp_can_receive(qp))
+	if (!qp_is_ready(qp, type))
 		return COUNT_DROP_NO_QP;
 	own = av_source(adapter, &qp->av);
-	if (type == TERN_QP_RC &&
+	if (type != TERN_QP_UD &&
 	    (!own || !IN6_ARE_ADDR_EQUAL(own, &packet->destination) ||
 	     memcmp(qp->av.dgid, &packet->source, sizeof(qp->av.dgid)) != 0))
 		return COUNT_DROP_SOURCE;
 
-	adapter->stats[TERN_STAT_RX_PACKETS]++;
-	adapter->stats[TERN_STAT_RX_BYTES] += packet->payload_length;
+	count_packet(adapter, packet);
 	if (type == TERN_QP_UD) {
 		take_datagram(qp, packet);
 		return COUNT_NOTHING;
@@ -126,10 +163,9 @@ static void receive_frames(struct task *task)
 			return;
 		adapter->counters[COUNT_WIRE_RX_PACKETS]++;
 		drop = packet_parse(frame->bytes, frame->length, &packet);
-		if (!drop &&
-		    memcmp(frame->bytes, adapter->port.mac, ETH_ALEN) != 0)
-			drop = COUNT_DROP_DESTINATION;
-		adapter->counters[drop ?: dispatch(adapter, &packet)]++;
+		adapter->counters[drop	?:
+					  dispatch(adapter, frame->bytes,
+						   &packet)]++;
 		free(frame);
 	}
 	task_queue(&adapter->fabric->sched, task);

@@ -6,6 +6,7 @@
 #include "backlog.h"
 #include "packet.h"
 #include "requester.h"
+#include "transport.h"
 
 /* Packets that one QP sends before others get their turn. */
 #define WIRE_TURN_PACKETS 16
@@ -15,12 +16,18 @@ void wire_init(struct adapter *adapter);
 void wire_reset(struct adapter *adapter);
 /* The payload is at @offset of @memory. Returns a fault of that memory. */
 enum fault wire_send(struct qp *qp, const struct tern_av *av,
-		     const struct packet *packet, const struct buffer *memory,
+		     struct packet *packet, const struct buffer *memory,
 		     u64 offset);
-/* Where the packets of @qp wait, if that is in this process; or NULL. */
-struct backlog *wire_backlog(const struct qp *qp);
+/* Where packets for @av wait, if that is in this process; or NULL. */
+struct backlog *wire_backlog(const struct qp *qp, const struct tern_av *av);
 /* If so, the QP gets its next turn when there is room. */
-bool wire_is_congested(struct qp *qp);
+bool wire_is_congested(struct qp *qp, const struct tern_av *av);
+
+/* Take a packet off the budget of a turn. */
+static inline void wire_charge(u64 *budget)
+{
+	*budget -= MIN(*budget, TURN_BYTES / WIRE_TURN_PACKETS - REQUEST_BYTES);
+}
 
 /* wire_requester.c */
 /* Returns false if the QP has to wait. */

@@ -15,11 +15,6 @@ static u32 window(const struct wire_requester *wire)
 	return MAX_WINDOW - wire->window_cut;
 }
 
-static u32 packets_of(const struct qp *qp, const struct request *request)
-{
-	return packet_count(request->message.length, qp->mtu);
-}
-
 static void go_back(struct wire_requester *wire)
 {
 	wire->sent = wire->answered;
@@ -52,7 +47,7 @@ static u32 make_packet(const struct qp *qp, const struct request *request,
 		       struct packet *packet)
 {
 	const struct wire_requester *wire = &qp->requester;
-	u32 count = packets_of(qp, request),
+	u32 count = message_packets(&request->message, qp->mtu),
 	    offset = wire->next_packet * qp->mtu;
 	struct message *message = &packet->message;
 
@@ -64,11 +59,11 @@ static u32 make_packet(const struct qp *qp, const struct request *request,
 	};
 	if (message_fetches(message)) {
 		/* A read that is sent again asks only for what is missing. */
-		packet->traits = IS_ONLY |
-				 (message_is_atomic(message) ? HAS_ATOMIC_ETH :
-							       HAS_RETH);
+		packet->traits = packet_fetch_traits(message);
 		message->addr += offset;
 		message->length -= offset;
+		if (message->kind == MESSAGE_FLUSH)
+			message->length = message->extent;
 		return count - wire->next_packet;
 	}
 	packet->traits = packet_data_traits(message, wire->next_packet, count);
@@ -82,13 +77,13 @@ static u32 make_packet(const struct qp *qp, const struct request *request,
 static u8 send_packet(struct qp *qp, const struct request *request)
 {
 	struct wire_requester *wire = &qp->requester;
-	struct backlog *backlog = wire_backlog(qp);
+	struct backlog *backlog = wire_backlog(qp, &qp->av);
 	struct packet packet;
 	enum fault fault;
 	u32 taken;
 
 	/* Its owner can rewrite an SQE that is under way. */
-	if (wire->next_packet >= packets_of(qp, request))
+	if (wire->next_packet >= message_packets(&request->message, qp->mtu))
 		return TERN_WC_BAD_SQE;
 	taken = make_packet(qp, request, &packet);
 	fault = wire_send(qp, &qp->av, &packet, &request->local,
@@ -102,7 +97,7 @@ static u8 send_packet(struct qp *qp, const struct request *request)
 	wire->sent += taken;
 	wire->furthest = MAX(wire->furthest, wire->sent);
 	wire->next_packet += taken;
-	if (wire->next_packet == packets_of(qp, request)) {
+	if (wire->next_packet == message_packets(&request->message, qp->mtu)) {
 		wire->next_packet = 0;
 		wire->next_slot += request->slots;
 		wire->reads += message_fetches(&request->message);
@@ -171,7 +166,7 @@ static void advance(struct qp *qp, const struct request *request, u32 count)
 	if (wire->sent < wire->answered)
 		go_back(wire);
 	retry_progress(qp);
-	if (wire->answered == packets_of(qp, request))
+	if (wire->answered == message_packets(&request->message, qp->mtu))
 		retire_oldest(qp, request);
 	if (wire->furthest)
 		retry_await_answer(qp);
@@ -195,13 +190,16 @@ static bool acknowledge(struct qp *qp, u32 psn, struct request *oldest)
 		u8 status = requester_fetch(qp, qp->sq.ci, oldest);
 		u32 end;
 
-		if (!status && wire->answered >= packets_of(qp, oldest))
+		if (!status &&
+		    wire->answered >=
+			    message_packets(&oldest->message, qp->mtu))
 			status = TERN_WC_BAD_SQE;
 		if (status) {
 			requester_complete(qp, oldest, status);
 			break;
 		}
-		end = MIN(distance_to(qp, psn), packets_of(qp, oldest));
+		end = MIN(distance_to(qp, psn),
+			  message_packets(&oldest->message, qp->mtu));
 		if (end == wire->answered || message_fetches(&oldest->message))
 			return true;
 		advance(qp, oldest, end - wire->answered);
@@ -251,7 +249,8 @@ static void take_nak(struct qp *qp, const struct packet *packet)
 
 	if (!acknowledge(qp, packet->psn, &oldest))
 		return;
-	if (distance_to(qp, packet->psn) >= packets_of(qp, &oldest)) {
+	if (distance_to(qp, packet->psn) >=
+	    message_packets(&oldest.message, qp->mtu)) {
 		response_is_missing(qp, packet);
 	} else if (FIELD_GET(AETH_KIND, packet->syndrome) == AETH_RNR) {
 		qp->requester.credits = 0;
@@ -267,16 +266,18 @@ static void take_nak(struct qp *qp, const struct packet *packet)
 	}
 }
 
-/* Whether this is what the oldest request waits for next. */
-static bool fits(const struct qp *qp, const struct message *message,
-		 const struct packet *packet)
+/* Whether this is what the oldest request waits for next. Returns a status. */
+static u8 check_response(const struct qp *qp, const struct message *message,
+			 const struct packet *packet)
 {
-	u32 offset = qp->requester.answered * qp->mtu;
+	u32 offset = qp->requester.answered * qp->mtu, length = 0;
 
-	if (packet->traits & HAS_ATOMIC_ACK)
-		return message_is_atomic(message);
-	return message->kind == MESSAGE_READ &&
-	       packet->payload_length == MIN(message->length - offset, qp->mtu);
+	if (!message_fetches(message) ||
+	    !(packet->traits & HAS_ATOMIC_ACK) == message_returns_word(message))
+		return STATUS_BAD_RESPONSE;
+	if (message->kind == MESSAGE_READ)
+		length = MIN(message->length - offset, qp->mtu);
+	return packet->payload_length == length ? 0 : STATUS_SEND_LENGTH;
 }
 
 static void take_data(struct qp *qp, const struct packet *packet)
@@ -292,8 +293,12 @@ static void take_data(struct qp *qp, const struct packet *packet)
 		response_is_missing(qp, packet);
 		return;
 	}
-	if (!fits(qp, &oldest.message, packet)) {
+	status = check_response(qp, &oldest.message, packet);
+	if (status) {
 		qp->adapter->counters[COUNT_DROP_MALFORMED]++;
+		/* A base QP has no status for this, and asks again. */
+		if (qp->wide)
+			requester_complete(qp, &oldest, status);
 		return;
 	}
 
@@ -342,7 +347,7 @@ void wire_take_response(struct qp *qp, const struct packet *packet)
 void wire_time_out(struct qp *qp)
 {
 	struct wire_requester *wire = &qp->requester;
-	struct backlog *backlog = wire_backlog(qp);
+	struct backlog *backlog = wire_backlog(qp, &qp->av);
 	bool waiting = backlog && (backlog->drained < wire->queued ||
 				   backlog_is_full(backlog));
 	bool moving = backlog && backlog->drained != wire->drained;

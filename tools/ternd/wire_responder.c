@@ -37,11 +37,6 @@ static struct response *response_at(struct responses *responses, unsigned int i)
 				 ARRAY_SIZE(responses->queue)];
 }
 
-static u32 packets_of(const struct qp *qp, const struct message *message)
-{
-	return packet_count(message->length, qp->mtu);
-}
-
 static void count(struct qp *qp, enum counter counter)
 {
 	qp->adapter->counters[counter]++;
@@ -101,10 +96,16 @@ static struct verdict take_fetch(struct qp *qp, const struct packet *packet)
 	}
 	responder_finish(qp, message);
 	queue_response(qp, packet, original, false);
-	qp->recv_psn = psn_add(qp->recv_psn, packets_of(qp, message));
+	qp->recv_psn = psn_add(qp->recv_psn, message_packets(message, qp->mtu));
 	/* The response acknowledges all that came before it. */
 	wire->ack_due = false;
 	return verdict;
+}
+
+static void end_message(struct wire_responder *wire)
+{
+	wire->message.kind = MESSAGE_NONE;
+	wire->offset = 0;
 }
 
 static bool has_right_length(const struct qp *qp, const struct packet *packet,
@@ -152,8 +153,7 @@ static struct verdict take_data(struct qp *qp, const struct packet *packet)
 	wire->message = message;
 	wire->offset += packet->payload_length;
 	if (packet->traits & IS_LAST) {
-		wire->message.kind = MESSAGE_NONE;
-		wire->offset = 0;
+		end_message(wire);
 		responder_finish(qp, &message);
 	}
 	return verdict;
@@ -206,9 +206,10 @@ static void forget_responses_from(struct qp *qp, u32 psn)
 		struct response *last =
 			response_at(responses, responses->count - 1);
 
-		if (!psn_is_after(psn_add(last->psn,
-					  packets_of(qp, &last->message)),
-				  psn))
+		if (!psn_is_after(
+			    psn_add(last->psn,
+				    message_packets(&last->message, qp->mtu)),
+			    psn))
 			break;
 		responses->count--;
 		responses->duplicates -= last->duplicate;
@@ -227,7 +228,7 @@ static bool repeat_fetch(struct qp *qp, const struct packet *packet)
 	struct buffer memory;
 	u64 original = 0;
 
-	if (!responses || packets_of(qp, message) > behind)
+	if (!responses || message_packets(message, qp->mtu) > behind)
 		return false;
 	if (message_is_atomic(message) ?
 		    !find_record(responses, packet->psn, &original) :
@@ -240,11 +241,37 @@ static bool repeat_fetch(struct qp *qp, const struct packet *packet)
 	return true;
 }
 
+/* UC loses the message that has a gap, and goes on with the next one. */
+static void take_unreliable(struct qp *qp, const struct packet *packet)
+{
+	struct wire_responder *wire = &qp->responder;
+	struct verdict verdict = {};
+
+	if (packet->traits & IS_FIRST || packet->psn != qp->recv_psn)
+		end_message(wire);
+	if (packet->traits & IS_FIRST ||
+	    wire->message.kind == packet->message.kind) {
+		verdict = take_data(qp, packet);
+	} else {
+		count(qp, COUNT_DROP_OUT_OF_SEQUENCE);
+		end_message(wire);
+	}
+	qp->recv_psn = psn_add(packet->psn, 1);
+	wire->ack_due = false;
+	if (verdict.status) {
+		end_message(wire);
+		responder_drop(qp, verdict);
+	}
+}
+
 void wire_take_request(struct qp *qp, const struct packet *packet)
 {
 	struct wire_responder *wire = &qp->responder;
 
-	if (wire->refusal.status) {
+	responder_note_request(qp);
+	if (!qp_is_reliable(qp)) {
+		take_unreliable(qp, packet);
+	} else if (wire->refusal.status) {
 		count(qp, COUNT_DROP_NO_QP);
 	} else if (packet->psn == qp->recv_psn) {
 		take_expected(qp, packet);
@@ -266,9 +293,12 @@ void wire_take_request(struct qp *qp, const struct packet *packet)
 /* An ACK's syndrome: the receives that are posted, rounded down. */
 static u8 credit_syndrome(const struct qp *qp)
 {
-	u16 posted = qp->rq.pi - qp->rq.ci;
+	u16 posted = wq_outstanding(&qp->rq);
 	u8 code = 0;
 
+	/* An SRQ's receives are not this QP's to promise. */
+	if (!qp->rq.ring.depth)
+		return SYNDROME(AETH_ACK, AETH_NO_CREDITS);
 	while (code < AETH_NO_CREDITS - 1 && aeth_series(code + 1) <= posted)
 		code++;
 	return SYNDROME(AETH_ACK, code);
@@ -276,7 +306,7 @@ static u8 credit_syndrome(const struct qp *qp)
 
 static void send_aeth(struct qp *qp, u32 psn, u8 syndrome)
 {
-	const struct packet packet = {
+	struct packet packet = {
 		.traits = IS_RESPONSE | HAS_AETH,
 		.qpn = qp->dest_qpn,
 		.psn = psn,
@@ -304,12 +334,15 @@ static struct verdict send_response_packet(struct qp *qp,
 	struct buffer memory;
 
 	if (message->kind == MESSAGE_READ) {
-		packet.traits = IS_RESPONSE |
-				packet_data_traits(message, response->sent,
-						   packets_of(qp, message));
+		packet.traits =
+			IS_RESPONSE |
+			packet_data_traits(message, response->sent,
+					   message_packets(message, qp->mtu));
 		packet.traits |= packet.traits & IS_ONLY ? HAS_AETH : 0;
 		packet.payload_length = MIN(message->length - offset, qp->mtu);
 		verdict = responder_check(qp, message, &memory);
+	} else if (!message_returns_word(message)) {
+		packet.traits = IS_RESPONSE | HAS_AETH | HAS_PAYLOAD | IS_ONLY;
 	}
 	if (verdict.status)
 		return verdict;
@@ -329,7 +362,8 @@ static void send_response(struct qp *qp)
 		wire->refused_psn = psn_add(response->psn, response->sent);
 		responses->count = 0;
 	} else if (verdict.status ||
-		   ++response->sent == packets_of(qp, &response->message)) {
+		   ++response->sent ==
+			   message_packets(&response->message, qp->mtu)) {
 		responses->first =
 			(responses->first + 1) % ARRAY_SIZE(responses->queue);
 		responses->count--;
@@ -371,7 +405,7 @@ void wire_respond(struct qp *qp)
 	struct responses *responses = qp->responder.responses;
 
 	if (responses && responses->count) {
-		if (wire_is_congested(qp))
+		if (wire_is_congested(qp, &qp->av))
 			return;
 		for (int i = 0; i < WIRE_TURN_PACKETS && responses->count; i++)
 			send_response(qp);

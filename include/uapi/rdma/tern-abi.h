@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: (GPL-2.0 WITH Linux-syscall-note) OR BSD-3-Clause */
-/* Driver data of the verbs, laid out as rdma-core's erdma provider expects. */
+/* Driver data of the verbs. rdma-core's erdma provider knows a part of it. */
 #ifndef TERN_ABI_H
 #define TERN_ABI_H
 
@@ -10,6 +10,14 @@
 /* The provider sizes and aligns its buffers in units of this. */
 #define TERN_ABI_ALIGN 4096
 
+/* Only tern's own provider sends this. */
+struct tern_context_req {
+	__u32 flags;
+#define TERN_CONTEXT_OWN_PROVIDER 1
+	__u32 features; /* those of the adapter's that the provider knows */
+};
+
+/* Also the answer to TERN_ATTR_QUERY_CONTEXT_RESP */
 struct tern_context_resp {
 	__u32 device_id;
 	__u32 reserved[3];
@@ -17,9 +25,18 @@ struct tern_context_resp {
 	__aligned_u64 sq_doorbell;
 	__aligned_u64 rq_doorbell;
 	__aligned_u64 cq_doorbell;
+	/* The stock provider has no room for these. */
+	__u32 flags;
+#define TERN_CONTEXT_ATOMICS 2
+	__u32 features; /* that are in force */
 };
 
-/* Creation of a CQ, or of a QP: its SQ's record and ring, then its RQ's. */
+#define TERN_ATTR_QUERY_CONTEXT_RESP 0x1000
+
+/*
+ * Creation or resizing of a CQ or SRQ, and creation of a QP: its SQ's record
+ * and ring, then its RQ's.
+ */
 struct tern_create_queue_req {
 	__aligned_u64 records;
 	__aligned_u64 buffer;
@@ -37,6 +54,12 @@ struct tern_create_qp_resp {
 	__u32 sq_slots;
 	__u32 rq_depth;
 	__u32 rq_offset;
+};
+
+/* Of an SRQ or an AH */
+struct tern_number_resp {
+	__u32 number;
+	__u32 reserved;
 };
 
 #endif

@@ -168,10 +168,10 @@ void tern_cmd_destroy_eq(struct tern_dev *dev, u8 eqn)
 	tern_cmd_release(dev, TERN_CMD_DESTROY_EQ, &cmd);
 }
 
-int tern_cmd_create_cq(struct tern_dev *dev, u32 cqn, u8 eqn,
-		       const struct tern_queue *queue,
-		       const struct tern_db_pages *db)
+int tern_cmd_create_cq(struct tern_dev *dev, u32 cqn,
+		       const struct tern_cq_params *cq)
 {
+	const struct tern_queue *queue = cq->queue;
 	const struct tern_mtt *mtt = &queue->mtt;
 	struct tern_cmd cmd = {};
 	struct tern_cmd_create_cq *body = &cmd.create_cq;
@@ -185,13 +185,17 @@ int tern_cmd_create_cq(struct tern_dev *dev, u32 cqn, u8 eqn,
 	body->addr_high = cpu_to_le32(upper_32_bits(mtt->root[0]));
 	body->config = cpu_to_le32(FIELD_PREP(TERN_CQ_PAGES, mtt->nr_pages) |
 				   (mtt->level ? TERN_CQ_IN_TABLE : 0) |
-				   (db ? TERN_CQ_EXTENDED_DB : 0) |
-				   FIELD_PREP(TERN_CQ_EQN, eqn));
+				   (cq->db ? TERN_CQ_EXTENDED_DB : 0) |
+				   FIELD_PREP(TERN_CQ_EQN, cq->eqn));
 	body->record = cpu_to_le64(queue->record_dma);
 	body->offset = cpu_to_le32(queue->offset);
-	if (db)
-		body->db_page = cpu_to_le16(db->cq);
-	return tern_cmdq_run(dev, TERN_CMD_CREATE_CQ, &cmd, NULL);
+	if (cq->db)
+		body->db_page = cpu_to_le16(cq->db->cq);
+	if (cq->ignore_overrun)
+		body->flags = cpu_to_le16(TERN_CQ_IGNORE_OVERRUN);
+	return tern_cmdq_run(
+		dev, cq->wide ? TERN_CMD_CREATE_WIDE_CQ : TERN_CMD_CREATE_CQ,
+		&cmd, NULL);
 }
 
 void tern_cmd_destroy_cq(struct tern_dev *dev, u32 cqn)
@@ -201,6 +205,86 @@ void tern_cmd_destroy_cq(struct tern_dev *dev, u32 cqn)
 	tern_cmd_release(dev, TERN_CMD_DESTROY_CQ, tern_cmd_word(&cmd, cqn));
 }
 
+int tern_cmd_moderate_cq(struct tern_dev *dev, u32 cqn, u16 count,
+			 u16 period_us)
+{
+	struct tern_cmd cmd;
+
+	tern_cmd_word(&cmd, cqn);
+	cmd.threshold.count = cpu_to_le32(count);
+	cmd.threshold.period_us = cpu_to_le32(period_us);
+	return tern_cmdq_run(dev, TERN_CMD_MODERATE_CQ, &cmd, NULL);
+}
+
+static struct tern_ring_layout tern_ring_layout(const struct tern_queue *queue)
+{
+	return (struct tern_ring_layout){
+		.addr = cpu_to_le64(queue->mtt.root[0]),
+		.record = cpu_to_le64(queue->record_dma),
+		.offset = cpu_to_le32(queue->offset),
+		.pages = cpu_to_le32(queue->mtt.nr_pages),
+		.page_shift = queue->mtt.page_shift,
+		.in_table = queue->mtt.level,
+		.log_depth = ilog2(queue->depth),
+		.log_stride = ilog2(queue->stride),
+	};
+}
+
+/* Of a CQ or an SRQ. On success the adapter has let go of the old ring. */
+int tern_cmd_resize(struct tern_dev *dev, enum tern_cmd_code code, u32 number,
+		    const struct tern_queue *queue)
+{
+	struct tern_cmd cmd;
+
+	tern_cmd_word(&cmd, number);
+	cmd.queue.ring = tern_ring_layout(queue);
+	return tern_cmdq_run(dev, code, &cmd, NULL);
+}
+
+int tern_cmd_create_srq(struct tern_dev *dev, u32 srqn,
+			const struct tern_srq_params *srq)
+{
+	struct tern_cmd cmd;
+
+	tern_cmd_word(&cmd, srqn);
+	cmd.queue.pd = cpu_to_le32(srq->pd);
+	cmd.queue.ring = tern_ring_layout(srq->queue);
+	cmd.queue.xrc_domain = cpu_to_le32(srq->xrc_domain);
+	cmd.queue.cqn = cpu_to_le32(srq->cqn);
+	if (srq->db)
+		cmd.queue.db_page = cpu_to_le16(srq->db->rq);
+	return tern_cmdq_run(dev, TERN_CMD_CREATE_SRQ, &cmd, NULL);
+}
+
+void tern_cmd_destroy_srq(struct tern_dev *dev, u32 srqn)
+{
+	struct tern_cmd cmd;
+
+	tern_cmd_release(dev, TERN_CMD_DESTROY_SRQ, tern_cmd_word(&cmd, srqn));
+}
+
+int tern_cmd_arm_srq(struct tern_dev *dev, u32 srqn, u32 limit)
+{
+	struct tern_cmd cmd;
+
+	tern_cmd_word(&cmd, srqn);
+	cmd.threshold.count = cpu_to_le32(limit);
+	return tern_cmdq_run(dev, TERN_CMD_ARM_SRQ, &cmd, NULL);
+}
+
+int tern_cmd_query_srq(struct tern_dev *dev, u32 srqn, u32 *limit)
+{
+	struct tern_cmd cmd;
+	u64 result[2];
+	int err;
+
+	err = tern_cmdq_run(dev, TERN_CMD_QUERY_SRQ, tern_cmd_word(&cmd, srqn),
+			    result);
+	if (!err)
+		*limit = lower_32_bits(result[0]);
+	return err;
+}
+
 static void tern_describe_wq(struct tern_cmd_create_qp *body,
 			     const struct tern_qp_params *qp,
 			     enum tern_queue_type side, u32 number)
@@ -208,13 +292,16 @@ static void tern_describe_wq(struct tern_cmd_create_qp *body,
 	const struct tern_queue *queue = qp->queues[side];
 	const struct tern_mtt *mtt = &queue->mtt;
 
-	body->shape[side] =
-		cpu_to_le32(FIELD_PREP(TERN_QP_LOG_DEPTH, ilog2(queue->depth)) |
-			    FIELD_PREP(TERN_QP_NUMBER, number));
-	body->config[side] =
-		cpu_to_le32(FIELD_PREP(TERN_QP_PAGE_SIZE,
-				       mtt->page_shift - TERN_PAGE_SHIFT) |
-			    FIELD_PREP(TERN_QP_CQN, qp->cqns[side]));
+	body->shape[side] = le32_encode_bits(number, TERN_QP_NUMBER);
+	body->config[side] = le32_encode_bits(qp->cqns[side], TERN_QP_CQN);
+	if (!queue->depth)
+		return;
+	if (qp->wide)
+		body->log_stride[side] = ilog2(queue->stride);
+	body->shape[side] |=
+		le32_encode_bits(ilog2(queue->depth), TERN_QP_LOG_DEPTH);
+	body->config[side] |= le32_encode_bits(
+		mtt->page_shift - TERN_PAGE_SHIFT, TERN_QP_PAGE_SIZE);
 	body->layout[side] = cpu_to_le32(
 		queue->offset | FIELD_PREP(TERN_QP_PAGES, mtt->nr_pages) |
 		(mtt->level ? TERN_QP_IN_TABLE : 0));
@@ -241,7 +328,12 @@ int tern_cmd_create_qp(struct tern_dev *dev, const struct tern_qp_params *qp,
 		body->sq_db_page = cpu_to_le16(qp->db->sq);
 		body->rq_db_page = cpu_to_le16(qp->db->rq);
 	}
-	err = tern_cmdq_run(dev, TERN_CMD_CREATE_QP, &cmd, result);
+	if (qp->wide && qp->privileged)
+		body->flags = cpu_to_le16(TERN_QP_PRIVILEGED);
+	body->srqn = cpu_to_le32(qp->srqn);
+	err = tern_cmdq_run(
+		dev, qp->wide ? TERN_CMD_CREATE_WIDE_QP : TERN_CMD_CREATE_QP,
+		&cmd, result);
 	if (!err)
 		*cookie = lower_32_bits(result[0]);
 	return err;
@@ -330,7 +422,8 @@ static u32 tern_mr_key_word(u32 key)
 	       FIELD_GET(TERN_KEY_INDEX, key);
 }
 
-int tern_cmd_register_mr(struct tern_dev *dev, const struct tern_mr_params *mr)
+static int tern_cmd_describe_mr(struct tern_dev *dev, enum tern_cmd_code code,
+				const struct tern_mr_params *mr)
 {
 	const struct tern_mtt *mtt = mr->mtt;
 	u32 key = tern_mr_key_word(mr->key);
@@ -359,15 +452,44 @@ int tern_cmd_register_mr(struct tern_dev *dev, const struct tern_mr_params *mr)
 	body->start = cpu_to_le64(mr->start);
 	body->length = cpu_to_le32(lower_32_bits(mr->length));
 	body->layout = cpu_to_le32(layout);
-	return tern_cmdq_run(dev, TERN_CMD_REGISTER_MR, &cmd, NULL);
+	return tern_cmdq_run(dev, code, &cmd, NULL);
 }
 
-void tern_cmd_deregister_mr(struct tern_dev *dev, u32 key)
+int tern_cmd_register_mr(struct tern_dev *dev, const struct tern_mr_params *mr)
+{
+	return tern_cmd_describe_mr(dev, TERN_CMD_REGISTER_MR, mr);
+}
+
+/* On success the adapter has let go of the old pages. */
+int tern_cmd_reregister_mr(struct tern_dev *dev,
+			   const struct tern_mr_params *mr)
+{
+	return tern_cmd_describe_mr(dev, TERN_CMD_REREGISTER_MR, mr);
+}
+
+int tern_cmd_alloc_window(struct tern_dev *dev, u32 key, u32 pd, bool type_2)
 {
 	struct tern_cmd cmd;
 
-	tern_cmd_release(dev, TERN_CMD_DEREGISTER_MR,
-			 tern_cmd_word(&cmd, tern_mr_key_word(key)));
+	tern_cmd_word(&cmd, tern_mr_key_word(key));
+	cmd.register_mr.rights = cpu_to_le32(FIELD_PREP(TERN_MR_PD, pd) |
+					     (type_2 ? TERN_MR_WINDOW_2 : 0));
+	return tern_cmdq_run(dev, TERN_CMD_ALLOC_WINDOW, &cmd, NULL);
+}
+
+/* Also for windows. The only failure is -EBUSY, and only if @may_be_bound. */
+int tern_cmd_deregister_mr(struct tern_dev *dev, u32 key, bool may_be_bound)
+{
+	struct tern_cmd cmd;
+	int err;
+
+	err = tern_cmdq_run(dev, TERN_CMD_DEREGISTER_MR,
+			    tern_cmd_word(&cmd, tern_mr_key_word(key)), NULL);
+	if (err == -EBUSY && may_be_bound)
+		return err;
+	if (err)
+		tern_adapter_fail(dev, "a key could not be destroyed");
+	return 0;
 }
 
 /* With no @gid, the entry is deleted. */
@@ -404,4 +526,16 @@ int tern_cmd_destroy_ah(struct tern_dev *dev, u32 number, u32 pd)
 	tern_cmd_word(&cmd, pd);
 	cmd.ah.number = cpu_to_le32(number);
 	return tern_cmdq_run(dev, TERN_CMD_DESTROY_AH, &cmd, NULL);
+}
+
+int tern_cmd_set_membership(struct tern_dev *dev, u32 qpn,
+			    const union ib_gid *gid, bool member)
+{
+	struct tern_cmd cmd;
+
+	tern_cmd_word(&cmd, qpn);
+	memcpy(cmd.group.gid, gid->raw, sizeof(gid->raw));
+	return tern_cmdq_run(
+		dev, member ? TERN_CMD_JOIN_GROUP : TERN_CMD_LEAVE_GROUP, &cmd,
+		NULL);
 }

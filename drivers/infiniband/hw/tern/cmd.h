@@ -24,6 +24,24 @@ struct tern_qp_params {
 	const struct tern_queue *queues[2];
 	u32 cqns[2];
 	const struct tern_db_pages *db; /* NULL: the fixed doorbell space */
+	bool wide;
+	bool privileged;
+	u32 srqn;
+};
+
+struct tern_cq_params {
+	u8 eqn;
+	bool wide;
+	bool ignore_overrun;
+	const struct tern_queue *queue;
+	const struct tern_db_pages *db;
+};
+
+struct tern_srq_params {
+	u32 pd;
+	u32 xrc_domain, cqn; /* both 0 without XRC */
+	const struct tern_queue *queue;
+	const struct tern_db_pages *db;
 };
 
 struct tern_roce_params {
@@ -54,10 +72,19 @@ void tern_cmd_free_db(struct tern_dev *dev, const struct tern_db_pages *pages);
 int tern_cmd_create_eq(struct tern_dev *dev, u8 eqn,
 		       const struct tern_ring *ring);
 void tern_cmd_destroy_eq(struct tern_dev *dev, u8 eqn);
-int tern_cmd_create_cq(struct tern_dev *dev, u32 cqn, u8 eqn,
-		       const struct tern_queue *queue,
-		       const struct tern_db_pages *db);
+int tern_cmd_create_cq(struct tern_dev *dev, u32 cqn,
+		       const struct tern_cq_params *cq);
 void tern_cmd_destroy_cq(struct tern_dev *dev, u32 cqn);
+int tern_cmd_moderate_cq(struct tern_dev *dev, u32 cqn, u16 count,
+			 u16 period_us);
+int tern_cmd_resize(struct tern_dev *dev, enum tern_cmd_code code, u32 number,
+		    const struct tern_queue *queue);
+
+int tern_cmd_create_srq(struct tern_dev *dev, u32 srqn,
+			const struct tern_srq_params *srq);
+void tern_cmd_destroy_srq(struct tern_dev *dev, u32 srqn);
+int tern_cmd_arm_srq(struct tern_dev *dev, u32 srqn, u32 limit);
+int tern_cmd_query_srq(struct tern_dev *dev, u32 srqn, u32 *limit);
 
 int tern_cmd_create_qp(struct tern_dev *dev, const struct tern_qp_params *qp,
 		       u32 *cookie);
@@ -73,11 +100,16 @@ int tern_cmd_query_qp(struct tern_dev *dev, u32 qpn,
 int tern_cmd_reflush(struct tern_dev *dev, u32 qpn, u16 sq_pi, u16 rq_pi);
 
 int tern_cmd_register_mr(struct tern_dev *dev, const struct tern_mr_params *mr);
-void tern_cmd_deregister_mr(struct tern_dev *dev, u32 key);
+int tern_cmd_reregister_mr(struct tern_dev *dev,
+			   const struct tern_mr_params *mr);
+int tern_cmd_alloc_window(struct tern_dev *dev, u32 key, u32 pd, bool type_2);
+int tern_cmd_deregister_mr(struct tern_dev *dev, u32 key, bool may_be_bound);
 
 int tern_cmd_set_gid(struct tern_dev *dev, u16 index, const union ib_gid *gid);
 int tern_cmd_create_ah(struct tern_dev *dev, u32 number, u32 pd,
 		       const struct tern_av *av, bool may_sleep);
 int tern_cmd_destroy_ah(struct tern_dev *dev, u32 number, u32 pd);
+int tern_cmd_set_membership(struct tern_dev *dev, u32 qpn,
+			    const union ib_gid *gid, bool member);
 
 #endif

@@ -57,6 +57,16 @@ static void tern_cmdq_finish(struct tern_cmdq *cmdq, unsigned int position,
 	}
 }
 
+/* Only the extended adapter's statuses are known. */
+static int tern_cmd_errno(const struct tern_dev *dev, u8 status)
+{
+	if (tern_is_wide(dev) && status == TERN_CMD_NO_ROOM)
+		return -ENOMEM;
+	if (tern_is_wide(dev) && status == TERN_CMD_BUSY)
+		return -EBUSY;
+	return status ? -EIO : 0;
+}
+
 static void tern_cmdq_take_reply(struct tern_dev *dev, struct tern_cqe reply)
 {
 	struct tern_cmdq *cmdq = &dev->cmdq;
@@ -78,7 +88,7 @@ static void tern_cmdq_take_reply(struct tern_dev *dev, struct tern_cqe reply)
 	}
 	if (status)
 		tern_count(dev, TERN_COMMAND_ERRORS);
-	tern_cmdq_finish(cmdq, position, status ? -EIO : 0);
+	tern_cmdq_finish(cmdq, position, tern_cmd_errno(dev, status));
 }
 
 static void tern_cmdq_reap(struct tern_dev *dev)
@@ -210,7 +220,8 @@ static void tern_cmd_call_init(struct tern_cmd_call *call,
  * A command that gets no reply fails the adapter.
  *
  * Context: may sleep.
- * Return: 0, -EIO if the adapter refused, or -ENODEV if it has failed.
+ * Return: 0; -ENOMEM, -EBUSY or -EIO if the adapter refused; or -ENODEV if it
+ * has failed.
  */
 int tern_cmdq_run(struct tern_dev *dev, enum tern_cmd_code code,
 		  struct tern_cmd *cmd, u64 *result)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-#include <rdma/tern-abi.h>
+#define UVERBS_MODULE_NAME tern
+#include <rdma/uverbs_named_ioctl.h>
 
 #include "context.h"
 
@@ -97,18 +98,39 @@ static void tern_dealloc_ucontext(struct ib_ucontext *ibcontext)
 		tern_cmd_free_db(dev, &context->pages);
 }
 
+static int tern_negotiate(struct tern_dev *dev, struct ib_udata *udata,
+			  struct tern_context_resp *resp)
+{
+	struct tern_context_req req = {};
+	int err = udata->inlen ?
+			  ib_copy_validate_udata_in(udata, req, features) :
+			  0;
+
+	if (err)
+		return err;
+	if (req.flags & ~TERN_CONTEXT_OWN_PROVIDER)
+		return -EOPNOTSUPP;
+	if (udata->outlen < offsetofend(struct tern_context_resp, cq_doorbell))
+		return -EINVAL;
+	resp->device_id = dev->pdev->device;
+	if (req.flags) {
+		resp->flags = req.flags |
+			      (dev->caps.atomics ? TERN_CONTEXT_ATOMICS : 0);
+		resp->features = req.features & dev->features;
+	}
+	return 0;
+}
+
 static int tern_alloc_ucontext(struct ib_ucontext *ibcontext,
 			       struct ib_udata *udata)
 {
 	struct tern_context *context = to_tern_context(ibcontext);
 	struct tern_dev *dev = to_tern_dev(ibcontext->device);
-	struct tern_context_resp resp = { .device_id = dev->pdev->device };
+	struct tern_context_resp *resp = &context->agreed;
 	u64 offsets[ARRAY_SIZE(context->mappings)];
 	int err;
 
-	if (udata->outlen < sizeof(resp))
-		return -EINVAL;
-	err = ib_is_udata_in_empty(udata);
+	err = tern_negotiate(dev, udata, resp);
 	if (err)
 		return err;
 	if (dev->caps.extended_db)
@@ -119,19 +141,41 @@ static int tern_alloc_ucontext(struct ib_ucontext *ibcontext,
 		return err;
 
 	err = tern_offer_page(context, TERN_SQ_DOORBELL, offsets,
-			      &resp.sq_doorbell);
+			      &resp->sq_doorbell);
 	if (!err)
 		err = tern_offer_page(context, TERN_RQ_DOORBELL, offsets,
-				      &resp.rq_doorbell);
+				      &resp->rq_doorbell);
 	if (!err)
 		err = tern_offer_page(context, TERN_CQ_DOORBELL, offsets,
-				      &resp.cq_doorbell);
+				      &resp->cq_doorbell);
 	if (!err)
-		err = ib_respond_udata(udata, resp);
+		err = ib_respond_udata(udata, *resp);
 	if (err)
 		tern_dealloc_ucontext(ibcontext);
 	return err;
 }
+
+/* For a process that imports the context. */
+static int tern_query_ucontext(struct ib_ucontext *ibcontext,
+			       struct uverbs_attr_bundle *attrs)
+{
+	const struct tern_context_resp *resp =
+		&to_tern_context(ibcontext)->agreed;
+
+	return uverbs_copy_to_struct_or_zero(
+		attrs, TERN_ATTR_QUERY_CONTEXT_RESP, resp, sizeof(*resp));
+}
+
+ADD_UVERBS_ATTRIBUTES_SIMPLE(
+	tern_query_context, UVERBS_OBJECT_DEVICE, UVERBS_METHOD_QUERY_CONTEXT,
+	UVERBS_ATTR_PTR_OUT(TERN_ATTR_QUERY_CONTEXT_RESP,
+			    UVERBS_ATTR_STRUCT(struct tern_context_resp,
+					       features),
+			    UA_MANDATORY));
+
+const struct uapi_definition tern_uapi[] = {
+	UAPI_DEF_CHAIN_OBJ_TREE(UVERBS_OBJECT_DEVICE, &tern_query_context), {}
+};
 
 static int tern_mmap(struct ib_ucontext *ibcontext, struct vm_area_struct *vma)
 {
@@ -167,6 +211,7 @@ const struct ib_device_ops tern_context_ops = {
 	.disassociate_ucontext = tern_disassociate_ucontext,
 	.mmap = tern_mmap,
 	.mmap_free = tern_mmap_free,
+	.query_ucontext = tern_query_ucontext,
 
 	INIT_RDMA_OBJ_SIZE(ib_ucontext, tern_context, ibcontext),
 };

@@ -3,6 +3,7 @@
 #ifndef TERN_CONTEXT_H
 #define TERN_CONTEXT_H
 
+#include <rdma/tern-abi.h>
 #include <rdma/uverbs_ioctl.h>
 
 #include "cmd.h"
@@ -15,18 +16,38 @@ enum tern_doorbell {
 
 struct tern_context {
 	struct ib_ucontext ibcontext;
+	struct tern_context_resp agreed; /* with the provider */
 	struct tern_db_pages pages; /* with extended doorbells */
 	struct rdma_user_mmap_entry *mappings[TERN_CQ_DOORBELL + 1];
 };
+
+extern const struct uapi_definition tern_uapi[];
+
+/* NULL for a caller in the kernel */
+static inline struct tern_context *tern_caller(struct ib_udata *udata)
+{
+	return rdma_udata_to_drv_context(udata, struct tern_context, ibcontext);
+}
+
+static inline bool tern_caller_is_stock(struct ib_udata *udata)
+{
+	return udata &&
+	       !(tern_caller(udata)->agreed.flags & TERN_CONTEXT_OWN_PROVIDER);
+}
+
+/* Whether the caller's queues are wide. */
+static inline bool tern_wants_wide(struct tern_dev *dev, struct ib_udata *udata)
+{
+	return (udata ? tern_caller(udata)->agreed.features : dev->features) &
+	       TERN_FEATURE_WIDE;
+}
 
 /* The caller's own pages, or NULL if it rings in the fixed space. */
 static inline const struct tern_db_pages *tern_db_pages(struct tern_dev *dev,
 							struct ib_udata *udata)
 {
-	struct tern_context *context = rdma_udata_to_drv_context(
-		udata, struct tern_context, ibcontext);
-
-	return context && dev->caps.extended_db ? &context->pages : NULL;
+	return udata && dev->caps.extended_db ? &tern_caller(udata)->pages :
+						NULL;
 }
 
 #endif

@@ -8,6 +8,10 @@
 #include "context.h"
 #include "cq.h"
 
+#define TERN_WIDE_CQ_FLAGS                         \
+	(IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION | \
+	 IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN)
+
 bool tern_cq_notify(struct tern_eq *eq, u32 cqn)
 {
 	struct tern_ids *cqs = &eq->dev->cqs;
@@ -38,24 +42,6 @@ bool tern_cq_error(struct tern_dev *dev, u32 cqn)
 	return cq;
 }
 
-static int tern_cq_get_memory(struct tern_dev *dev, struct tern_cq *cq,
-			      u32 depth, struct ib_udata *udata)
-{
-	struct tern_create_queue_req req;
-	int err;
-
-	if (!udata)
-		return tern_queue_alloc(dev, &cq->queue, &tern_cq_kind, depth);
-	err = ib_copy_validate_udata_in(udata, req, reserved);
-	if (err)
-		return err;
-	if (req.length < tern_queue_user_size(depth) ||
-	    udata->outlen < sizeof(struct tern_create_cq_resp))
-		return -EINVAL;
-	return tern_queue_pin(dev, &cq->queue, &tern_cq_kind, depth, req.buffer,
-			      req.records);
-}
-
 static int tern_create_cq(struct ib_cq *ibcq,
 			  const struct ib_cq_init_attr *attr,
 			  struct uverbs_attr_bundle *attrs)
@@ -63,30 +49,40 @@ static int tern_create_cq(struct ib_cq *ibcq,
 	struct ib_udata *udata = attrs ? &attrs->driver_udata : NULL;
 	struct tern_dev *dev = to_tern_dev(ibcq->device);
 	struct tern_cq *cq = to_tern_cq(ibcq);
+	struct tern_cq_params params = {
+		.wide = tern_wants_wide(dev, udata),
+		.ignore_overrun = attr->flags &
+				  IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN,
+		.queue = &cq->queue,
+		.db = tern_db_pages(dev, udata),
+	};
 	struct tern_create_cq_resp resp;
 	int err;
 
-	if (attr->flags)
+	if (attr->flags & ~(params.wide ? TERN_WIDE_CQ_FLAGS : 0))
 		return -EOPNOTSUPP;
 	if (!attr->cqe || attr->cqe > dev->caps.max_cq_depth ||
-	    attr->comp_vector >= dev->nr_ceqs)
+	    attr->comp_vector >= dev->nr_ceqs ||
+	    (udata && udata->outlen < sizeof(resp)))
 		return -EINVAL;
 	spin_lock_init(&cq->lock);
 	cq->eq = &dev->ceqs[attr->comp_vector];
+	cq->wide = params.wide;
+	params.eqn = cq->eq->vector;
 	ibcq->cqe = roundup_pow_of_two(attr->cqe);
 
 	err = tern_id_reserve(&dev->cqs, &cq->cqn, GFP_KERNEL);
 	if (err)
 		return err;
-	err = tern_cq_get_memory(dev, cq, ibcq->cqe, udata);
+	err = tern_queue_get(dev, &cq->queue, &tern_cq_kind, ibcq->cqe,
+			     sizeof(struct tern_cqe), udata);
 	if (err)
 		goto release_number;
 	resp = (struct tern_create_cq_resp){ cq->cqn, cq->queue.depth };
 	if (udata)
 		err = ib_respond_udata(udata, resp);
 	if (!err)
-		err = tern_cmd_create_cq(dev, cq->cqn, cq->eq->vector,
-					 &cq->queue, tern_db_pages(dev, udata));
+		err = tern_cmd_create_cq(dev, cq->cqn, &params);
 	if (err)
 		goto free_memory;
 	tern_id_publish(&dev->cqs, cq->cqn, cq);
@@ -140,4 +136,44 @@ const struct ib_device_ops tern_cq_ops = {
 	.req_notify_cq = tern_req_notify_cq,
 
 	INIT_RDMA_OBJ_SIZE(ib_cq, tern_cq, ibcq),
+};
+
+/* The adapter moves the entries, and refuses if they do not fit. */
+static int tern_resize_cq(struct ib_cq *ibcq, unsigned int entries,
+			  struct ib_udata *udata)
+{
+	struct tern_dev *dev = to_tern_dev(ibcq->device);
+	struct tern_cq *cq = to_tern_cq(ibcq);
+	struct tern_queue queue = {};
+	int err;
+
+	if (!cq->wide)
+		return -EOPNOTSUPP;
+	if (entries > dev->caps.max_cq_depth)
+		return -EINVAL;
+	err = tern_queue_get(dev, &queue, &tern_cq_kind,
+			     roundup_pow_of_two(entries),
+			     sizeof(struct tern_cqe), udata);
+	if (err)
+		return err;
+	scoped_guard(mutex, &dev->resize_lock) {
+		err = tern_cmd_resize(dev, TERN_CMD_RESIZE_CQ, cq->cqn, &queue);
+		if (!err) {
+			swap(cq->queue, queue);
+			ibcq->cqe = cq->queue.depth;
+		}
+	}
+	tern_queue_free(dev, &queue);
+	return err == -EIO ? -EINVAL : err;
+}
+
+static int tern_modify_cq(struct ib_cq *ibcq, u16 count, u16 period_us)
+{
+	return tern_cmd_moderate_cq(to_tern_dev(ibcq->device),
+				    to_tern_cq(ibcq)->cqn, count, period_us);
+}
+
+const struct ib_device_ops tern_wide_cq_ops = {
+	.modify_cq = tern_modify_cq,
+	.resize_user_cq = tern_resize_cq,
 };

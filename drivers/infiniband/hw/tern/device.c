@@ -3,13 +3,41 @@
 #include <net/addrconf.h>
 #include <rdma/ib_addr.h>
 #include <rdma/ib_mad.h>
-#include <rdma/tern-abi.h>
-#include <rdma/uverbs_ioctl.h>
 
+#include "context.h"
 #include "mr.h"
 #include "qp.h"
 
 #define TERN_MAX_MESSAGE BIT(31)
+
+/* A stock context sees these too, and is refused what it cannot drive. */
+static void tern_add_wide_limits(const struct tern_dev *dev,
+				 struct ib_device_attr *attr)
+{
+	attr->device_cap_flags |=
+		IB_DEVICE_MEM_WINDOW | IB_DEVICE_MEM_WINDOW_TYPE_2B |
+		IB_DEVICE_SRQ_RESIZE | IB_DEVICE_FLUSH_GLOBAL |
+		IB_DEVICE_ATOMIC_WRITE;
+	attr->masked_atomic_cap = attr->atomic_cap;
+	attr->max_send_sge = TERN_WIDE_MAX_SGE;
+	attr->max_recv_sge = TERN_WIDE_MAX_SGE;
+	attr->max_sge_rd = TERN_WIDE_MAX_SGE;
+	attr->max_mw = attr->max_mr;
+	attr->max_srq = TERN_MAX_SRQS - 1;
+	attr->max_srq_wr = TERN_MAX_QUEUE_DEPTH;
+	attr->max_srq_sge = TERN_WIDE_MAX_SGE;
+	attr->cq_caps.max_cq_moderation_count = U16_MAX;
+	attr->cq_caps.max_cq_moderation_period = U16_MAX;
+	attr->timestamp_mask = U64_MAX;
+	attr->hca_core_clock = TERN_CLOCK_KHZ;
+	if (!tern_is_roce(dev))
+		return;
+	attr->device_cap_flags |= IB_DEVICE_XRC;
+	attr->max_mcast_grp = TERN_MAX_GROUPS;
+	attr->max_mcast_qp_attach = TERN_MAX_GROUP_MEMBERS;
+	attr->max_total_mcast_qp_attach =
+		TERN_MAX_GROUPS * TERN_MAX_GROUP_MEMBERS;
+}
 
 static int tern_query_device(struct ib_device *ibdev,
 			     struct ib_device_attr *attr,
@@ -35,11 +63,6 @@ static int tern_query_device(struct ib_device *ibdev,
 	attr->max_send_sge = TERN_MAX_SEND_SGE;
 	attr->max_recv_sge = TERN_MAX_RECV_SGE;
 	attr->max_sge_rd = TERN_MAX_READ_SGE;
-	/*
-	 * This makes rdma_rw register a scattered buffer. It would otherwise
-	 * post a read for each page, more than nvmet can count for 1 MiB.
-	 */
-	attr->max_sgl_rd = TERN_MAX_READ_SGE;
 	attr->max_qp_rd_atom = TERN_MAX_READS;
 	attr->max_qp_init_rd_atom = TERN_MAX_READS;
 	attr->max_res_rd_atom = TERN_MAX_READS * attr->max_qp;
@@ -54,6 +77,13 @@ static int tern_query_device(struct ib_device *ibdev,
 		attr->max_ah = caps->max_ahs - 1;
 		attr->max_pkeys = 1;
 	}
+	if (tern_is_wide(dev))
+		tern_add_wide_limits(dev, attr);
+	/*
+	 * This makes rdma_rw register a buffer that one read cannot take. With
+	 * one SGE it would otherwise post more reads than nvmet can count.
+	 */
+	attr->max_sgl_rd = attr->max_sge_rd;
 	return ib_no_udata_io(udata);
 }
 
@@ -144,19 +174,43 @@ static const struct ib_device_ops tern_device_ops = {
 	.query_port = tern_query_port,
 };
 
+static void tern_set_ops(struct tern_dev *dev)
+{
+	bool roce = tern_is_roce(dev), wide = tern_is_wide(dev);
+	const struct {
+		const struct ib_device_ops *ops;
+		bool present;
+	} groups[] = {
+		{ &tern_device_ops, true },
+		{ &tern_context_ops, true },
+		{ &tern_pd_ops, true },
+		{ &tern_mr_ops, true },
+		{ &tern_cq_ops, true },
+		{ &tern_qp_ops, true },
+		{ &tern_stats_ops, true },
+		{ &tern_restrack_ops, true },
+		{ &tern_roce_ops, roce },
+		{ &tern_iwarp_ops, !roce },
+		{ &tern_wide_cq_ops, wide },
+		{ &tern_wide_mr_ops, wide },
+		{ &tern_mw_ops, wide },
+		{ &tern_srq_ops, wide },
+		{ &tern_xrcd_ops, wide && roce },
+		{ &tern_datagram_ops, wide && roce },
+	};
+
+	for (int i = 0; i < ARRAY_SIZE(groups); i++)
+		if (groups[i].present)
+			ib_set_device_ops(&dev->ibdev, groups[i].ops);
+}
+
 int tern_device_register(struct tern_dev *dev)
 {
-	static const struct ib_device_ops *const ops[] = {
-		&tern_device_ops, &tern_context_ops,  &tern_pd_ops,
-		&tern_mr_ops,	  &tern_cq_ops,	      &tern_qp_ops,
-		&tern_stats_ops,  &tern_restrack_ops,
-	};
 	struct ib_device *ibdev = &dev->ibdev;
 
-	for (int i = 0; i < ARRAY_SIZE(ops); i++)
-		ib_set_device_ops(ibdev, ops[i]);
-	ib_set_device_ops(ibdev,
-			  tern_is_roce(dev) ? &tern_roce_ops : &tern_iwarp_ops);
+	tern_set_ops(dev);
+	if (IS_ENABLED(CONFIG_INFINIBAND_USER_ACCESS))
+		ibdev->driver_def = tern_uapi;
 	ibdev->node_type = tern_is_roce(dev) ? RDMA_NODE_IB_CA : RDMA_NODE_RNIC;
 	strscpy(ibdev->node_desc, "Elastic RDMA adapter");
 	addrconf_addr_eui48((u8 *)&ibdev->node_guid, dev->netdev->perm_addr);

@@ -4,6 +4,7 @@
 #include "cmd.h"
 #include "cq.h"
 #include "qp.h"
+#include "srq.h"
 #include "trace.h"
 
 #define TERN_EQ_DEPTH 4096
@@ -70,9 +71,14 @@ static void tern_async_event(struct tern_eq *eq, u32 header, u32 number)
 	trace_tern_async_event(dev, type, number);
 	if (type == TERN_EVENT_CQ_ERROR)
 		known = tern_cq_error(dev, number);
+	else if (type == TERN_EVENT_SRQ_LIMIT && tern_is_wide(dev))
+		known = tern_srq_limit_reached(dev, number);
 	else
-		known = tern_qp_error(dev, number, type);
-	tern_count(dev, known ? TERN_ASYNC_ERRORS : TERN_STRAY_EVENTS);
+		known = tern_qp_event(dev, number, type);
+	if (!known)
+		tern_count(dev, TERN_STRAY_EVENTS);
+	else if (type < TERN_EVENT_ESTABLISHED)
+		tern_count(dev, TERN_ASYNC_ERRORS);
 }
 
 static void tern_completion_event(struct tern_eq *eq, u32 header, u32 number)

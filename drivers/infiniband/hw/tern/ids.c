@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <linux/random.h>
+
 #include "ids.h"
 
 void tern_ids_init(struct tern_ids *ids)
@@ -35,6 +37,16 @@ int tern_id_reserve(struct tern_ids *ids, u32 *id, gfp_t gfp)
 	err = __xa_alloc_cyclic(&ids->table, id, NULL, ids->limit, &ids->next,
 				gfp);
 	xa_unlock_irqrestore(&ids->table, flags);
+	return err < 0 ? -ENOMEM : 0;
+}
+
+/* The same for a number that nobody can guess. May sleep. */
+int tern_id_reserve_random(struct tern_ids *ids, u32 *id)
+{
+	u32 next = get_random_u32_inclusive(ids->limit.min, ids->limit.max);
+	int err = xa_alloc_cyclic_irq(&ids->table, id, NULL, ids->limit, &next,
+				      GFP_KERNEL);
+
 	return err < 0 ? -ENOMEM : 0;
 }
 

@@ -16,6 +16,7 @@ void tern_ids_init(struct tern_ids *ids);
 void tern_ids_set_range(struct tern_ids *ids, u32 first, u32 end);
 void tern_ids_destroy(struct tern_ids *ids);
 int tern_id_reserve(struct tern_ids *ids, u32 *id, gfp_t gfp);
+int tern_id_reserve_random(struct tern_ids *ids, u32 *id);
 int tern_id_claim(struct tern_ids *ids, u32 id);
 void tern_id_publish(struct tern_ids *ids, u32 id, void *object);
 void tern_id_release(struct tern_ids *ids, u32 id);

@@ -15,6 +15,7 @@ static int tern_tables_init(struct tern_dev *dev)
 		return -ENOMEM;
 	tern_ids_init(&dev->qps);
 	tern_ids_init(&dev->cqs);
+	tern_ids_init(&dev->srqs);
 	tern_ids_init(&dev->mrs);
 	tern_ids_init(&dev->pds);
 	tern_ids_init(&dev->ahs);
@@ -26,6 +27,7 @@ static void tern_tables_cleanup(struct tern_dev *dev)
 	tern_ids_destroy(&dev->ahs);
 	tern_ids_destroy(&dev->pds);
 	tern_ids_destroy(&dev->mrs);
+	tern_ids_destroy(&dev->srqs);
 	tern_ids_destroy(&dev->cqs);
 	tern_ids_destroy(&dev->qps);
 	dma_pool_destroy(dev->records);
@@ -40,6 +42,7 @@ static int tern_limits_init(struct tern_dev *dev)
 		return err;
 	tern_ids_set_range(&dev->qps, TERN_GSI_QPN + 1, caps->max_qps);
 	tern_ids_set_range(&dev->cqs, 1, caps->max_cqs);
+	tern_ids_set_range(&dev->srqs, 1, TERN_MAX_SRQS);
 	tern_ids_set_range(&dev->mrs, 1, caps->max_mrs);
 	tern_ids_set_range(&dev->pds, 1, TERN_MAX_PDS);
 	tern_ids_set_range(&dev->ahs, 1, caps->max_ahs);
@@ -82,6 +85,7 @@ static void tern_unwind(struct tern_dev *dev, unsigned int stages)
 	while (stages--)
 		if (tern_stages[stages].cleanup)
 			tern_stages[stages].cleanup(dev);
+	mutex_destroy(&dev->resize_lock);
 	mutex_destroy(&dev->fail_lock);
 	ib_dealloc_device(&dev->ibdev);
 }
@@ -94,6 +98,7 @@ static int tern_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 		return -ENOMEM;
 	dev->pdev = pdev;
 	mutex_init(&dev->fail_lock);
+	mutex_init(&dev->resize_lock);
 	pci_set_drvdata(pdev, dev);
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(tern_stages); i++) {

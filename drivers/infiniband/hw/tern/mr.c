@@ -5,14 +5,35 @@
 #include "mr.h"
 #include "pd.h"
 
-/* Without memory windows, the right to bind them is harmless. */
-#define TERN_MR_ACCESS                                      \
-	(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_READ |    \
-	 IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_ATOMIC | \
-	 IB_ACCESS_MW_BIND | IB_ACCESS_HUGETLB | IB_ACCESS_OPTIONAL)
+/* ib_core refuses the rights that depend on a capability which is absent. */
+#define TERN_MR_ACCESS                                                    \
+	(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_READ |                  \
+	 IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_ATOMIC |               \
+	 IB_ACCESS_MW_BIND | IB_ACCESS_FLUSH_GLOBAL | IB_ACCESS_HUGETLB | \
+	 IB_ACCESS_OPTIONAL)
 
 /* What the adapter is known to take for an MR without pages. */
 #define TERN_DMA_MR_PAGE_SHIFT 31
+
+/* The base adapter is known to work only with a first key byte of 0. */
+int tern_key_reserve(struct tern_dev *dev, u32 *key)
+{
+	bool random = tern_is_wide(dev);
+	u32 index;
+	int err;
+
+	err = random ? tern_id_reserve_random(&dev->mrs, &index) :
+		       tern_id_reserve(&dev->mrs, &index, GFP_KERNEL);
+	if (!err)
+		*key = FIELD_PREP(TERN_KEY_INDEX, index) |
+		       (random ? get_random_u8() : 0);
+	return err;
+}
+
+void tern_key_release(struct tern_dev *dev, u32 key)
+{
+	tern_id_release(&dev->mrs, FIELD_GET(TERN_KEY_INDEX, key));
+}
 
 static void tern_mr_free(struct tern_dev *dev, struct tern_mr *mr)
 {
@@ -21,34 +42,51 @@ static void tern_mr_free(struct tern_dev *dev, struct tern_mr *mr)
 	kfree(mr);
 }
 
+static struct tern_mr_params tern_mr_params(struct ib_pd *ibpd,
+					    const struct tern_mr *mr, u32 key)
+{
+	u32 access = tern_access_bits(mr->access);
+
+	if (mr->access & IB_ACCESS_MW_BIND &&
+	    tern_is_wide(to_tern_dev(ibpd->device)))
+		access |= TERN_ACCESS_BIND;
+	if (mr->access & IB_ACCESS_FLUSH_GLOBAL)
+		access |= TERN_ACCESS_FLUSH_GLOBAL;
+	return (struct tern_mr_params){
+		.key = key,
+		.pd = to_tern_pd(ibpd)->number,
+		.type = mr->type,
+		.access = access,
+		.start = mr->ibmr.iova,
+		.length = mr->ibmr.length,
+		.mtt = &mr->mtt,
+	};
+}
+
 /* Give @mr to the adapter, or free it. */
 static struct ib_mr *tern_mr_register(struct ib_pd *ibpd, struct tern_mr *mr,
 				      int access)
 {
 	struct tern_dev *dev = to_tern_dev(ibpd->device);
-	struct tern_mr_params params = {
-		.pd = to_tern_pd(ibpd)->number,
-		.type = mr->type,
-		.access = tern_access_bits(access),
-		.start = mr->ibmr.iova,
-		.length = mr->ibmr.length,
-		.mtt = &mr->mtt,
-	};
+	struct tern_mr_params params;
+	u32 key;
 	int err;
 
-	err = tern_id_reserve(&dev->mrs, &mr->index, GFP_KERNEL);
+	err = tern_key_reserve(dev, &key);
 	if (err)
 		goto free_mr;
-	params.key = FIELD_PREP(TERN_KEY_INDEX, mr->index);
+	mr->access = access;
+	params = tern_mr_params(ibpd, mr, key);
 	err = tern_cmd_register_mr(dev, &params);
 	if (err)
-		goto release_index;
-	mr->ibmr.lkey = params.key;
-	mr->ibmr.rkey = params.key;
+		goto release_key;
+	mr->index = FIELD_GET(TERN_KEY_INDEX, key);
+	mr->ibmr.lkey = key;
+	mr->ibmr.rkey = key;
 	return &mr->ibmr;
 
-release_index:
-	tern_id_release(&dev->mrs, mr->index);
+release_key:
+	tern_key_release(dev, key);
 free_mr:
 	tern_mr_free(dev, mr);
 	return ERR_PTR(err);
@@ -77,16 +115,14 @@ static u64 tern_mr_page_sizes(u64 length)
 	       GENMASK(ilog2((length - 1) / TERN_MTT_PAGE_ENTRIES), 0);
 }
 
-static struct ib_mr *tern_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length,
-				      u64 iova, int access,
-				      struct ib_dmah *dmah,
-				      struct ib_udata *udata)
+/* An MR that the adapter does not know yet */
+static struct tern_mr *tern_mr_pin(struct tern_dev *dev, u64 start, u64 length,
+				   u64 iova, int access)
 {
-	struct tern_dev *dev = to_tern_dev(ibpd->device);
 	struct tern_mr *mr;
 	int err;
 
-	if (dmah || access & ~TERN_MR_ACCESS)
+	if (access & ~TERN_MR_ACCESS)
 		return ERR_PTR(-EOPNOTSUPP);
 	if (!length || length > dev->caps.max_mr_size || iova + length < iova)
 		return ERR_PTR(-EINVAL);
@@ -97,7 +133,7 @@ static struct ib_mr *tern_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length,
 	mr->ibmr.iova = iova;
 	mr->ibmr.length = length;
 
-	mr->umem = ib_umem_get_va(ibpd->device, start, length, access);
+	mr->umem = ib_umem_get_va(&dev->ibdev, start, length, access);
 	if (IS_ERR(mr->umem)) {
 		err = PTR_ERR(mr->umem);
 		goto free_mr;
@@ -107,12 +143,62 @@ static struct ib_mr *tern_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length,
 				 TERN_INLINE_PAGES, dev->caps.multi_level_mtt);
 	if (err)
 		goto unpin;
-	return tern_mr_register(ibpd, mr, access);
+	return mr;
 
 unpin:
 	ib_umem_release(mr->umem);
 free_mr:
 	kfree(mr);
+	return ERR_PTR(err);
+}
+
+static struct ib_mr *tern_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length,
+				      u64 iova, int access,
+				      struct ib_dmah *dmah,
+				      struct ib_udata *udata)
+{
+	struct tern_mr *mr;
+
+	if (dmah)
+		return ERR_PTR(-EOPNOTSUPP);
+	mr = tern_mr_pin(to_tern_dev(ibpd->device), start, length, iova,
+			 access);
+	return IS_ERR(mr) ? ERR_CAST(mr) : tern_mr_register(ibpd, mr, access);
+}
+
+/* The key stays, and on failure so does everything else. */
+static struct ib_mr *tern_rereg_user_mr(struct ib_mr *ibmr, int flags,
+					u64 start, u64 length, u64 iova,
+					int access, struct ib_pd *ibpd,
+					struct ib_udata *udata)
+{
+	struct tern_dev *dev = to_tern_dev(ibmr->device);
+	struct tern_mr *mr = to_tern_mr(ibmr), *next;
+	struct tern_mr_params params;
+	int err;
+
+	if (!(flags & IB_MR_REREG_ACCESS))
+		access = mr->access;
+	/* New rights may need other pages, so they are always pinned anew. */
+	if (!(flags & IB_MR_REREG_TRANS)) {
+		if (mr->umem->owning_mm != current->mm)
+			return ERR_PTR(-EPERM);
+		start = mr->umem->address;
+		length = ibmr->length;
+		iova = ibmr->iova;
+	}
+	next = tern_mr_pin(dev, start, length, iova, access);
+	if (IS_ERR(next))
+		return ERR_CAST(next);
+	next->access = access;
+	params = tern_mr_params(ibpd, next, ibmr->lkey);
+	err = tern_cmd_reregister_mr(dev, &params);
+	if (!err) {
+		swap(mr->umem, next->umem);
+		swap(mr->mtt, next->mtt);
+		mr->access = access;
+	}
+	tern_mr_free(dev, next);
 	return ERR_PTR(err);
 }
 
@@ -168,10 +254,17 @@ static int tern_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 {
 	struct tern_dev *dev = to_tern_dev(ibmr->device);
 	struct tern_mr *mr = to_tern_mr(ibmr);
+	u32 key = FIELD_PREP(TERN_KEY_INDEX, mr->index) |
+		  (ibmr->lkey & TERN_KEY_BYTE);
+	int err;
 
-	tern_cmd_deregister_mr(dev, FIELD_PREP(TERN_KEY_INDEX, mr->index) |
-					    (ibmr->lkey & TERN_KEY_BYTE));
-	tern_id_release(&dev->mrs, mr->index);
+	err = tern_cmd_deregister_mr(
+		dev, key,
+		mr->access & IB_ACCESS_MW_BIND &&
+			atomic_read(&to_tern_pd(ibmr->pd)->windows));
+	if (err)
+		return err;
+	tern_key_release(dev, key);
 	tern_mr_free(dev, mr);
 	return 0;
 }
@@ -182,4 +275,8 @@ const struct ib_device_ops tern_mr_ops = {
 	.get_dma_mr = tern_get_dma_mr,
 	.map_mr_sg = tern_map_mr_sg,
 	.reg_user_mr = tern_reg_user_mr,
+};
+
+const struct ib_device_ops tern_wide_mr_ops = {
+	.rereg_user_mr = tern_rereg_user_mr,
 };

@@ -10,10 +10,13 @@
 #define TERN_MR_PAGE_SIZES GENMASK(TERN_MR_MAX_PAGE_SHIFT, TERN_PAGE_SHIFT)
 #define TERN_MAX_FAST_REG_PAGES 512
 
+struct tern_dev;
+
 struct tern_mr {
 	struct ib_mr ibmr;
 	enum tern_mr_type type;
 	u32 index;
+	int access; /* IB_ACCESS_* */
 	struct tern_mtt mtt;
 	struct ib_umem *umem; /* user memory */
 	u32 mapped_pages; /* fast registration */
@@ -23,6 +26,9 @@ static inline struct tern_mr *to_tern_mr(struct ib_mr *ibmr)
 {
 	return container_of(ibmr, struct tern_mr, ibmr);
 }
+
+int tern_key_reserve(struct tern_dev *dev, u32 *key);
+void tern_key_release(struct tern_dev *dev, u32 key);
 
 static inline u32 tern_access_bits(int access)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
-/* Protection domains. To the adapter, one is only a number to compare. */
+/* Protection and XRC domains. To the adapter, one is a number to compare. */
 #ifndef TERN_PD_H
 #define TERN_PD_H
 
@@ -8,11 +8,22 @@
 struct tern_pd {
 	struct ib_pd ibpd;
 	u32 number;
+	atomic_t windows;
+};
+
+struct tern_xrcd {
+	struct ib_xrcd ibxrcd;
+	u32 number;
 };
 
 static inline struct tern_pd *to_tern_pd(struct ib_pd *ibpd)
 {
 	return container_of(ibpd, struct tern_pd, ibpd);
+}
+
+static inline struct tern_xrcd *to_tern_xrcd(struct ib_xrcd *ibxrcd)
+{
+	return container_of(ibxrcd, struct tern_xrcd, ibxrcd);
 }
 
 #endif

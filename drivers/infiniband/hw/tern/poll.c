@@ -2,27 +2,11 @@
 /* Polling and arming kernel CQs. Nothing in a CQE is trusted. */
 #include "cq.h"
 #include "qp.h"
+#include "srq.h"
 #include "trace.h"
 
-static enum ib_wc_status tern_wc_status(u8 status)
-{
-	switch (status) {
-	case TERN_WC_SUCCESS:
-		return IB_WC_SUCCESS;
-	case TERN_WC_RECV_KEY ... TERN_WC_RECV_WRAP:
-		return IB_WC_REM_ACCESS_ERR;
-	case TERN_WC_BAD_SQE:
-		return IB_WC_LOC_QP_OP_ERR;
-	case TERN_WC_SEND_KEY ... TERN_WC_SEND_WRAP:
-		return IB_WC_LOC_ACCESS_ERR;
-	case TERN_WC_FLUSHED:
-		return IB_WC_WR_FLUSH_ERR;
-	case TERN_WC_RETRY_EXCEEDED:
-		return IB_WC_RETRY_EXC_ERR;
-	default:
-		return IB_WC_GENERAL_ERR;
-	}
-}
+static_assert((int)TERN_EXACT_RNR_EXCEEDED == (int)IB_WC_RNR_RETRY_EXC_ERR &&
+	      (int)TERN_EXACT_GENERAL == (int)IB_WC_GENERAL_ERR);
 
 /* The outstanding request whose first slot has this counter, or NULL. */
 static const struct tern_wr *tern_wq_find(const struct tern_wq *wq, u16 counter)
@@ -33,8 +17,8 @@ static const struct tern_wr *tern_wq_find(const struct tern_wq *wq, u16 counter)
 	/* Pairs with tern_wq_push(). */
 	if (!tern_counter_within(counter, wq->ci, smp_load_acquire(&wq->pi)))
 		return NULL;
-	return wr->counter == counter &&
-			       (u16)(wr->sequence - wq->tail) < wq->max_wr ?
+	return wr->counter == counter && (u16)(wr->sequence - wq->tail) <
+						 wq->shape.max_wr ?
 		       wr :
 		       NULL;
 }
@@ -54,8 +38,12 @@ static void tern_decode_datagram(const struct tern_cqe *cqe, struct ib_wc *wc)
 	wc->wc_flags |= IB_WC_GRH | IB_WC_WITH_NETWORK_HDR_TYPE;
 	wc->network_hdr_type = word & TERN_CQE_IPV6 ? RDMA_NETWORK_IPV6 :
 						      RDMA_NETWORK_IPV4;
-	wc->sl = FIELD_GET(TERN_CQE_SL, word);
-	wc->src_qp = FIELD_GET(TERN_CQE_SOURCE_QPN, word);
+	if (to_tern_qp(wc->qp)->wide) {
+		wc->src_qp = FIELD_GET(TERN_CQE_WIDE_SOURCE_QPN, word);
+	} else {
+		wc->sl = FIELD_GET(TERN_CQE_SL, word);
+		wc->src_qp = FIELD_GET(TERN_CQE_SOURCE_QPN, word);
+	}
 }
 
 /* Returns false if no receive can have ended like this. */
@@ -64,7 +52,7 @@ static bool tern_decode_receive(const struct tern_cqe *cqe,
 {
 	u32 min_length = 0;
 
-	if (wc->qp->qp_type != IB_QPT_RC) {
+	if (to_tern_qp(wc->qp)->type == TERN_QP_UD) {
 		tern_decode_datagram(cqe, wc);
 		min_length = TERN_GRH_SIZE;
 	}
@@ -90,46 +78,83 @@ static bool tern_decode_receive(const struct tern_cqe *cqe,
 	return wc->byte_len >= min_length && wc->byte_len <= wr->length;
 }
 
+static bool tern_cqe_is_receive(const struct tern_cqe *cqe)
+{
+	return FIELD_GET(TERN_CQE_QUEUE, be32_to_cpu(cqe->header)) !=
+	       TERN_QUEUE_SEND;
+}
+
+/* Retire the request that @cqe names. Returns false if there is none on @cq. */
+static bool tern_take_request(struct tern_cq *cq, struct tern_qp *qp,
+			      const struct tern_cqe *cqe, struct tern_wr *taken)
+{
+	bool receive = tern_cqe_is_receive(cqe);
+	struct tern_wq *wq = receive ? &qp->rq : &qp->sq;
+	u16 counter = be32_to_cpu(cqe->counter);
+	const struct tern_wr *wr;
+	struct tern_srq_wr shared;
+
+	if (qp->user ||
+	    &cq->ibcq != (receive ? qp->ibqp.recv_cq : qp->ibqp.send_cq))
+		return false;
+	if (receive && qp->ibqp.srq) {
+		if (!tern_srq_retire(to_tern_srq(qp->ibqp.srq), counter,
+				     &shared))
+			return false;
+		*taken = (struct tern_wr){ shared.wr_id, shared.length,
+					   counter };
+		return true;
+	}
+	if (!wq->shape.depth || (receive && counter != wq->ci))
+		return false;
+	wr = tern_wq_find(wq, counter);
+	if (!wr)
+		return false;
+	*taken = *wr;
+	tern_wq_retire(wq, taken);
+	return true;
+}
+
 /* Returns false if the entry names nothing that is outstanding on this CQ. */
 static bool tern_decode_cqe(struct tern_cq *cq, struct tern_qp *qp,
 			    const struct tern_cqe *cqe, struct ib_wc *wc)
 {
 	u32 header = be32_to_cpu(cqe->header);
-	u16 counter = be32_to_cpu(cqe->counter);
-	u8 status = FIELD_GET(TERN_CQE_STATUS, header);
-	bool receive = FIELD_GET(TERN_CQE_QUEUE, header) != TERN_QUEUE_SEND;
-	struct tern_wq *wq = receive ? &qp->rq : &qp->sq;
-	const struct tern_wr *wr;
+	bool receive = tern_cqe_is_receive(cqe);
+	struct tern_wr wr;
 
-	if (&cq->ibcq != (receive ? qp->ibqp.recv_cq : qp->ibqp.send_cq) ||
-	    tern_qp_is_user(qp) || (receive && counter != wq->ci))
+	if (!tern_take_request(cq, qp, cqe, &wr))
 		return false;
-	wr = tern_wq_find(wq, counter);
-	if (!wr)
-		return false;
-
 	*wc = (struct ib_wc){
-		.wr_id = wr->wr_id,
-		.status = tern_wc_status(status),
-		.opcode = receive ? IB_WC_RECV : wr->opcode,
-		.vendor_err = status,
+		.wr_id = wr.wr_id,
+		.status = (enum ib_wc_status)tern_cqe_status(header, qp->wide),
+		.opcode = receive ? IB_WC_RECV : wr.opcode,
+		.vendor_err = FIELD_GET(TERN_CQE_STATUS, header),
 		.byte_len = be32_to_cpu(cqe->length),
 		.qp = &qp->ibqp,
 		.port_num = TERN_PORT,
 	};
-	if (receive && !status && !tern_decode_receive(cqe, wr, wc)) {
+	if (receive && !wc->status && !tern_decode_receive(cqe, &wr, wc)) {
 		tern_count(qp->dev, TERN_BAD_COMPLETIONS);
 		wc->status = IB_WC_GENERAL_ERR;
 		wc->byte_len = 0;
 	}
-	tern_wq_retire(wq, wr);
 
-	if (status && status != TERN_WC_FLUSHED)
+	if (wc->status && wc->status != IB_WC_WR_FLUSH_ERR)
 		tern_count(qp->dev, TERN_COMPLETION_ERRORS);
-	if (status && qp->ibqp.qp_type == IB_QPT_RC && !READ_ONCE(qp->stopped))
+	if (wc->status && qp->type == TERN_QP_RC && !READ_ONCE(qp->stopped))
 		tern_qp_mark_stopped(qp);
-	trace_tern_completion(qp->dev, cq->cqn, counter, wc);
+	trace_tern_completion(qp->dev, cq->cqn, wr.counter, wc);
 	return true;
+}
+
+static void tern_cq_publish_ci(struct tern_cq *cq)
+{
+	if (!cq->wide)
+		return;
+	/* The adapter may overwrite the entries as soon as it sees this. */
+	mb();
+	WRITE_ONCE(*cq->queue.ring.record, cpu_to_le64(cq->ci));
 }
 
 int tern_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
@@ -170,6 +195,8 @@ int tern_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
 	}
 	if (qp)
 		tern_qp_put(qp);
+	if (polled || skipped)
+		tern_cq_publish_ci(cq);
 	return polled;
 }
 
@@ -186,7 +213,10 @@ int tern_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 		 FIELD_PREP(TERN_DB_EVENT_COUNT, READ_ONCE(cq->events) % 4) |
 		 (cq->ci & TERN_DB_CI);
 	cq->arms++;
-	tern_ring_doorbell(&cq->queue.ring, value);
+	if (cq->wide)
+		writeq(value, cq->queue.ring.doorbell);
+	else
+		tern_ring_doorbell(&cq->queue.ring, value);
 	return flags & IB_CQ_REPORT_MISSED_EVENTS &&
 	       tern_ring_cqe(&cq->queue.ring, cq->ci);
 }
@@ -194,12 +224,12 @@ int tern_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 /**
  * tern_cq_purge() - Remove the unpolled entries of one QP.
  * @cq: a kernel CQ
- * @qpn: a QP for which the adapter writes no more entries
+ * @qp: a QP for which the adapter writes no more entries
  *
  * The other entries move towards the newest, because the adapter goes on
  * writing after that one.
  */
-void tern_cq_purge(struct tern_cq *cq, u32 qpn)
+void tern_cq_purge(struct tern_cq *cq, struct tern_qp *qp)
 {
 	const __be32 owner = cpu_to_be32(TERN_CQE_OWNER);
 	struct tern_ring *ring = &cq->queue.ring;
@@ -213,12 +243,17 @@ void tern_cq_purge(struct tern_cq *cq, u32 qpn)
 		struct tern_cqe kept =
 			*(struct tern_cqe *)tern_ring_entry(ring, --from);
 		struct tern_cqe *target;
+		struct tern_wr dropped;
 
-		if (be32_to_cpu(kept.qpn) == qpn)
+		if (be32_to_cpu(kept.qpn) == qp->qpn) {
+			if (qp->ibqp.srq && tern_cqe_is_receive(&kept))
+				tern_take_request(cq, qp, &kept, &dropped);
 			continue;
+		}
 		target = tern_ring_entry(ring, --to);
 		kept.header = (kept.header & ~owner) | (target->header & owner);
 		*target = kept;
 	}
 	cq->ci = to;
+	tern_cq_publish_ci(cq);
 }

@@ -9,11 +9,12 @@
 static bool tern_wq_is_full(const struct tern_wq *wq)
 {
 	/* Pairs with tern_wq_retire(): a retired entry is no longer read. */
-	return (u16)(wq->head - smp_load_acquire(&wq->tail)) >= wq->max_wr;
+	return (u16)(wq->head - smp_load_acquire(&wq->tail)) >=
+	       wq->shape.max_wr;
 }
 
 static void tern_wq_push(struct tern_wq *wq, struct tern_wr wr,
-			 const void *entry)
+			 const void *entry, unsigned int slots)
 {
 	struct tern_ring *ring = &wq->queue.ring;
 
@@ -21,13 +22,15 @@ static void tern_wq_push(struct tern_wq *wq, struct tern_wr wr,
 	wr.counter = wq->pi;
 	wr.sequence = wq->head++;
 	wq->wrs[tern_ring_index(ring, wq->pi)] = wr;
-	tern_ring_write(ring, wq->pi, entry, wr.slots);
+	tern_ring_write(ring, wq->pi, entry, slots);
 	/* Pairs with tern_wq_find(): a poller sees the request with the PI. */
 	smp_store_release(&wq->pi, wq->pi + wr.slots);
 }
 
 static void tern_reflush_if_stopped(struct tern_qp *qp)
 {
+	if (qp->wide)
+		return;
 	/* Pairs with queue_work() in tern_qp_mark_stopped(). */
 	smp_mb();
 	if (unlikely(READ_ONCE(qp->stopped)))
@@ -51,9 +54,9 @@ static int tern_post_one_send(struct tern_qp *qp,
 	trace_tern_post_send(qp->dev, qp->qpn, context->pi, wr);
 	tern_wq_push(&qp->sq,
 		     (struct tern_wr){ .wr_id = wr->wr_id,
-				       .slots = summary.slots,
+				       .slots = summary.entries,
 				       .opcode = summary.completion },
-		     &sqe);
+		     &sqe, summary.slots);
 	return 0;
 }
 
@@ -64,7 +67,10 @@ int tern_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	struct tern_sqe_context context = {
 		.qpn = qp->qpn,
 		.qkey = READ_ONCE(qp->attr.qkey),
-		.datagram = ibqp->qp_type != IB_QPT_RC,
+		.type = qp->type,
+		.max_sge = qp->sq.shape.max_sge,
+		.max_inline = qp->sq.shape.max_inline,
+		.wide = qp->wide,
 		.signal_all = qp->signal_all,
 		.atomics = qp->dev->caps.atomics,
 	};
@@ -88,24 +94,30 @@ int tern_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	return err;
 }
 
+static void tern_rq_doorbell(struct tern_qp *qp)
+{
+	tern_ring_doorbell(&qp->rq.queue.ring,
+			   FIELD_PREP(TERN_DB_QPN, qp->qpn) | qp->rq.pi);
+}
+
 static int tern_post_one_recv(struct tern_qp *qp, const struct ib_recv_wr *wr)
 {
+	struct tern_wr posted = { .wr_id = wr->wr_id, .slots = 1 };
 	struct tern_rqe rqe;
-	int err;
+	int slots;
 
+	if (qp->ibqp.srq)
+		return -EINVAL;
 	if (tern_wq_is_full(&qp->rq))
 		return -ENOMEM;
-	err = tern_encode_rqe(qp->qpn, qp->rq.pi, wr, &rqe);
-	if (err)
-		return err;
+	slots = tern_encode_rqe(qp->qpn, qp->rq.pi, qp->rq.shape.max_sge, wr,
+				&rqe, &posted.length);
+	if (slots < 0)
+		return slots;
+	if (qp->wide)
+		rqe.count = cpu_to_le32(wr->num_sge);
 	trace_tern_post_recv(qp->dev, qp->qpn, qp->rq.pi, wr);
-	tern_wq_push(&qp->rq,
-		     (struct tern_wr){ .wr_id = wr->wr_id,
-				       .length = le32_to_cpu(rqe.sge.length),
-				       .slots = 1 },
-		     &rqe);
-	/* The adapter is known to work only with one doorbell for each RQE. */
-	tern_ring_doorbell(&qp->rq.queue.ring, le64_to_cpu(rqe.header));
+	tern_wq_push(&qp->rq, posted, &rqe, slots);
 	return 0;
 }
 
@@ -113,6 +125,7 @@ int tern_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 		   const struct ib_recv_wr **bad_wr)
 {
 	struct tern_qp *qp = to_tern_qp(ibqp);
+	const struct ib_recv_wr *first = wr;
 	int err = 0;
 
 	guard(spinlock_irqsave)(&qp->rq.lock);
@@ -125,8 +138,13 @@ int tern_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 			*bad_wr = wr;
 			break;
 		}
+		/* The base adapter is known to work only with a doorbell for each. */
+		if (!qp->wide)
+			tern_rq_doorbell(qp);
 		wr = next;
 	}
+	if (qp->wide && wr != first)
+		tern_rq_doorbell(qp);
 	tern_reflush_if_stopped(qp);
 	return err;
 }
@@ -142,7 +160,7 @@ int tern_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 void tern_qp_mark_stopped(struct tern_qp *qp)
 {
 	WRITE_ONCE(qp->stopped, true);
-	if (!tern_qp_is_user(qp))
+	if (!qp->user && !qp->wide)
 		queue_work(qp->dev->wq, &qp->reflush);
 }
 
@@ -164,6 +182,8 @@ static void tern_wq_restart(struct tern_wq *wq)
 {
 	struct tern_ring *ring = &wq->queue.ring;
 
+	if (!ring->depth)
+		return;
 	guard(spinlock_irqsave)(&wq->lock);
 	memset(ring->entries, 0, ring->depth * ring->entry_size);
 	WRITE_ONCE(*ring->record, 0);

@@ -7,6 +7,7 @@
 #include "iwarp.h"
 #include "pd.h"
 #include "qp.h"
+#include "srq.h"
 
 /**
  * tern_qp_get() - Find a QP and keep it from being destroyed.
@@ -33,58 +34,107 @@ void tern_qp_put(struct tern_qp *qp)
 		complete(&qp->unused);
 }
 
+static enum ib_event_type tern_qp_event_type(const struct tern_qp *qp,
+					     enum tern_event type)
+{
+	if (type == TERN_EVENT_QP_ACCESS)
+		return IB_EVENT_QP_ACCESS_ERR;
+	if (type == TERN_EVENT_QP_RECEIVE)
+		return IB_EVENT_QP_REQ_ERR;
+	if (type == TERN_EVENT_ESTABLISHED && qp->wide)
+		return IB_EVENT_COMM_EST;
+	if (type == TERN_EVENT_DRAINED && qp->wide)
+		return IB_EVENT_SQ_DRAINED;
+	if (type == TERN_EVENT_LAST_WQE && qp->ibqp.srq)
+		return IB_EVENT_QP_LAST_WQE_REACHED;
+	return IB_EVENT_QP_FATAL;
+}
+
 /* Report an event of the AEQ. Returns whether there is such a QP. */
-bool tern_qp_error(struct tern_dev *dev, u32 qpn, enum tern_event type)
+bool tern_qp_event(struct tern_dev *dev, u32 qpn, enum tern_event type)
 {
 	struct tern_qp *qp = tern_qp_get(dev, qpn);
-	struct ib_event event = { .device = &dev->ibdev,
-				  .event = IB_EVENT_QP_FATAL };
+	struct ib_event event = { .device = &dev->ibdev };
 
 	if (!qp)
 		return false;
-	if (type == TERN_EVENT_QP_ACCESS)
-		event.event = IB_EVENT_QP_ACCESS_ERR;
-	else if (type == TERN_EVENT_QP_RECEIVE)
-		event.event = IB_EVENT_QP_REQ_ERR;
+	event.event = tern_qp_event_type(qp, type);
 	event.element.qp = &qp->ibqp;
-	tern_qp_mark_stopped(qp);
+	if (event.event != IB_EVENT_COMM_EST &&
+	    event.event != IB_EVENT_SQ_DRAINED)
+		tern_qp_mark_stopped(qp);
 	if (qp->ibqp.event_handler)
 		qp->ibqp.event_handler(&event, qp->ibqp.qp_context);
 	tern_qp_put(qp);
 	return true;
 }
 
-static int tern_check_qp_attr(struct tern_dev *dev,
-			      const struct ib_qp_init_attr *attr, bool user)
+/* Returns an enum tern_qp_type, or -EOPNOTSUPP. */
+static int tern_qp_type(const struct tern_qp *qp, enum ib_qp_type type)
 {
-	const struct ib_qp_cap *cap = &attr->cap;
-	bool datagram = attr->qp_type == IB_QPT_UD ||
-			attr->qp_type == IB_QPT_GSI;
-
+	if (type == IB_QPT_RC)
+		return TERN_QP_RC;
+	if (!tern_is_roce(qp->dev))
+		return -EOPNOTSUPP;
 	/* The stock provider would post RC layouts to a UD QP. */
-	if (datagram ? user || !tern_is_roce(dev) : attr->qp_type != IB_QPT_RC)
+	if ((type == IB_QPT_UD || type == IB_QPT_GSI) &&
+	    (qp->wide || !qp->user))
+		return TERN_QP_UD;
+	if (type == IB_QPT_UC && qp->wide)
+		return TERN_QP_UC;
+	/* A kernel's work request cannot name an SRQ. */
+	if (type == IB_QPT_XRC_INI && qp->wide && qp->user)
+		return TERN_QP_XRC_SEND;
+	if (type == IB_QPT_XRC_TGT && qp->wide)
+		return TERN_QP_XRC_RECV;
+	return -EOPNOTSUPP;
+}
+
+/* Check what is asked for, and shape the queues that this type of QP has. */
+static int tern_qp_shape(struct tern_qp *qp, const struct ib_qp_init_attr *attr)
+{
+	bool sends = qp->type != TERN_QP_XRC_RECV;
+	bool receives = sends && qp->type != TERN_QP_XRC_SEND;
+	const struct ib_qp_cap *cap = &attr->cap;
+	u32 max_wr = tern_max_qp_wr(qp->dev), min_wr = !qp->wide;
+
+	if (attr->create_flags || attr->rwq_ind_tbl || (attr->srq && !qp->wide))
 		return -EOPNOTSUPP;
-	if (attr->create_flags || attr->srq || attr->rwq_ind_tbl)
-		return -EOPNOTSUPP;
-	if (!attr->send_cq || !attr->recv_cq || !cap->max_send_wr ||
-	    !cap->max_recv_wr || cap->max_send_wr > tern_max_qp_wr(dev) ||
-	    cap->max_recv_wr > tern_max_qp_wr(dev) ||
-	    cap->max_send_sge > TERN_MAX_SEND_SGE ||
-	    cap->max_recv_sge > TERN_MAX_RECV_SGE ||
-	    cap->max_inline_data > TERN_MAX_INLINE)
+	if ((sends && !attr->send_cq) || (receives && !attr->recv_cq) ||
+	    (attr->srq && (!receives || attr->srq->srq_type != IB_SRQT_BASIC)))
 		return -EINVAL;
+	if (sends) {
+		if (cap->max_send_wr < min_wr || cap->max_send_wr > max_wr ||
+		    cap->max_send_sge > (qp->wide ? TERN_WIDE_MAX_SGE :
+						    TERN_MAX_SEND_SGE) ||
+		    cap->max_inline_data >
+			    (qp->wide ? TERN_WIDE_MAX_INLINE : TERN_MAX_INLINE))
+			return -EINVAL;
+		qp->sq.shape = tern_sq_shape(qp->wide, cap->max_send_wr,
+					     cap->max_send_sge,
+					     cap->max_inline_data);
+	}
+	if (receives && !attr->srq) {
+		if (cap->max_recv_wr < min_wr || cap->max_recv_wr > max_wr ||
+		    cap->max_recv_sge >
+			    (qp->wide ? TERN_WIDE_MAX_SGE : TERN_MAX_RECV_SGE))
+			return -EINVAL;
+		qp->rq.shape =
+			tern_rq_shape(cap->max_recv_wr, cap->max_recv_sge);
+	}
 	return 0;
 }
 
 static int tern_wq_alloc(struct tern_dev *dev, struct tern_wq *wq,
-			 const struct tern_queue_kind *kind, u32 depth)
+			 const struct tern_queue_kind *kind)
 {
 	int err;
 
-	wq->wrs = kvzalloc_objs(*wq->wrs, depth);
+	wq->wrs = kvzalloc_objs(*wq->wrs, wq->shape.depth);
 	if (!wq->wrs)
 		return -ENOMEM;
-	err = tern_queue_alloc(dev, &wq->queue, kind, depth);
+	err = tern_queue_alloc(dev, &wq->queue, kind, wq->shape.depth,
+			       wq->shape.stride);
 	if (err)
 		kvfree(wq->wrs);
 	return err;
@@ -96,19 +146,14 @@ static void tern_wq_free(struct tern_dev *dev, struct tern_wq *wq)
 	kvfree(wq->wrs);
 }
 
-static u32 tern_sq_slots(const struct tern_qp *qp)
-{
-	return qp->sq.max_wr * TERN_SQE_MAX_SLOTS;
-}
-
 static int tern_qp_alloc_queues(struct tern_qp *qp)
 {
 	int err;
 
-	err = tern_wq_alloc(qp->dev, &qp->sq, &tern_sq_kind, tern_sq_slots(qp));
+	err = tern_wq_alloc(qp->dev, &qp->sq, &tern_sq_kind);
 	if (err)
 		return err;
-	err = tern_wq_alloc(qp->dev, &qp->rq, &tern_rq_kind, qp->rq.max_wr);
+	err = tern_wq_alloc(qp->dev, &qp->rq, &tern_rq_kind);
 	if (err)
 		tern_wq_free(qp->dev, &qp->sq);
 	return err;
@@ -116,11 +161,12 @@ static int tern_qp_alloc_queues(struct tern_qp *qp)
 
 static int tern_qp_pin_queues(struct tern_qp *qp, struct ib_udata *udata)
 {
+	const struct tern_wq_shape *sq = &qp->sq.shape, *rq = &qp->rq.shape;
 	struct tern_create_qp_resp resp = {
 		.qpn = qp->qpn,
-		.sq_slots = tern_sq_slots(qp),
-		.rq_depth = qp->rq.max_wr,
-		.rq_offset = tern_queue_user_size(tern_sq_slots(qp)),
+		.sq_slots = sq->depth,
+		.rq_depth = rq->depth,
+		.rq_offset = tern_queue_user_size(sq->depth, sq->stride),
 	};
 	struct tern_create_queue_req req;
 	int err;
@@ -128,16 +174,18 @@ static int tern_qp_pin_queues(struct tern_qp *qp, struct ib_udata *udata)
 	err = ib_copy_validate_udata_in(udata, req, reserved);
 	if (err)
 		return err;
-	if (req.length < resp.rq_offset + tern_queue_user_size(resp.rq_depth) ||
+	if (req.length < resp.rq_offset +
+				 tern_queue_user_size(rq->depth, rq->stride) ||
 	    udata->outlen < sizeof(resp))
 		return -EINVAL;
 	err = ib_respond_udata(udata, resp) ?:
 		      tern_queue_pin(qp->dev, &qp->sq.queue, &tern_sq_kind,
-				     resp.sq_slots, req.buffer, req.records);
+				     sq->depth, sq->stride, req.buffer,
+				     req.records);
 	if (err)
 		return err;
-	err = tern_queue_pin(qp->dev, &qp->rq.queue, &tern_rq_kind,
-			     resp.rq_depth, req.buffer + resp.rq_offset,
+	err = tern_queue_pin(qp->dev, &qp->rq.queue, &tern_rq_kind, rq->depth,
+			     rq->stride, req.buffer + resp.rq_offset,
 			     req.records + sizeof(__le64));
 	if (err)
 		tern_wq_free(qp->dev, &qp->sq);
@@ -146,10 +194,9 @@ static int tern_qp_pin_queues(struct tern_qp *qp, struct ib_udata *udata)
 
 static void tern_qp_init(struct tern_qp *qp, struct ib_qp_init_attr *attr)
 {
-	qp->sq.max_wr = roundup_pow_of_two(attr->cap.max_send_wr);
-	qp->rq.max_wr = roundup_pow_of_two(attr->cap.max_recv_wr);
 	qp->signal_all = attr->sq_sig_type == IB_SIGNAL_ALL_WR;
-	qp->state = IB_QPS_RESET;
+	/* By convention, an iWARP QP that is idle is in INIT. */
+	qp->state = tern_is_roce(qp->dev) ? IB_QPS_RESET : IB_QPS_INIT;
 	spin_lock_init(&qp->sq.lock);
 	spin_lock_init(&qp->rq.lock);
 	mutex_init(&qp->state_lock);
@@ -157,12 +204,33 @@ static void tern_qp_init(struct tern_qp *qp, struct ib_qp_init_attr *attr)
 	init_completion(&qp->unused);
 	INIT_WORK(&qp->reflush, tern_qp_reflush);
 
-	attr->cap.max_send_wr = qp->sq.max_wr;
-	attr->cap.max_recv_wr = qp->rq.max_wr;
-	attr->cap.max_send_sge = TERN_MAX_SEND_SGE;
-	attr->cap.max_recv_sge = TERN_MAX_RECV_SGE;
-	attr->cap.max_inline_data = TERN_MAX_INLINE;
+	attr->cap.max_send_wr = qp->sq.shape.max_wr;
+	attr->cap.max_recv_wr = qp->rq.shape.max_wr;
+	attr->cap.max_send_sge = qp->sq.shape.max_sge;
+	attr->cap.max_recv_sge = qp->rq.shape.max_sge;
+	attr->cap.max_inline_data = qp->sq.shape.max_inline;
 	qp->attr.cap = attr->cap;
+}
+
+static int tern_qp_announce(struct tern_qp *qp,
+			    const struct ib_qp_init_attr *attr,
+			    struct ib_udata *udata)
+{
+	const struct tern_qp_params params = {
+		.qpn = qp->qpn,
+		.pd = qp->type == TERN_QP_XRC_RECV ?
+			      to_tern_xrcd(attr->xrcd)->number :
+			      to_tern_pd(qp->ibqp.pd)->number,
+		.type = qp->type,
+		.queues = { &qp->sq.queue, &qp->rq.queue },
+		.cqns = { tern_cqn(attr->send_cq), tern_cqn(attr->recv_cq) },
+		.db = tern_db_pages(qp->dev, udata),
+		.wide = qp->wide,
+		.privileged = !qp->user,
+		.srqn = attr->srq ? to_tern_srq(attr->srq)->srqn : 0,
+	};
+
+	return tern_cmd_create_qp(qp->dev, &params, &qp->cookie);
 }
 
 static int tern_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
@@ -170,13 +238,20 @@ static int tern_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 {
 	struct tern_dev *dev = to_tern_dev(ibqp->device);
 	struct tern_qp *qp = to_tern_qp(ibqp);
-	struct tern_qp_params params;
 	int err;
 
-	err = tern_check_qp_attr(dev, attr, udata);
+	qp->dev = dev;
+	qp->wide = tern_wants_wide(dev, udata);
+	qp->stock = tern_caller_is_stock(udata);
+	/* A receiving XRC QP belongs to its domain, and comes without udata. */
+	qp->user = udata || attr->qp_type == IB_QPT_XRC_TGT;
+	err = tern_qp_type(qp, attr->qp_type);
+	if (err < 0)
+		return err;
+	qp->type = err;
+	err = tern_qp_shape(qp, attr);
 	if (err)
 		return err;
-	qp->dev = dev;
 	tern_qp_init(qp, attr);
 
 	qp->qpn = TERN_GSI_QPN;
@@ -190,16 +265,7 @@ static int tern_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 	if (err)
 		goto release_number;
 
-	params = (struct tern_qp_params){
-		.qpn = qp->qpn,
-		.pd = to_tern_pd(ibqp->pd)->number,
-		.type = attr->qp_type == IB_QPT_RC ? TERN_QP_RC : TERN_QP_UD,
-		.queues = { &qp->sq.queue, &qp->rq.queue },
-		.cqns = { to_tern_cq(attr->send_cq)->cqn,
-			  to_tern_cq(attr->recv_cq)->cqn },
-		.db = tern_db_pages(dev, udata),
-	};
-	err = tern_cmd_create_qp(dev, &params, &qp->cookie);
+	err = tern_qp_announce(qp, attr, udata);
 	if (err)
 		goto free_queues;
 	ibqp->qp_num = qp->qpn;
@@ -217,11 +283,11 @@ release_number:
 /* The adapter must have finished with the QP. User CQs are not ours to edit. */
 void tern_qp_purge_cqs(struct tern_qp *qp)
 {
-	if (tern_qp_is_user(qp))
+	if (qp->user)
 		return;
-	tern_cq_purge(to_tern_cq(qp->ibqp.send_cq), qp->qpn);
+	tern_cq_purge(to_tern_cq(qp->ibqp.send_cq), qp);
 	if (qp->ibqp.recv_cq != qp->ibqp.send_cq)
-		tern_cq_purge(to_tern_cq(qp->ibqp.recv_cq), qp->qpn);
+		tern_cq_purge(to_tern_cq(qp->ibqp.recv_cq), qp);
 }
 
 static int tern_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
@@ -229,6 +295,11 @@ static int tern_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	struct tern_qp *qp = to_tern_qp(ibqp);
 	struct tern_dev *dev = qp->dev;
 
+	/* A poller that no longer finds the QP cannot return receives to the SRQ. */
+	if (ibqp->srq && !qp->user) {
+		tern_qp_stop(qp, IB_QPS_ERR);
+		tern_qp_purge_cqs(qp);
+	}
 	tern_id_hide(&dev->qps, qp->qpn);
 	/* Ending its connection makes iw_cm drop its reference. */
 	tern_qp_stop(qp, IB_QPS_ERR);

@@ -19,7 +19,7 @@ struct tern_wr {
 
 struct tern_wq {
 	struct tern_queue queue;
-	u32 max_wr;
+	struct tern_wq_shape shape;
 
 	/* The rest is for kernel QPs. */
 	spinlock_t lock; /* guards pi and head; any context */
@@ -34,7 +34,11 @@ struct tern_qp {
 	struct tern_wq sq, rq;
 	u32 qpn;
 	u32 cookie;
+	enum tern_qp_type type;
 	bool signal_all;
+	bool wide;
+	bool user; /* the driver neither posts to it nor polls for it */
+	bool stock; /* that provider cannot restart its queues */
 
 	/* One for being in the table, and one for each tern_qp_get(). */
 	refcount_t refs;
@@ -43,9 +47,9 @@ struct tern_qp {
 	struct mutex state_lock; /* guards the next three */
 	enum ib_qp_state state;
 	struct ib_qp_attr attr; /* as it was set */
-	bool spent; /* a user QP whose counters the adapter has forgotten */
+	bool spent; /* a stock QP whose counters the adapter has forgotten */
 
-	/* Posts to a stopped kernel QP complete only on a reflush command. */
+	/* Posts to a stopped base QP complete only on a reflush command. */
 	bool stopped;
 	struct work_struct reflush;
 
@@ -57,11 +61,6 @@ static inline struct tern_qp *to_tern_qp(struct ib_qp *ibqp)
 	return container_of(ibqp, struct tern_qp, ibqp);
 }
 
-static inline bool tern_qp_is_user(const struct tern_qp *qp)
-{
-	return qp->sq.queue.umem;
-}
-
 static inline u32 tern_max_qp_wr(const struct tern_dev *dev)
 {
 	return min(dev->caps.max_rq_depth, TERN_MAX_SEND_WR);
@@ -69,7 +68,7 @@ static inline u32 tern_max_qp_wr(const struct tern_dev *dev)
 
 struct tern_qp *tern_qp_get(struct tern_dev *dev, u32 qpn);
 void tern_qp_put(struct tern_qp *qp);
-bool tern_qp_error(struct tern_dev *dev, u32 qpn, enum tern_event type);
+bool tern_qp_event(struct tern_dev *dev, u32 qpn, enum tern_event type);
 void tern_qp_purge_cqs(struct tern_qp *qp);
 
 /* qp_state.c */

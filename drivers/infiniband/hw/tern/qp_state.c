@@ -26,10 +26,10 @@ static void tern_qp_enter(struct tern_qp *qp, struct tern_transition transition,
 	if (!(transition.flags & TERN_RESTARTS))
 		return;
 	qp->attr = (struct ib_qp_attr){ .cap = qp->attr.cap };
-	if (tern_qp_is_user(qp))
+	if (qp->stock)
 		qp->spent = tern_queue_was_rung(&qp->sq.queue) ||
 			    tern_queue_was_rung(&qp->rq.queue);
-	else
+	else if (!qp->user)
 		tern_qp_restart(qp);
 }
 
@@ -39,7 +39,7 @@ static int tern_qp_move(struct tern_qp *qp, enum ib_qp_state from,
 {
 	struct tern_dev *dev = qp->dev;
 	struct tern_transition transition =
-		tern_transition(dev->protocol, from, to);
+		tern_transition(dev->protocol, qp->wide, from, to);
 	int err = 0;
 
 	if (!(transition.flags & TERN_ALLOWED))
@@ -69,7 +69,8 @@ void tern_qp_stop(struct tern_qp *qp, enum ib_qp_state state)
 
 static struct tern_transition tern_qp_connecting(struct tern_qp *qp)
 {
-	return tern_transition(TERN_PROTOCOL_IWARP, qp->state, IB_QPS_RTS);
+	return tern_transition(TERN_PROTOCOL_IWARP, qp->wide, qp->state,
+			       IB_QPS_RTS);
 }
 
 /* Whether an iWARP QP can be connected. */
@@ -126,7 +127,7 @@ static int tern_modify_roce(struct tern_qp *qp, const struct ib_qp_attr *attr,
 	if (qp->spent && to != IB_QPS_RESET) {
 		tern_warn(
 			qp->dev,
-			"QP %u has carried work, and its provider cannot restart it after a reset; create a new QP\n",
+			"QP %u has carried work, and its provider cannot restart it after a reset; create a new QP, or use the tern provider\n",
 			qp->qpn);
 		return -EOPNOTSUPP;
 	}
@@ -144,7 +145,7 @@ static int tern_modify_iwarp(struct tern_qp *qp, const struct ib_qp_attr *attr,
 	enum ib_qp_state to = mask & IB_QP_STATE ? attr->qp_state : qp->state;
 
 	if (mask & (IB_QP_AV | IB_QP_DEST_QPN) ||
-	    tern_transition(TERN_PROTOCOL_IWARP, qp->state, to).flags &
+	    tern_transition(TERN_PROTOCOL_IWARP, qp->wide, qp->state, to).flags &
 		    TERN_BY_CM) {
 		tern_warn(
 			qp->dev,
@@ -155,13 +156,15 @@ static int tern_modify_iwarp(struct tern_qp *qp, const struct ib_qp_attr *attr,
 	return tern_qp_move(qp, qp->state, to, NULL);
 }
 
-static int tern_check_attr(const struct ib_qp_attr *attr, int mask)
+static int tern_check_attr(const struct tern_qp *qp,
+			   const struct ib_qp_attr *attr, int mask)
 {
 	if (mask & ~IB_QP_ATTR_STANDARD_BITS || mask & IB_QP_ALT_PATH ||
 	    mask & IB_QP_CAP ||
 	    (mask & IB_QP_PATH_MIG_STATE &&
 	     attr->path_mig_state != IB_MIG_MIGRATED) ||
-	    (mask & IB_QP_EN_SQD_ASYNC_NOTIFY && attr->en_sqd_async_notify))
+	    (mask & IB_QP_EN_SQD_ASYNC_NOTIFY && attr->en_sqd_async_notify &&
+	     !(qp->wide && tern_is_roce(qp->dev))))
 		return -EOPNOTSUPP;
 	if ((mask & IB_QP_PORT && attr->port_num != TERN_PORT) ||
 	    (mask & IB_QP_PKEY_INDEX && attr->pkey_index) ||
@@ -217,10 +220,16 @@ int tern_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		   struct ib_udata *udata)
 {
 	struct tern_qp *qp = to_tern_qp(ibqp);
-	int err = tern_check_attr(attr, mask);
+	int err = tern_check_attr(qp, attr, mask);
 
 	if (err)
 		return err;
+	/* An iWARP QP must lose its connection before it starts again. */
+	if (!tern_is_roce(qp->dev) && qp->wide && mask & IB_QP_STATE &&
+	    attr->qp_state == IB_QPS_RESET) {
+		tern_qp_stop(qp, IB_QPS_SQD);
+		tern_iwarp_qp_stopped(qp);
+	}
 	scoped_guard(mutex, &qp->state_lock) {
 		err = tern_is_roce(qp->dev) ? tern_modify_roce(qp, attr, mask) :
 					      tern_modify_iwarp(qp, attr, mask);
@@ -257,6 +266,8 @@ int tern_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		.qp_context = ibqp->qp_context,
 		.send_cq = ibqp->send_cq,
 		.recv_cq = ibqp->recv_cq,
+		.srq = ibqp->srq,
+		.xrcd = ibqp->xrcd,
 		.cap = attr->cap,
 		.sq_sig_type = qp->signal_all ? IB_SIGNAL_ALL_WR :
 						IB_SIGNAL_REQ_WR,

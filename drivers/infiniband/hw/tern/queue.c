@@ -2,6 +2,7 @@
 #include <rdma/ib_umem.h>
 #include <rdma/iter.h>
 #include <rdma/tern-abi.h>
+#include <rdma/uverbs_ioctl.h>
 
 #include "queue.h"
 #include "tern.h"
@@ -21,6 +22,13 @@ const struct tern_queue_kind tern_rq_kind = {
 	.kernel_doorbell = TERN_DB_RQ_SPACE,
 };
 
+const struct tern_queue_kind tern_srq_kind = {
+	.max_page_shift = TERN_KERNEL_CQ_PAGE_SHIFT,
+	.kernel_page_shift = TERN_KERNEL_CQ_PAGE_SHIFT,
+	.max_inline_pages = 1,
+	.kernel_doorbell = TERN_DB_RQ_SPACE,
+};
+
 const struct tern_queue_kind tern_cq_kind = {
 	.max_page_shift = TERN_KERNEL_CQ_PAGE_SHIFT,
 	.kernel_page_shift = TERN_KERNEL_CQ_PAGE_SHIFT,
@@ -28,22 +36,25 @@ const struct tern_queue_kind tern_cq_kind = {
 	.kernel_doorbell = TERN_DB_CQ_SPACE,
 };
 
-static_assert(sizeof(struct tern_cqe) == TERN_SLOT_SIZE);
-
 int tern_queue_alloc(struct tern_dev *dev, struct tern_queue *queue,
-		     const struct tern_queue_kind *kind, u32 depth)
+		     const struct tern_queue_kind *kind, u32 depth, u32 stride)
 {
-	int err = tern_ring_alloc(dev, &queue->ring, depth, TERN_SLOT_SIZE,
-				  kind->kernel_doorbell);
+	int err;
 
+	if (!depth)
+		return 0;
+	err = tern_ring_alloc(dev, &queue->ring, depth, stride,
+			      kind->kernel_doorbell);
 	if (err)
 		return err;
 	queue->depth = depth;
+	queue->stride = stride;
 	queue->record_dma = queue->ring.record_dma;
 	queue->mtt = (struct tern_mtt){
 		.root = { queue->ring.dma },
 		.nr_pages = 1,
-		.page_shift = kind->kernel_page_shift,
+		.page_shift = max_t(u8, kind->kernel_page_shift,
+				    ilog2(depth * stride)),
 	};
 	return 0;
 }
@@ -82,9 +93,9 @@ int tern_mtt_from_umem(struct tern_dev *dev, struct tern_mtt *mtt,
 	return 0;
 }
 
-size_t tern_queue_user_size(u32 depth)
+size_t tern_queue_user_size(u32 depth, u32 stride)
 {
-	return ALIGN((size_t)depth * TERN_SLOT_SIZE, TERN_ABI_ALIGN);
+	return ALIGN((size_t)depth * stride, TERN_ABI_ALIGN);
 }
 
 /*
@@ -92,11 +103,13 @@ size_t tern_queue_user_size(u32 depth)
  * the program has not yet written would otherwise be replaced when it does.
  */
 int tern_queue_pin(struct tern_dev *dev, struct tern_queue *queue,
-		   const struct tern_queue_kind *kind, u32 depth, u64 addr,
-		   u64 record)
+		   const struct tern_queue_kind *kind, u32 depth, u32 stride,
+		   u64 addr, u64 record)
 {
 	int err;
 
+	if (!depth)
+		return 0;
 	if (!IS_ALIGNED(addr, TERN_ABI_ALIGN) ||
 	    !IS_ALIGNED(record, sizeof(__le64)))
 		return -EINVAL;
@@ -105,7 +118,7 @@ int tern_queue_pin(struct tern_dev *dev, struct tern_queue *queue,
 	if (IS_ERR(queue->record_umem))
 		return PTR_ERR(queue->record_umem);
 	queue->umem = ib_umem_get_va(&dev->ibdev, addr,
-				     tern_queue_user_size(depth),
+				     tern_queue_user_size(depth, stride),
 				     IB_ACCESS_LOCAL_WRITE);
 	if (IS_ERR(queue->umem)) {
 		err = PTR_ERR(queue->umem);
@@ -118,6 +131,7 @@ int tern_queue_pin(struct tern_dev *dev, struct tern_queue *queue,
 		goto unpin_ring;
 
 	queue->depth = depth;
+	queue->stride = stride;
 	queue->offset = addr & (BIT(queue->mtt.page_shift) - 1);
 	queue->record_dma = ib_umem_start_dma_addr(queue->record_umem);
 	return 0;
@@ -129,8 +143,29 @@ unpin_record:
 	return err;
 }
 
+/* Pin the one ring that @udata names, or without @udata allocate one. */
+int tern_queue_get(struct tern_dev *dev, struct tern_queue *queue,
+		   const struct tern_queue_kind *kind, u32 depth, u32 stride,
+		   struct ib_udata *udata)
+{
+	struct tern_create_queue_req req;
+	int err;
+
+	if (!udata)
+		return tern_queue_alloc(dev, queue, kind, depth, stride);
+	err = ib_copy_validate_udata_in(udata, req, reserved);
+	if (err)
+		return err;
+	if (req.length < tern_queue_user_size(depth, stride))
+		return -EINVAL;
+	return tern_queue_pin(dev, queue, kind, depth, stride, req.buffer,
+			      req.records);
+}
+
 void tern_queue_free(struct tern_dev *dev, struct tern_queue *queue)
 {
+	if (!queue->depth)
+		return;
 	if (!queue->umem) {
 		tern_ring_free(dev, &queue->ring);
 		return;

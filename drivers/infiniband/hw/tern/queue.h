@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
-/* The memory of a CQ, SQ or RQ: the kernel's own, or pinned for a user. */
+/* The memory of a CQ or work queue: the kernel's own, or pinned for a user. */
 #ifndef TERN_QUEUE_MEMORY_H
 #define TERN_QUEUE_MEMORY_H
 
 #include "mtt.h"
 #include "ring.h"
 
+struct ib_udata;
 struct ib_umem;
 
 /* What the commands that create queues can describe. */
@@ -16,10 +17,12 @@ struct tern_queue_kind {
 	u32 kernel_doorbell;
 };
 
-extern const struct tern_queue_kind tern_sq_kind, tern_rq_kind, tern_cq_kind;
+extern const struct tern_queue_kind tern_sq_kind, tern_rq_kind, tern_srq_kind,
+	tern_cq_kind;
 
 struct tern_queue {
-	u32 depth;
+	u32 depth; /* 0 if there is no memory */
+	u32 stride;
 	struct tern_mtt mtt;
 	u32 offset; /* in the first page */
 	dma_addr_t record_dma;
@@ -28,12 +31,15 @@ struct tern_queue {
 };
 
 int tern_queue_alloc(struct tern_dev *dev, struct tern_queue *queue,
-		     const struct tern_queue_kind *kind, u32 depth);
+		     const struct tern_queue_kind *kind, u32 depth, u32 stride);
 int tern_queue_pin(struct tern_dev *dev, struct tern_queue *queue,
-		   const struct tern_queue_kind *kind, u32 depth, u64 addr,
-		   u64 record);
+		   const struct tern_queue_kind *kind, u32 depth, u32 stride,
+		   u64 addr, u64 record);
+int tern_queue_get(struct tern_dev *dev, struct tern_queue *queue,
+		   const struct tern_queue_kind *kind, u32 depth, u32 stride,
+		   struct ib_udata *udata);
 void tern_queue_free(struct tern_dev *dev, struct tern_queue *queue);
-size_t tern_queue_user_size(u32 depth);
+size_t tern_queue_user_size(u32 depth, u32 stride);
 bool tern_queue_was_rung(const struct tern_queue *queue);
 
 int tern_mtt_from_umem(struct tern_dev *dev, struct tern_mtt *mtt,

@@ -37,9 +37,9 @@ static int tern_fill_qp(struct sk_buff *msg, struct ib_qp *ibqp)
 	const size_t kernel_only = 4;
 	struct tern_qp *qp = to_tern_qp(ibqp);
 	const struct tern_detail details[] = {
-		{ "pd", to_tern_pd(ibqp->pd)->number },
-		{ "send_cqn", to_tern_cq(ibqp->send_cq)->cqn },
-		{ "recv_cqn", to_tern_cq(ibqp->recv_cq)->cqn },
+		{ "pd", ibqp->pd ? to_tern_pd(ibqp->pd)->number : 0 },
+		{ "send_cqn", tern_cqn(ibqp->send_cq) },
+		{ "recv_cqn", tern_cqn(ibqp->recv_cq) },
 		{ "sq_slots", qp->sq.queue.depth },
 		{ "rq_depth", qp->rq.queue.depth },
 		{ "cookie", qp->cookie },
@@ -50,9 +50,9 @@ static int tern_fill_qp(struct sk_buff *msg, struct ib_qp *ibqp)
 		{ "rq_ci", READ_ONCE(qp->rq.ci) },
 	};
 
-	return tern_put_details(
-		msg, details,
-		ARRAY_SIZE(details) - (tern_qp_is_user(qp) ? kernel_only : 0));
+	return tern_put_details(msg, details,
+				ARRAY_SIZE(details) -
+					(qp->user ? kernel_only : 0));
 }
 
 static int tern_fill_cq(struct sk_buff *msg, struct ib_cq *ibcq)

@@ -35,13 +35,16 @@ static inline void *tern_ring_entry(const struct tern_ring *ring, u32 counter)
 	       (size_t)tern_ring_index(ring, counter) * ring->entry_size;
 }
 
-/* Copy @slots entries into the ring, wrapping around its end. */
+/* Copy @slots slots to the entry at @counter, wrapping around the ring's end. */
 static inline void tern_ring_write(const struct tern_ring *ring, u32 counter,
 				   const void *data, unsigned int slots)
 {
-	for (unsigned int i = 0; i < slots; i++)
-		memcpy(tern_ring_entry(ring, counter + i),
-		       data + i * TERN_SLOT_SIZE, TERN_SLOT_SIZE);
+	u32 start = counter * ring->entry_size;
+	u32 mask = ring->depth * ring->entry_size - 1;
+
+	for (u32 at = 0; at < slots * TERN_SLOT_SIZE; at += TERN_SLOT_SIZE)
+		memcpy(ring->entries + ((start + at) & mask), data + at,
+		       TERN_SLOT_SIZE);
 }
 
 static inline void tern_ring_doorbell(const struct tern_ring *ring, u64 value)

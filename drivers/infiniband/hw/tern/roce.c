@@ -2,6 +2,7 @@
 #include <linux/if_vlan.h>
 #include <rdma/ib_mad.h>
 
+#include "context.h"
 #include "mr.h"
 #include "pd.h"
 #include "qp.h"
@@ -83,8 +84,8 @@ int tern_roce_qp_params(const struct tern_qp *qp, const struct ib_qp_attr *attr,
 	};
 	if (mask & IB_QP_DEST_QPN) {
 		dest_qpn = attr->dest_qp_num;
-		/* Cut to the adapter's 20 bits, it would name another QP. */
-		if (!FIELD_FIT(TERN_MODIFY_QPN, dest_qpn))
+		/* Cut to the adapter's width, it would name another QP. */
+		if (dest_qpn > (qp->wide ? IB_QPN_MASK : TERN_MODIFY_QPN))
 			return -EINVAL;
 		params->mask |= TERN_SET_DEST_QPN;
 		params->dest_qpn = dest_qpn;
@@ -95,6 +96,8 @@ int tern_roce_qp_params(const struct tern_qp *qp, const struct ib_qp_attr *attr,
 			       rdma_get_udp_sport(attr->ah_attr.grh.flow_label,
 						  qp->qpn, dest_qpn));
 	}
+	if (mask & IB_QP_EN_SQD_ASYNC_NOTIFY && attr->en_sqd_async_notify)
+		params->mask |= TERN_SET_REPORT_DRAINED;
 	if (mask & IB_QP_QKEY) {
 		params->mask |= TERN_SET_QKEY;
 		params->qkey = attr->qkey;
@@ -129,9 +132,12 @@ static int tern_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init,
 	struct tern_dev *dev = to_tern_dev(ibah->device);
 	struct tern_ah *ah = to_tern_ah(ibah);
 	struct tern_ah_entry *entry;
+	struct tern_number_resp resp = {};
 	struct tern_av av;
 	int err;
 
+	if (udata && !tern_wants_wide(dev, udata))
+		return -EOPNOTSUPP;
 	entry = kzalloc_obj(*entry, gfp);
 	if (!entry)
 		return -ENOMEM;
@@ -148,6 +154,9 @@ static int tern_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init,
 		       rdma_flow_label_to_udp_sport(
 			       init->ah_attr->grh.flow_label ?: entry->number));
 	err = tern_cmd_create_ah(dev, entry->number, entry->pd, &av, may_sleep);
+	resp.number = entry->number;
+	if (!err && udata)
+		err = ib_respond_udata(udata, resp);
 	if (err) {
 		queue_work(dev->wq, &entry->release);
 		return err;
@@ -182,4 +191,27 @@ const struct ib_device_ops tern_roce_ops = {
 	.query_pkey = tern_query_pkey,
 
 	INIT_RDMA_OBJ_SIZE(ib_ah, tern_ah, ibah),
+};
+
+static int tern_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
+{
+	return tern_cmd_set_membership(to_tern_dev(ibqp->device), ibqp->qp_num,
+				       gid, true);
+}
+
+/* A QP cannot be destroyed until this has succeeded. */
+static int tern_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
+{
+	int err = tern_cmd_set_membership(to_tern_dev(ibqp->device),
+					  ibqp->qp_num, gid, false);
+
+	if (err == -ENODEV)
+		return 0;
+	return err ? -EINVAL : 0;
+}
+
+const struct ib_device_ops tern_datagram_ops = {
+	.attach_mcast = tern_attach_mcast,
+	.create_user_ah = tern_create_ah,
+	.detach_mcast = tern_detach_mcast,
 };

@@ -5,10 +5,11 @@
  * Lock order, outermost first:
  *
  *   tern_iwarp.lock > tern_qp.state_lock > tern_dev.fail_lock   (mutexes)
+ *   tern_dev.resize_lock > tern_dev.fail_lock                   (mutexes)
  *   tern_cq.lock > tern_ids.table's lock                        (spinlocks)
  *
- * tern_wq.lock, tern_cmdq.lock and tern_iwarp.ready_lock nest inside these,
- * and nothing nests inside them.
+ * tern_wq.lock, tern_srq.lock, tern_cmdq.lock and tern_iwarp.ready_lock nest
+ * inside these, and nothing nests inside them.
  */
 #ifndef TERN_H
 #define TERN_H
@@ -60,7 +61,8 @@ struct tern_dev {
 	struct dma_pool *records;
 	struct workqueue_struct *wq;
 
-	struct tern_ids qps, cqs, mrs, pds, ahs;
+	struct tern_ids qps, cqs, srqs, mrs, pds, ahs;
+	struct mutex resize_lock; /* of any CQ or SRQ */
 
 	struct net_device *netdev; /* fixed while ibdev is registered */
 	struct notifier_block netdev_notifier;
@@ -81,6 +83,11 @@ static inline struct tern_dev *to_tern_dev(struct ib_device *ibdev)
 static inline bool tern_is_roce(const struct tern_dev *dev)
 {
 	return dev->protocol == TERN_PROTOCOL_ROCE;
+}
+
+static inline bool tern_is_wide(const struct tern_dev *dev)
+{
+	return dev->features & TERN_FEATURE_WIDE;
 }
 
 static inline void tern_count(struct tern_dev *dev, enum tern_counter counter)
@@ -113,5 +120,8 @@ void tern_netdev_module_exit(void);
 extern const struct ib_device_ops tern_context_ops, tern_pd_ops, tern_mr_ops,
 	tern_cq_ops, tern_qp_ops, tern_stats_ops, tern_restrack_ops,
 	tern_roce_ops, tern_iwarp_ops;
+/* These need wide queues, and the last two RoCEv2. */
+extern const struct ib_device_ops tern_wide_cq_ops, tern_wide_mr_ops,
+	tern_mw_ops, tern_srq_ops, tern_xrcd_ops, tern_datagram_ops;
 
 #endif

@@ -72,12 +72,15 @@ static const struct tern_transition tern_iwarp_table[NR_STATES][NR_STATES] = {
 };
 
 /* The result has no flags if the change is not allowed. */
-struct tern_transition tern_transition(enum tern_protocol protocol,
+struct tern_transition tern_transition(enum tern_protocol protocol, bool wide,
 				       enum ib_qp_state from,
 				       enum ib_qp_state to)
 {
 	if (from >= NR_STATES || to >= NR_STATES)
 		return (struct tern_transition){};
+	if (protocol == TERN_PROTOCOL_IWARP && wide && to == IB_QPS_RESET)
+		return (struct tern_transition)TELL(TERN_IWARP_IDLE,
+						    TERN_RESTARTS);
 	return protocol == TERN_PROTOCOL_ROCE ? tern_roce_table[from][to] :
 						tern_iwarp_table[from][to];
 }

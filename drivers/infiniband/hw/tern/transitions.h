@@ -22,7 +22,7 @@ struct tern_transition {
 	u8 code; /* the adapter's name for the new state */
 };
 
-struct tern_transition tern_transition(enum tern_protocol protocol,
+struct tern_transition tern_transition(enum tern_protocol protocol, bool wide,
 				       enum ib_qp_state from,
 				       enum ib_qp_state to);
 

@@ -24,13 +24,15 @@ static void tern_set_rdma(union tern_sqe *sqe, u64 addr, u32 key)
 }
 
 /* The SGEs of an inline request have kernel addresses. */
-static int tern_encode_payload(const struct ib_send_wr *wr, union tern_sqe *sqe,
+static int tern_encode_payload(const struct tern_sqe_context *context,
+			       const struct ib_send_wr *wr, union tern_sqe *sqe,
 			       unsigned int offset)
 {
-	bool is_inline = wr->send_flags & IB_SEND_INLINE;
+	bool is_inline = wr->send_flags & IB_SEND_INLINE &&
+			 wr->opcode != IB_WR_RDMA_READ;
 	u64 length = 0;
 
-	if (wr->num_sge < 0 || wr->num_sge > TERN_MAX_SEND_SGE)
+	if (wr->num_sge < 0 || wr->num_sge > context->max_sge)
 		return -EINVAL;
 	for (int i = 0; i < wr->num_sge; i++) {
 		const struct ib_sge *from = &wr->sg_list[i];
@@ -39,7 +41,8 @@ static int tern_encode_payload(const struct ib_send_wr *wr, union tern_sqe *sqe,
 		size_t size = is_inline ? from->length : sizeof(sge);
 
 		length += from->length;
-		if (length > (is_inline ? TERN_MAX_INLINE : TERN_MAX_LENGTH))
+		if (length >
+		    (is_inline ? context->max_inline : TERN_MAX_LENGTH))
 			return -EINVAL;
 		memcpy(sqe->bytes + offset,
 		       is_inline ? (void *)(uintptr_t)from->addr : &sge, size);
@@ -47,9 +50,9 @@ static int tern_encode_payload(const struct ib_send_wr *wr, union tern_sqe *sqe,
 	}
 	sqe->data.length = cpu_to_le32(length);
 	sqe->header = cpu_to_le64(
-		is_inline ?
-			TERN_SQE_INLINE | FIELD_PREP(TERN_SQE_COUNT, length) :
-			FIELD_PREP(TERN_SQE_COUNT, wr->num_sge));
+		is_inline ? TERN_SQE_INLINE |
+				    FIELD_PREP(TERN_SQE_COUNT, (u8)length) :
+			    FIELD_PREP(TERN_SQE_COUNT, wr->num_sge));
 	return offset;
 }
 
@@ -62,8 +65,9 @@ static int tern_encode_send(const struct tern_sqe_context *context,
 		sqe->data.immediate = wr->ex.imm_data;
 	else if (wr->opcode == IB_WR_SEND_WITH_INV)
 		sqe->data.invalidate_key = cpu_to_le32(wr->ex.invalidate_rkey);
-	if (!context->datagram)
-		return tern_encode_payload(wr, sqe, TERN_SQE_RC_SEND_PAYLOAD);
+	if (context->type != TERN_QP_UD)
+		return tern_encode_payload(context, wr, sqe,
+					   TERN_SQE_RC_SEND_PAYLOAD);
 
 	ud = ud_wr(wr);
 	sqe->data.ud.qkey = cpu_to_le32(ud->remote_qkey & TERN_CONTROLLED_QKEY ?
@@ -71,7 +75,7 @@ static int tern_encode_send(const struct tern_sqe_context *context,
 						ud->remote_qkey);
 	sqe->data.ud.qpn = cpu_to_le32(ud->remote_qpn);
 	sqe->data.ud.ah = cpu_to_le32(to_tern_ah(ud->ah)->entry->number);
-	return tern_encode_payload(wr, sqe, TERN_SQE_PAYLOAD);
+	return tern_encode_payload(context, wr, sqe, TERN_SQE_PAYLOAD);
 }
 
 static int tern_encode_write(const struct tern_sqe_context *context,
@@ -80,7 +84,7 @@ static int tern_encode_write(const struct tern_sqe_context *context,
 	if (wr->opcode == IB_WR_RDMA_WRITE_WITH_IMM)
 		sqe->data.immediate = wr->ex.imm_data;
 	tern_set_rdma(sqe, rdma_wr(wr)->remote_addr, rdma_wr(wr)->rkey);
-	return tern_encode_payload(wr, sqe, TERN_SQE_PAYLOAD);
+	return tern_encode_payload(context, wr, sqe, TERN_SQE_PAYLOAD);
 }
 
 static int tern_encode_read(const struct tern_sqe_context *context,
@@ -114,7 +118,8 @@ static int tern_encode_atomic(const struct tern_sqe_context *context,
 		return -EOPNOTSUPP;
 	if (wr->num_sge != 1 || local->length != sizeof(u64))
 		return -EINVAL;
-	if (wr->opcode == IB_WR_ATOMIC_CMP_AND_SWP) {
+	if (wr->opcode == IB_WR_ATOMIC_CMP_AND_SWP ||
+	    wr->opcode == IB_WR_MASKED_ATOMIC_CMP_AND_SWP) {
 		sqe->atomic.swap_add = cpu_to_le64(atomic->swap);
 		sqe->atomic.compare = cpu_to_le64(atomic->compare_add);
 	} else {
@@ -123,7 +128,24 @@ static int tern_encode_atomic(const struct tern_sqe_context *context,
 	sqe->atomic.remote =
 		tern_sge(atomic->remote_addr, sizeof(u64), atomic->rkey);
 	sqe->atomic.local = tern_sge(local->addr, local->length, local->lkey);
-	return sizeof(sqe->atomic);
+	return offsetofend(union tern_sqe, atomic.local);
+}
+
+static int tern_encode_masked(const struct tern_sqe_context *context,
+			      const struct ib_send_wr *wr, union tern_sqe *sqe)
+{
+	const struct ib_atomic_wr *atomic = atomic_wr(wr);
+	int size = tern_encode_atomic(context, wr, sqe);
+
+	if (wr->opcode == IB_WR_MASKED_ATOMIC_CMP_AND_SWP) {
+		sqe->atomic.swap_add_mask = cpu_to_le64(atomic->swap_mask);
+		sqe->atomic.compare_mask =
+			cpu_to_le64(atomic->compare_add_mask);
+	} else {
+		sqe->atomic.swap_add_mask =
+			cpu_to_le64(atomic->compare_add_mask);
+	}
+	return size < 0 ? size : sizeof(sqe->atomic);
 }
 
 static int tern_encode_reg(const struct tern_sqe_context *context,
@@ -138,6 +160,13 @@ static int tern_encode_reg(const struct tern_sqe_context *context,
 	if (mr->type != TERN_MR_FAST ||
 	    FIELD_GET(TERN_KEY_INDEX, reg->key) != mr->index)
 		return -EINVAL;
+	/*
+	 * RDS uses atomics on memory that it registers for reads and writes
+	 * alone. An atomic can do nothing that those two cannot.
+	 */
+	if (context->wide && flags & TERN_ACCESS_REMOTE_READ &&
+	    flags & TERN_ACCESS_REMOTE_WRITE)
+		flags |= TERN_ACCESS_ATOMIC;
 	if (list_size > sizeof(sqe->reg.pages)) {
 		flags |= TERN_FAST_REG_IN_TABLE;
 		list_size = 0;
@@ -158,31 +187,51 @@ static int tern_encode_invalidate(const struct tern_sqe_context *context,
 	return TERN_SLOT_SIZE;
 }
 
+#define TERN_RC BIT(TERN_QP_RC)
+#define TERN_CONNECTED (TERN_RC | BIT(TERN_QP_UC))
+#define TERN_ANY (TERN_CONNECTED | BIT(TERN_QP_UD))
+
 static const struct tern_operation {
 	tern_encoder *encode;
 	enum tern_opcode opcode;
 	enum ib_wc_opcode completion;
-	bool datagram_too;
+	u8 qp_types;
 } tern_operations[] = {
-	[IB_WR_SEND] = { tern_encode_send, TERN_OP_SEND, IB_WC_SEND, true },
+	[IB_WR_SEND] = { tern_encode_send, TERN_OP_SEND, IB_WC_SEND, TERN_ANY },
 	[IB_WR_SEND_WITH_IMM] = { tern_encode_send, TERN_OP_SEND_IMM,
-				  IB_WC_SEND, true },
+				  IB_WC_SEND, TERN_ANY },
 	[IB_WR_SEND_WITH_INV] = { tern_encode_send, TERN_OP_SEND_INV,
-				  IB_WC_SEND },
+				  IB_WC_SEND, TERN_RC },
 	[IB_WR_RDMA_WRITE] = { tern_encode_write, TERN_OP_WRITE,
-			       IB_WC_RDMA_WRITE },
+			       IB_WC_RDMA_WRITE, TERN_CONNECTED },
 	[IB_WR_RDMA_WRITE_WITH_IMM] = { tern_encode_write, TERN_OP_WRITE_IMM,
-					IB_WC_RDMA_WRITE },
-	[IB_WR_RDMA_READ] = { tern_encode_read, TERN_OP_READ, IB_WC_RDMA_READ },
+					IB_WC_RDMA_WRITE, TERN_CONNECTED },
+	[IB_WR_RDMA_READ] = { tern_encode_read, TERN_OP_READ, IB_WC_RDMA_READ,
+			      TERN_RC },
 	[IB_WR_RDMA_READ_WITH_INV] = { tern_encode_read, TERN_OP_READ_INV,
-				       IB_WC_RDMA_READ },
+				       IB_WC_RDMA_READ, TERN_RC },
 	[IB_WR_ATOMIC_CMP_AND_SWP] = { tern_encode_atomic, TERN_OP_CMP_SWAP,
-				       IB_WC_COMP_SWAP },
+				       IB_WC_COMP_SWAP, TERN_RC },
 	[IB_WR_ATOMIC_FETCH_AND_ADD] = { tern_encode_atomic, TERN_OP_FETCH_ADD,
-					 IB_WC_FETCH_ADD },
+					 IB_WC_FETCH_ADD, TERN_RC },
+	[IB_WR_MASKED_ATOMIC_CMP_AND_SWP] = { tern_encode_masked,
+					      TERN_OP_MASKED_CMP_SWAP,
+					      IB_WC_MASKED_COMP_SWAP, TERN_RC },
+	[IB_WR_MASKED_ATOMIC_FETCH_AND_ADD] = { tern_encode_masked,
+						TERN_OP_MASKED_FETCH_ADD,
+						IB_WC_MASKED_FETCH_ADD,
+						TERN_RC },
+	[IB_WR_ATOMIC_WRITE] = { tern_encode_write, TERN_OP_ATOMIC_WRITE,
+				 IB_WC_ATOMIC_WRITE, TERN_RC },
 	[IB_WR_LOCAL_INV] = { tern_encode_invalidate, TERN_OP_LOCAL_INV,
-			      IB_WC_LOCAL_INV },
-	[IB_WR_REG_MR] = { tern_encode_reg, TERN_OP_FAST_REG, IB_WC_REG_MR },
+			      IB_WC_LOCAL_INV, TERN_CONNECTED },
+	[IB_WR_REG_MR] = { tern_encode_reg, TERN_OP_FAST_REG, IB_WC_REG_MR,
+			   TERN_CONNECTED },
+};
+
+/* A wide QP's read has the layout of a write. */
+static const struct tern_operation tern_scattered_read = {
+	tern_encode_write, TERN_OP_READ_SCATTER, IB_WC_RDMA_READ, TERN_RC
 };
 
 /**
@@ -206,9 +255,13 @@ int tern_encode_sqe(const struct tern_sqe_context *context,
 	    !tern_operations[wr->opcode].encode)
 		return -EOPNOTSUPP;
 	operation = &tern_operations[wr->opcode];
-	if (context->datagram && !operation->datagram_too)
+	if (context->wide && wr->opcode == IB_WR_RDMA_READ)
+		operation = &tern_scattered_read;
+	if (!context->wide && operation->opcode >= TERN_OP_READ_SCATTER)
+		return -EOPNOTSUPP;
+	if (!(operation->qp_types & BIT(context->type)))
 		return -EINVAL;
-	memset(sqe, 0, sizeof(*sqe));
+	memset(sqe, 0, TERN_SQE_PAYLOAD + context->max_inline);
 	size = operation->encode(context, wr, sqe);
 	if (size < 0)
 		return size;
@@ -216,29 +269,39 @@ int tern_encode_sqe(const struct tern_sqe_context *context,
 	if (context->signal_all)
 		flags |= IB_SEND_SIGNALED;
 	summary->slots = DIV_ROUND_UP(size, TERN_SLOT_SIZE);
+	summary->entries = context->wide ? 1 : summary->slots;
 	summary->completion = operation->completion;
 	sqe->header |= cpu_to_le64(
-		FIELD_PREP(TERN_SQE_EXTRA_SLOTS, summary->slots - 1) |
+		FIELD_PREP(TERN_SQE_EXTRA_SLOTS, summary->entries - 1) |
 		FIELD_PREP(TERN_SQE_QPN, context->qpn) |
 		FIELD_PREP(TERN_SQE_OPCODE, operation->opcode) |
 		(flags & IB_SEND_FENCE ? TERN_SQE_FENCE : 0) |
 		(flags & IB_SEND_SOLICITED ? TERN_SQE_SOLICITED : 0) |
 		(flags & IB_SEND_SIGNALED ? TERN_SQE_SIGNALLED : 0) |
-		(u16)(context->pi + summary->slots));
+		(u16)(context->pi + summary->entries));
 	return 0;
 }
 
-int tern_encode_rqe(u32 qpn, u16 pi, const struct ib_recv_wr *wr,
-		    struct tern_rqe *rqe)
+/* Leaves the tag and count 0. Returns the slots that it fills, or -EINVAL. */
+int tern_encode_rqe(u32 qpn, u16 pi, u32 max_sge, const struct ib_recv_wr *wr,
+		    struct tern_rqe *rqe, u32 *length)
 {
-	if (wr->num_sge < 0 || wr->num_sge > TERN_MAX_RECV_SGE)
+	u64 total = 0;
+	int slots;
+
+	if (wr->num_sge < 0 || wr->num_sge > max_sge)
 		return -EINVAL;
-	*rqe = (struct tern_rqe){
-		.header = cpu_to_le64(FIELD_PREP(TERN_DB_QPN, qpn) |
-				      (u16)(pi + 1)),
-	};
-	if (wr->num_sge)
-		rqe->sge = tern_sge(wr->sg_list->addr, wr->sg_list->length,
-				    wr->sg_list->lkey);
-	return 0;
+	slots = DIV_ROUND_UP(offsetof(struct tern_rqe, sges) +
+				     wr->num_sge * sizeof(struct tern_sge),
+			     TERN_SLOT_SIZE);
+	memset(rqe, 0, slots * TERN_SLOT_SIZE);
+	rqe->header = cpu_to_le64(FIELD_PREP(TERN_DB_QPN, qpn) | (u16)(pi + 1));
+	for (int i = 0; i < wr->num_sge; i++) {
+		const struct ib_sge *sge = &wr->sg_list[i];
+
+		rqe->sges[i] = tern_sge(sge->addr, sge->length, sge->lkey);
+		total += sge->length;
+	}
+	*length = min_t(u64, total, U32_MAX);
+	return slots;
 }

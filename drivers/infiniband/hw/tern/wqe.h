@@ -5,28 +5,31 @@
 
 #include <rdma/ib_verbs.h>
 
-#include <tern/queue.h>
+#include <tern/cmd.h>
 
 /* What an SQE takes from its QP. */
 struct tern_sqe_context {
 	u32 qpn;
 	u32 qkey;
 	u16 pi;
-	bool datagram;
+	enum tern_qp_type type;
+	u32 max_sge, max_inline;
+	bool wide;
 	bool signal_all;
 	bool atomics;
 };
 
 /* What the driver keeps of it. */
 struct tern_sqe_summary {
-	unsigned int slots;
+	unsigned int slots; /* that hold something */
+	unsigned int entries; /* of the ring that it takes */
 	enum ib_wc_opcode completion;
 };
 
 int tern_encode_sqe(const struct tern_sqe_context *context,
 		    const struct ib_send_wr *wr, union tern_sqe *sqe,
 		    struct tern_sqe_summary *summary);
-int tern_encode_rqe(u32 qpn, u16 pi, const struct ib_recv_wr *wr,
-		    struct tern_rqe *rqe);
+int tern_encode_rqe(u32 qpn, u16 pi, u32 max_sge, const struct ib_recv_wr *wr,
+		    struct tern_rqe *rqe, u32 *length);
 
 #endif

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* Sending on UD and UC QPs, which never wait for an answer. */
+#ifndef TERND_UNRELIABLE_H
+#define TERND_UNRELIABLE_H
+
+#include "requester.h"
+
+/* Advance the oldest request. Returns false if the QP has to wait. */
+bool unreliable_send(struct qp *qp, const struct request *request, u64 *budget);
+
+#endif

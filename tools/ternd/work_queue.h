@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* The rings that software fills: SQs, RQs and SRQs. */
+#ifndef TERND_WORK_QUEUE_H
+#define TERND_WORK_QUEUE_H
+
+#include <tern/regs.h>
+
+#include "pages.h"
+
+struct work_queue {
+	struct ring ring; /* of depth 0 if there is none */
+	struct cq *cq;
+	u64 record;
+	u16 pi, ci;
+};
+
+static inline u16 wq_outstanding(const struct work_queue *wq)
+{
+	return wq->pi - wq->ci;
+}
+
+/* A PI never goes back, though a doorbell can lag behind its record. */
+static inline void wq_advance(struct work_queue *wq, u16 pi)
+{
+	u16 outstanding = pi - wq->ci;
+
+	if (outstanding <= wq->ring.depth && outstanding > wq_outstanding(wq))
+		wq->pi = pi;
+}
+
+/*
+ * A doorbell travels by socket, so a message that was sent in answer to it
+ * can overtake it. The record cannot be overtaken.
+ */
+static inline void wq_follow_record(struct work_queue *wq, struct dma *dma)
+{
+	u64 value;
+
+	if (record_read(dma, wq->record, &value))
+		wq_advance(wq, FIELD_GET(TERN_DB_PI, value));
+}
+
+#endif
