@@ -14,7 +14,7 @@ USER_FLAGS := -std=gnu2x -D_GNU_SOURCE -DTERN_VERSION='"$(VERSION_NUMBER)"' \
 MAKEFLAGS += --no-print-directory
 .DEFAULT_GOAL := module
 .DELETE_ON_ERROR:
-.PHONY: module module-tree ternd run test test-full lint clean help
+.PHONY: module module-tree ternd run test test-long test-full lint clean help
 
 # Kbuild writes beside the sources, so it gets a tree of links to them.
 MODULE_TREE := $(abspath $(BUILD))/module
@@ -57,19 +57,23 @@ $(BUILD)/copy-rate: tools/bench/copy_rate.c
 run: ## boot two guests and show tern at work; sets up everything it needs
 	@tools/bench/demo
 
-test: ## run every test, in guests; ends with the counts
+test: ## run the quick tests of everything, in guests; ends with the counts
 	@tests/run
 
-test-full: ## the same with every combination, which takes hours
+test-long: ## run pyverbs, UCX, MPI, libfabric and RDS, in guests
+	@tests/run --long
+
+test-full: ## run both with every combination, which takes hours
 	@tests/run --full
 
 lint: ## run the linters and type checkers, in the lab's tool chain
 	@tests/lint
 
+include tools/provider/provider.mk
 include tests/tests.mk
 
 clean: ## remove what was built; the lab's cache stays
 	rm -rf '$(BUILD)'
 
 help: ## list the targets
-	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 12
+	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 14

@@ -35,6 +35,10 @@ def mirror() -> str:
                    "set TERN_MIRROR to the URL of one")
 
 
+def _source_line(kind: str, suite: str) -> str:
+    return f"{kind} [signed-by={KEYRING}] {mirror()} {suite} main\n"
+
+
 class Archive:
     """Debian's archive, as seen by a root with the given dpkg status file."""
 
@@ -82,6 +86,16 @@ class Archive:
                   "check the package names and the network",
                   "--download-only", "install", *packages)
 
+    def download_source(self, package: str) -> Path:
+        """Return the upstream tarball of the suite's source package."""
+        sources = self.state / "sources.list"
+        with sources.open("a") as out:
+            out.write(_source_line("deb-src", SUITE))
+        self.update()
+        self._get(f"downloading the source of {package}", "check the network",
+                  "--download-only", "source", package)
+        return next(self.debs.glob(f"{package}_*.orig.tar.*z"))
+
     def download(self, package: str) -> Path:
         self._get(f"downloading {package}",
                   "check the network; if Debian has replaced this version, "
@@ -99,8 +113,7 @@ def archive(work: Path, status: Path, log: Path) -> Iterator[Archive]:
     for name in ("lists/partial", "archives/partial", "empty"):
         (state / name).mkdir(parents=True)
     (state / "sources.list").write_text("".join(
-        f"deb [signed-by={KEYRING}] {mirror()} {suite} main\n"
-        for suite in (SUITE, BACKPORTS)))
+        _source_line("deb", suite) for suite in (SUITE, BACKPORTS)))
     # Backports supply the kernel and QEMU, and what must match them.
     (state / "preferences").write_text(
         "Package: src:linux src:linux-signed-amd64 src:linux-base src:qemu "

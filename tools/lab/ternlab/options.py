@@ -99,7 +99,8 @@ def _add_cluster_options(parser: argparse.ArgumentParser) -> None:
                         "a list with one for each (default: tern)")
     _choice(parser, "--mode", ["roce", "iwarp"], "the adapters' protocol")
     _choice(parser, "--adapter", ["extended", "base"], "the adapters' level")
-    _choice(parser, "--provider", ["stock"], "the libibverbs provider")
+    _choice(parser, "--provider", ["tern", "stock"],
+            "the libibverbs provider for tern's devices")
     parser.add_argument("--path", type=_word, choices=["direct", "wire"],
                         help="how requests travel (default: direct)")
     parser.add_argument("--loss", type=_percentage, metavar="PERCENT",

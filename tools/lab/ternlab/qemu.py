@@ -13,7 +13,11 @@ from .kernel import Kernel
 
 TRIAL_SECONDS = 8
 KERNEL_OPTIONS = ("console=ttyS0 loglevel=5 panic=-1 oops=panic net.ifnames=0 "
-                  "mitigations=off no_timer_check cryptomgr.notests")
+                  "mitigations=off no_timer_check cryptomgr.notests "
+                  "init_on_alloc=0")
+# Five levels of page tables only slow an emulated MMU down, and string
+# instructions that claim to be fast are emulated a byte at a time.
+EMULATED_CPU = "max,la57=off,erms=off,fsrm=off,fzrm=off,fsrs=off,fsrc=off"
 SHARES = ("root", "stage", "modules", "work")
 
 
@@ -25,8 +29,7 @@ def _machine(kvm: bool, kernel_options: str) -> list[str]:
     return ["qemu-system-x86_64", "-nodefaults", "-display", "none",
             "-no-reboot", "-machine", "q35,sata=off,smbus=off,i8042=off",
             "-accel", "kvm" if kvm else "tcg",
-            # Five levels of page tables only slow an emulated MMU down.
-            "-cpu", "host" if kvm else "max,la57=off",
+            "-cpu", "host" if kvm else EMULATED_CPU,
             "-kernel", "/share/modules/vmlinuz", "-initrd", "/initramfs",
             "-append", f"{KERNEL_OPTIONS} {kernel_options}"]
 

@@ -9,14 +9,16 @@ from typing import Sequence
 from . import SCRIPTS, apt, cache, host, sandbox
 
 PACKAGES = """
-    apt fakeroot mawk busybox-static cpio kmod xz-utils
+    apt fakeroot mawk busybox-static cpio kmod xz-utils python3-minimal
     linux-headers-amd64 qemu-system-x86
     gcc libc6-dev make libcmocka-dev libibverbs-dev librdmacm-dev
     libisal-dev libjson-c-dev libpcap-dev
     iproute2 iputils-ping mount procps pciutils netbase socat
     ibverbs-providers ibverbs-utils rdmacm-utils perftest
 """.split()
-RECIPE = "1"
+RECIPE = "2"
+# libibverbs loads every provider that is listed, which is slow when emulated.
+PROVIDERS = ("erdma", "rxe", "siw")
 START_CLEAN = "run again; an unfinished root is discarded"
 
 
@@ -87,6 +89,9 @@ def _make_base(root: Path, log: Path) -> None:
         archive.download_closure(PACKAGES)
         _install(root, archive, PACKAGES, log, first=False)
         _add_kernel(root, archive, log)
+    for listing in (root / "etc/libibverbs.d").iterdir():
+        if listing.stem not in PROVIDERS:
+            listing.unlink()
 
 
 def base() -> Path:
@@ -94,6 +99,18 @@ def base() -> Path:
     trim = (SCRIPTS / "trim-modules").read_text()
     return cache.entry("root", [RECIPE, apt.SUITE, trim, *PACKAGES],
                        _make_base)
+
+
+def rdma_core_source() -> Path:
+    """Return the parts of rdma-core's source that a provider is built with."""
+    def make(out: Path, log: Path) -> None:
+        with apt.archive(out, base() / "var/lib/dpkg/status", log) as archive:
+            host.step("unpacking rdma-core",
+                      ["tar", "-xf", archive.download_source("rdma-core"),
+                       "-C", out, "--strip-components=1", "--no-same-owner",
+                       "--exclude=providers"], log, START_CLEAN)
+
+    return cache.entry("rdma-core", [base().name], make)
 
 
 def with_packages(packages: Sequence[str]) -> Path:

@@ -12,30 +12,50 @@ from .kernel import Kernel, mainline_driver
 
 # Where a guest, and so depmod, finds the kernel's own modules.
 KERNEL_MODULES = "/run/lab/modules"
+PROVIDER_SWITCH = PROJECT / "tools/provider/tern-provider"
 
 
 def enter_toolchain(tools: Path, kernel: Kernel, folder: Path) -> list[str]:
     """Return the start of a command line that builds in the given folder."""
     return [*sandbox.prefix(tools, writable={"/src": folder},
-                            readable=kernel.mounts),
-            "env", "--chdir=/src", f"KDIR={kernel.headers}"]
+                            readable={"/rdma-core": root.rdma_core_source(),
+                                      **kernel.mounts}),
+            "env", "--chdir=/src", f"KDIR={kernel.headers}",
+            "RDMA_CORE=/rdma-core"]
+
+
+def _install_provider(run: Path, built: Path) -> None:
+    stage = run / "stage"
+    listings = stage / "etc/libibverbs.d"
+    libraries = stage / "usr/lib/x86_64-linux-gnu/libibverbs"
+    libraries.mkdir(parents=True)
+    for library in built.glob("libtern-rdmav*.so"):
+        shutil.copy(library, libraries)
+    shutil.copytree(root.base() / "etc/libibverbs.d", listings)
+    shutil.copy(PROVIDER_SWITCH, stage / "usr/local/bin")
+    host.step("choosing the provider", [PROVIDER_SWITCH, "enable", listings],
+              run / "build.log", "check the free disk space")
 
 
 def _build_project(run: Path, extra: Path, kernel: Kernel,
-                   with_driver: bool) -> None:
+                   options: argparse.Namespace) -> None:
     """Build, and take copies that a later build cannot disturb."""
+    with_driver = "tern" in options.drivers
+    with_provider = options.provider == "tern"
     output = Path("build/lab") / kernel.key
     (PROJECT / output).mkdir(parents=True, exist_ok=True)
     with cache.locked(PROJECT / output / "lock", "building tern"):
         host.step("building tern",
                   [*enter_toolchain(root.base(), kernel, PROJECT), "make",
                    f"-j{os.cpu_count()}", f"BUILD={output}", "ternd",
-                   *(["module"] if with_driver else [])],
+                   *["module"] * with_driver, *["provider"] * with_provider],
                   run / "build.log", "fix the error above")
         for program in ("ternd", "ternctl"):
             shutil.copy(PROJECT / output / program, run)
         if with_driver:
             shutil.copy(PROJECT / output / "tern.ko", extra)
+        if with_provider:
+            _install_provider(run, PROJECT / output / "provider")
 
 
 def _index_modules(run: Path, modules: Path, kernel: Kernel) -> None:
@@ -64,7 +84,7 @@ def prepare(run: Path, options: argparse.Namespace, kernel: Kernel,
                    stage / "etc"):
         folder.mkdir(parents=True)
 
-    _build_project(run, modules / "updates", kernel, "tern" in options.drivers)
+    _build_project(run, modules / "updates", kernel, options)
     if "mainline" in options.drivers:
         shutil.copy(mainline_driver(kernel), modules / "updates")
     _index_modules(run, modules, kernel)
