@@ -6,7 +6,7 @@
 SELFTESTS := $(BUILD)/selftests
 SELFTEST_SHARED := $(addprefix tests/selftests/,harness.c rig.c)
 SELFTEST_PROGRAMS := $(filter-out $(SELFTEST_SHARED),$(wildcard tests/selftests/*.c))
-SELFTEST_SCRIPTS := $(wildcard tests/selftests/*.sh)
+SELFTEST_SCRIPTS := $(wildcard tests/selftests/*.sh tests/selftests/*.py)
 
 selftests: ## build the selftests into build/selftests
 selftests: $(SELFTEST_PROGRAMS:tests/%.c=$(BUILD)/%) $(SELFTEST_SCRIPTS:tests/%=$(BUILD)/%)
@@ -15,9 +15,12 @@ $(SELFTESTS)/%: tests/selftests/%.c $(SELFTEST_SHARED) $(wildcard tests/selftest
 	@mkdir -p $(@D)
 	$(CC) $(USER_FLAGS) $(CFLAGS) -o $@ $(filter %.c,$^) -lrdmacm -libverbs
 
-$(SELFTESTS)/%.sh: tests/selftests/%.sh
+$(SELFTEST_SCRIPTS:tests/%=$(BUILD)/%): $(BUILD)/%: tests/%
 	@mkdir -p $(@D)
 	@cp $< $@
+
+$(SELFTESTS)/mpi_program: tests/mpi/mpi_program.c
+	mpicc $(USER_FLAGS) $(CFLAGS) -o $@ $<
 
 test-modules: module-tree ## add the test modules for KDIR to the selftests
 	$(KBUILD) TERN_TESTS=1 modules
@@ -45,9 +48,13 @@ $(BUILD)/sanitized/%.o: %.c Makefile
 -include $(UNIT_LINKED:.o=.d) $(UNIT_PROGRAMS:%.c=$(BUILD)/sanitized/%.d)
 
 TIDY := $(addprefix tidy/,$(TERND_SOURCES) $(wildcard tools/bench/*.c tools/ternd/ctl/*.c))
-.PHONY: tidy $(TIDY)
+PROVIDER_TIDY := $(addprefix tidy/,$(PROVIDER_SOURCES))
+.PHONY: tidy $(TIDY) $(PROVIDER_TIDY)
 
-tidy: $(TIDY)
+tidy: $(TIDY) $(PROVIDER_TIDY)
 
-$(TIDY): tidy/%:
-	@said=$$(clang-tidy --quiet $* -- $(USER_FLAGS) 2>&1) || { echo "$$said"; exit 1; }
+$(PROVIDER_TIDY): $(VERBS_HEADERS)/config.h
+$(PROVIDER_TIDY): MORE_FLAGS := $(PROVIDER_INCLUDES)
+
+$(TIDY) $(PROVIDER_TIDY): tidy/%:
+	@said=$$(clang-tidy --quiet $* -- $(USER_FLAGS) $(MORE_FLAGS) 2>&1) || { echo "$$said"; exit 1; }

@@ -87,9 +87,14 @@ long port_counter(const char *name)
 	return atol(text);
 }
 
+bool has_feature(unsigned long feature)
+{
+	return strtoul(attribute(".", "features"), NULL, 0) & feature;
+}
+
 void need_feature(unsigned long feature)
 {
-	if (!(strtoul(attribute(".", "features"), NULL, 0) & feature))
+	if (!has_feature(feature))
 		skip("the adapter lacks this extension");
 }
 

@@ -34,7 +34,8 @@ _Noreturn void fail(const char *format, ...)
 	__attribute__((format(printf, 1, 2)));
 _Noreturn void skip(const char *reason);
 long now_ms(void);
-/* Skip the case unless the adapter has this feature of the extended one. */
+/* Of the extended adapter. Without it, the second skips the case. */
+bool has_feature(unsigned long feature);
 void need_feature(unsigned long feature);
 /* A counter of the port, by name. */
 long port_counter(const char *name);
@@ -43,6 +44,8 @@ long port_counter(const char *name);
 	((condition) ? (void)0 :                                         \
 		       fail("%s:%d: %s (errno: %m)", __FILE__, __LINE__, \
 			    #condition))
+
+#define EXPECT_REFUSED(creation, error) EXPECT_EQ((creation) ? 0 : errno, error)
 
 #define EXPECT_EQ(actual, expected) \
 	expect_equal(actual, expected, __FILE__, __LINE__, #actual)

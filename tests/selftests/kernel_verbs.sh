@@ -26,5 +26,11 @@ modprobe rdma_cm
 check "the module loads" insmod "$MODULE" "address=$ADDR"
 on_exit unload
 for name in $(<"$RUN"); do
-	check "$name" run_case "$name"
+	run_case "$name" >"$LOG" 2>&1
+	status=$?
+	if [[ $(<"$LOG") == *"write error: Operation not supported"* ]]; then
+		skip "$name" "the adapter lacks this in its level or mode"
+	else
+		report "$status" "$name"
+	fi
 done

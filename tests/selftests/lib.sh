@@ -36,10 +36,35 @@ need_module()
 	[ -f "$MODULE" ] || skip_all "$1.ko is not built for this kernel"
 }
 
+# Queue types beyond RC, and SRQs. The stock provider has none.
+need_wide()
+{
+	ibv_devinfo -d "$DEV" -v | grep -qP 'max_srq:\s+[1-9]' ||
+		skip_all "$DEV has only the base interface"
+}
+
+need_roce()
+{
+	[ "$MODE" = roce ] || skip_all "$1"
+}
+
 # counter NAME
 counter()
 {
 	rdma statistic show link "$DEV/1" | grep -oP " $1 \K\d+"
+}
+
+# crosses BYTES COMMAND...: it succeeds, and the adapter moves that much.
+crosses()
+{
+	local before
+
+	[ "$DRIVER" = tern ] || {
+		"${@:2}"
+		return
+	}
+	before=$(($(counter tx_bytes) + $(counter rx_bytes)))
+	"${@:2}" && (($(counter tx_bytes) + $(counter rx_bytes) - before >= $1))
 }
 
 # gid_index ADDRESS

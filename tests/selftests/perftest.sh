@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# perftest's RC programs, in each way of connecting and waiting.
+# perftest's programs, in each way of connecting and waiting. TERN_PERFTEST
+# gives more options, with commas, and TERN_PROGRAMS the programs to run.
 
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -9,13 +10,38 @@ need_programs ib_write_bw
 plan_routes
 
 IFS=, read -ra SIZES <<<"${TERN_SIZES:-1,4097,8388608}"
+IFS=, read -ra OPTIONS <<<"${TERN_PERFTEST-}"
+IFS=, read -ra PROGRAMS <<<"${TERN_PROGRAMS-}"
+((${#PROGRAMS[@]})) || PROGRAMS=({write,read,send,atomic}_{bw,lat})
 CONNECTS=(rdma_cm manual)
+# rdma_cm has no UC.
+[[ ${OPTIONS[*]} != *UC* ]] || CONNECTS=(manual)
 [ "$MODE" = roce ] || CONNECTS=(rdma_cm)
+
+# With -R, perftest's client connects once the two have shaken hands, and its
+# server starts to listen only then. A client that comes first is refused.
+came_too_early()
+{
+	(($(grep -cE 'EVENT_REJECTED; error: (8|-111)\.' "$LOG") == $1))
+}
+
+# run_pair PLACE
+run_pair()
+{
+	local try judge=()
+
+	[ "$1" = within ] || judge=(on client)
+	for try in 1 2 3 4 5; do
+		"$1" 18505 && return
+		"${judge[@]}" came_too_early "$try" || return
+	done
+	return 1
+}
 
 # run_case PROGRAM CONNECT WAIT FAMILY PLACE SIZE
 run_case()
 {
-	local name="$1, $2, $3, $4, $5, $6 bytes"
+	local name="$1${OPTIONS[*]:+ ${OPTIONS[*]}}, $2, $3, $4, $5, $6 bytes"
 
 	choose_route "$5" "$4" || {
 		skip "$name" "$WHY"
@@ -25,7 +51,7 @@ run_case()
 		skip "$name" "perftest sleeps on its CQ for credits that come by RDMA write"
 		return
 	fi
-	server=("$1" -d "$DEV" -p 18505 -F -n 10)
+	server=("$1" -d "$DEV" -p 18505 -F -n 10 "${OPTIONS[@]}")
 	[[ $1 == ib_atomic_* ]] || server+=(-s "$6")
 	[ "$3" = polling ] || server+=(-e)
 	[ "$4" = IPv4 ] || server+=(--ipv6-addr --ipv6)
@@ -35,7 +61,7 @@ run_case()
 		server+=(-x "$(gid_index "$SOURCE")")
 	fi
 	client=("${server[@]}" "$TARGET")
-	check "$name" "$5" 18505
+	check "$name" run_pair "$5"
 }
 
 # Writes have no event mode, and atomics have one size.
@@ -63,7 +89,7 @@ list_cases()
 # The selection strides through each list by a prime, so that the cases
 # differ in every respect and the programs between them cover each value.
 pick=0
-for program in ib_{write,read,send,atomic}_{bw,lat}; do
+for program in "${PROGRAMS[@]/#/ib_}"; do
 	list_cases "$program"
 	wanted=${#cases[@]}
 	[ "${TERN_FULL-}" = 1 ] || wanted=${TERN_PICKS:-2}

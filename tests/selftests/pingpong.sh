@@ -1,12 +1,15 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# Connect by hand, and exchange checked messages.
+# Connect by hand, and exchange checked messages. TERN_PINGPONGS lists the
+# kinds: rc, uc, ud, srq and xsrq.
 
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
 
+IFS=, read -ra KINDS <<<"${TERN_PINGPONGS:-rc}"
 need_programs ibv_rc_pingpong
-[ "$MODE" = roce ] || skip_all "iWARP cannot connect by hand"
+need_roce "iWARP cannot connect by hand"
+[ "${KINDS[*]}" = rc ] || need_wide
 plan_routes
 
 # The program's own exchange of addresses may use either family.
@@ -15,12 +18,17 @@ set_up()
 	local host=$ADDR
 
 	[ "$TARGET" = "$SOURCE" ] || host=$TERN_PEER
-	server=(ibv_rc_pingpong -d "$DEV" -p 18504 -g "$(gid_index "$SOURCE")"
-		-c -n 50 "${options[@]}")
+	server=("ibv_${kind}_pingpong" -d "$DEV" -p 18504 -g "$(gid_index "$SOURCE")"
+		-n 50 "${options[@]}")
 	client=("${server[@]}" "$host")
 }
 
-options=(-s 1)
-each_route "pingpong, 1 byte, polling" 18504 set_up
-options=(-s 65536 -e)
-each_route "pingpong, 64 KiB, events" 18504 set_up
+for kind in "${KINDS[@]}"; do
+	check_option=(-c) large=65536
+	[ "$kind" != xsrq ] || check_option=()
+	[ "$kind" != ud ] || large=1024
+	options=("${check_option[@]}" -s 1)
+	each_route "$kind pingpong, 1 byte, polling" 18504 set_up
+	options=("${check_option[@]}" -s "$large" -e)
+	each_route "$kind pingpong, $large bytes, events" 18504 set_up
+done

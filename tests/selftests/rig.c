@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <tern/ext.h>
+
 #include "rig.h"
 
 /* Long enough for something that should not happen to show. */
@@ -16,6 +18,45 @@ struct rdma_conn_param connection = {
 	.retry_count = 7,
 	.rnr_retry_count = 7,
 };
+
+void (*prepare_qp)(struct end *end, struct ibv_qp_init_attr_ex *attr);
+
+struct ibv_context *device_context(void)
+{
+	static struct rdma_cm_id *id;
+
+	if (!id) {
+		EXPECT(!rdma_create_id(NULL, &id, NULL, RDMA_PS_TCP));
+		EXPECT(!rdma_bind_addr(id, (struct sockaddr *)&device_address));
+	}
+	return id->verbs;
+}
+
+/* The stock provider has no thread domains. */
+bool has_own_provider(void)
+{
+	struct ibv_td *td =
+		ibv_alloc_td(device_context(), &(struct ibv_td_init_attr){});
+
+	return td && !ibv_dealloc_td(td);
+}
+
+bool is_wide(void)
+{
+	return has_feature(TERN_FEATURE_WIDE) && has_own_provider();
+}
+
+void need_own_provider(void)
+{
+	if (!has_own_provider())
+		skip("this needs tern's provider");
+}
+
+void need_wide(void)
+{
+	need_feature(TERN_FEATURE_WIDE);
+	need_own_provider();
+}
 
 static struct rdma_cm_id *new_id(struct end *end)
 {
@@ -71,7 +112,8 @@ void await_event(struct end *end, enum rdma_cm_event_type type)
 void make_qp(struct end *end)
 {
 	struct ibv_context *context = end->id->verbs;
-	struct ibv_qp_init_attr attr = {
+	struct ibv_qp_init_attr_ex attr = {
+		.comp_mask = IBV_QP_INIT_ATTR_PD,
 		.qp_type = IBV_QPT_RC,
 		.cap = { DEPTH, DEPTH, 6, 1, 96 },
 	};
@@ -84,11 +126,14 @@ void make_qp(struct end *end)
 	EXPECT(end->cq);
 	attr.send_cq = end->cq;
 	attr.recv_cq = end->cq;
-	EXPECT(!rdma_create_qp(end->id, end->pd, &attr));
+	attr.pd = end->pd;
+	if (prepare_qp)
+		prepare_qp(end, &attr);
+	EXPECT(!rdma_create_qp_ex(end->id, &attr));
 	end->qp = end->id->qp;
 }
 
-void resolve(struct end *end, in_port_t port)
+void resolve_route(struct end *end, in_port_t port)
 {
 	struct sockaddr_in remote = device_address;
 
@@ -99,6 +144,11 @@ void resolve(struct end *end, in_port_t port)
 	await_event(end, RDMA_CM_EVENT_ADDR_RESOLVED);
 	EXPECT(!rdma_resolve_route(end->id, WAIT_MS));
 	await_event(end, RDMA_CM_EVENT_ROUTE_RESOLVED);
+}
+
+void resolve(struct end *end, in_port_t port)
+{
+	resolve_route(end, port);
 	make_qp(end);
 }
 
@@ -237,7 +287,7 @@ struct ibv_wc expect_completion(struct end *end, enum ibv_wc_status status)
 	if (wc.status != status)
 		fail("a request ended with '%s', not '%s'",
 		     ibv_wc_status_str(wc.status), ibv_wc_status_str(status));
-	EXPECT_EQ(wc.qp_num, end->qp->qp_num);
+	EXPECT(!end->qp || wc.qp_num == end->qp->qp_num);
 	return wc;
 }
 
@@ -270,22 +320,87 @@ int move_qp(struct ibv_qp *qp, struct ibv_qp_attr attr, enum ibv_qp_state state,
 	return ibv_modify_qp(qp, &attr, mask);
 }
 
+struct ibv_qp_attr path_to(const struct end *end, uint32_t qpn)
+{
+	struct ibv_qp_init_attr init;
+	struct ibv_qp_attr attr;
+
+	EXPECT(!ibv_query_qp(end->id->qp, &attr, IBV_QP_AV, &init));
+	attr.ah_attr.is_global = true;
+	attr.ah_attr.port_num = 1;
+	attr.ah_attr.grh.traffic_class = 0x28;
+	return (struct ibv_qp_attr){
+		.ah_attr = attr.ah_attr,
+		.port_num = 1,
+		.qp_access_flags = ALL_ACCESS,
+		.path_mtu = IBV_MTU_1024,
+		.dest_qp_num = qpn,
+		.rq_psn = 0xfffffe,
+		.sq_psn = 0xfffffe,
+		.max_dest_rd_atomic = 3,
+		.max_rd_atomic = 2,
+		.min_rnr_timer = 11,
+		.timeout = 17,
+		.retry_cnt = 6,
+		.rnr_retry = 7,
+	};
+}
+
 void connect_by_hand(struct ibv_qp *qp, struct ibv_qp_attr attr)
 {
+	int left_out =
+		qp->qp_type != IBV_QPT_UC ?
+			0 :
+			IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER |
+				(TO_RTS & ~IBV_QP_STATE & ~IBV_QP_SQ_PSN);
+
 	EXPECT_EQ(move_qp(qp, attr, IBV_QPS_INIT, TO_INIT), 0);
-	EXPECT_EQ(move_qp(qp, attr, IBV_QPS_RTR, TO_RTR), 0);
-	EXPECT_EQ(move_qp(qp, attr, IBV_QPS_RTS, TO_RTS), 0);
+	EXPECT_EQ(move_qp(qp, attr, IBV_QPS_RTR, TO_RTR & ~left_out), 0);
+	EXPECT_EQ(move_qp(qp, attr, IBV_QPS_RTS, TO_RTS & ~left_out), 0);
+}
+
+struct ibv_async_event expect_async(enum ibv_event_type type)
+{
+	struct ibv_async_event event;
+
+	if (!is_readable(device_context()->async_fd, WAIT_MS))
+		fail("'%s' did not come", ibv_event_type_str(type));
+	EXPECT(!ibv_get_async_event(device_context(), &event));
+	ibv_ack_async_event(&event);
+	if (event.event_type != type)
+		fail("got '%s' instead of '%s'",
+		     ibv_event_type_str(event.event_type),
+		     ibv_event_type_str(type));
+	return event;
+}
+
+void expect_qp_event(const struct ibv_qp *qp, enum ibv_event_type type)
+{
+	EXPECT(expect_async(type).element.qp == qp);
+}
+
+void expect_no_async(void)
+{
+	EXPECT(!is_readable(device_context()->async_fd, QUIET_MS));
+}
+
+struct ibv_wc expect_send(struct rig *rig, size_t offset, size_t length)
+{
+	struct ibv_sge sge = sge_at(&rig->a, 0, length);
+	struct ibv_send_wr wr = request(IBV_WR_SEND, &sge, &rig->b, 0);
+	struct ibv_wc wc;
+
+	post(&rig->a, &wr);
+	wc = expect_completion(&rig->b, IBV_WC_SUCCESS);
+	EXPECT_EQ(wc.byte_len, length);
+	expect_completion(&rig->a, IBV_WC_SUCCESS);
+	memcpy(rig->b.expected + offset, rig->a.memory, length);
+	expect_memory(rig);
+	return wc;
 }
 
 void expect_traffic(struct rig *rig)
 {
-	struct ibv_sge sge = sge_at(&rig->a, 0, 100);
-	struct ibv_send_wr wr = request(IBV_WR_SEND, &sge, &rig->b, 0);
-
 	post_receive(&rig->b, sge_at(&rig->b, 0, 100), 0);
-	post(&rig->a, &wr);
-	EXPECT_EQ(expect_completion(&rig->b, IBV_WC_SUCCESS).byte_len, 100);
-	expect_completion(&rig->a, IBV_WC_SUCCESS);
-	memcpy(rig->b.expected, rig->a.memory, 100);
-	expect_memory(rig);
+	expect_send(rig, 0, 100);
 }

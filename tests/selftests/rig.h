@@ -45,9 +45,21 @@ struct rig {
 
 /* For the connections to come; a case may change it. */
 extern struct rdma_conn_param connection;
+/* If a case sets this, it may change each QP before it is made. */
+extern void (*prepare_qp)(struct end *end, struct ibv_qp_init_attr_ex *attr);
+
+/* The context that rdma_cm uses for the device */
+struct ibv_context *device_context(void);
+bool has_own_provider(void);
+/* Whether queues are wide: the extended adapter with tern's provider. */
+bool is_wide(void);
+void need_own_provider(void);
+void need_wide(void);
 
 /* The steps of a connection */
 struct rdma_cm_id *listen_on(struct end *end, struct in_addr addr, int backlog);
+void resolve_route(struct end *end, in_port_t port);
+/* The same, and make_qp() */
 void resolve(struct end *end, in_port_t port);
 void make_qp(struct end *end);
 struct rdma_cm_event *next_event(struct end *end, enum rdma_cm_event_type type);
@@ -73,7 +85,15 @@ void expect_state(struct end *end, enum ibv_qp_state state);
 int set_state(struct ibv_qp *qp, enum ibv_qp_state state);
 int move_qp(struct ibv_qp *qp, struct ibv_qp_attr attr, enum ibv_qp_state state,
 	    int mask);
+/* For a QP of any connected type. The connection of @end lends its address. */
+struct ibv_qp_attr path_to(const struct end *end, uint32_t qpn);
 void connect_by_hand(struct ibv_qp *qp, struct ibv_qp_attr attr);
+/* The next asynchronous event, which is acknowledged. */
+struct ibv_async_event expect_async(enum ibv_event_type type);
+void expect_qp_event(const struct ibv_qp *qp, enum ibv_event_type type);
+void expect_no_async(void);
+/* Send from a to b, which must have a receive at @offset. Returns its end. */
+struct ibv_wc expect_send(struct rig *rig, size_t offset, size_t length);
 /* Send one message from a to b. */
 void expect_traffic(struct rig *rig);
 

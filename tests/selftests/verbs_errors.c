@@ -116,15 +116,11 @@ static void spoil(struct ibv_sge *sge, struct end *end,
 	}
 }
 
-static void expect_async_event(struct end *end, enum ibv_event_type type)
+/* Base queues have fewer statuses. */
+static enum ibv_wc_status exactly(enum ibv_wc_status wide,
+				  enum ibv_wc_status base)
 {
-	struct ibv_async_event event;
-
-	EXPECT(is_readable(end->qp->context->async_fd, WAIT_MS));
-	EXPECT(!ibv_get_async_event(end->qp->context, &event));
-	EXPECT_EQ(event.event_type, type);
-	EXPECT(event.element.qp == end->qp);
-	ibv_ack_async_event(&event);
+	return is_wide() ? wide : base;
 }
 
 /* Post @wr with a good write behind it, which must be flushed. */
@@ -168,15 +164,18 @@ static void violate(const void *data)
 		     0);
 
 	if (operation->place == LOCAL) {
-		expect_refusal(&wr, IBV_WC_LOC_ACCESS_ERR);
+		expect_refusal(&wr, exactly(IBV_WC_LOC_PROT_ERR,
+					    IBV_WC_LOC_ACCESS_ERR));
 	} else if (operation->place == REMOTE) {
 		expect_refusal(&wr, IBV_WC_REM_ACCESS_ERR);
-		expect_async_event(b, IBV_EVENT_QP_ACCESS_ERR);
+		expect_qp_event(b->qp, IBV_EVENT_QP_ACCESS_ERR);
 		expect_completion(b, IBV_WC_WR_FLUSH_ERR);
 		expect_state(b, IBV_QPS_ERR);
 	} else {
-		expect_refusal(&wr, IBV_WC_GENERAL_ERR);
-		expect_completion(b, IBV_WC_REM_ACCESS_ERR);
+		expect_refusal(&wr,
+			       exactly(IBV_WC_REM_OP_ERR, IBV_WC_GENERAL_ERR));
+		expect_completion(b, exactly(IBV_WC_LOC_PROT_ERR,
+					     IBV_WC_REM_ACCESS_ERR));
 	}
 }
 
@@ -191,7 +190,8 @@ static void bad_last_sge(const void *data)
 	sges[2].lkey ^= 1;
 	wr = request(IBV_WR_RDMA_WRITE, sges, b, 0);
 	wr.num_sge = 3;
-	expect_refusal(&wr, IBV_WC_LOC_ACCESS_ERR);
+	expect_refusal(&wr,
+		       exactly(IBV_WC_LOC_PROT_ERR, IBV_WC_LOC_ACCESS_ERR));
 }
 
 static void receive_too_short(const void *data)
@@ -203,8 +203,10 @@ static void receive_too_short(const void *data)
 	sge = sge_at(a, 0, 101);
 	wr = request(IBV_WR_SEND, &sge, b, 0);
 	post_receive(b, sge_at(b, 0, 100), 0);
-	expect_refusal(&wr, IBV_WC_GENERAL_ERR);
-	expect_completion(b, IBV_WC_REM_ACCESS_ERR);
+	expect_refusal(&wr,
+		       exactly(IBV_WC_REM_INV_REQ_ERR, IBV_WC_GENERAL_ERR));
+	expect_completion(b,
+			  exactly(IBV_WC_LOC_LEN_ERR, IBV_WC_REM_ACCESS_ERR));
 }
 
 static void unaligned_atomic(const void *data)
@@ -216,8 +218,36 @@ static void unaligned_atomic(const void *data)
 	sge = sge_at(a, 0, 8);
 	wr = request(IBV_WR_ATOMIC_FETCH_AND_ADD, &sge, b, 4);
 	wr.wr.atomic.compare_add = 1;
-	expect_refusal(&wr, IBV_WC_GENERAL_ERR);
-	expect_async_event(b, IBV_EVENT_QP_REQ_ERR);
+	expect_refusal(&wr,
+		       exactly(IBV_WC_REM_INV_REQ_ERR, IBV_WC_GENERAL_ERR));
+	expect_qp_event(b->qp, IBV_EVENT_QP_REQ_ERR);
+}
+
+static void refused_immediate(const void *data)
+{
+	struct ibv_send_wr wr;
+	struct ibv_sge sge;
+
+	need_wide();
+	rig_connect(&rig, SIZE);
+	sge = sge_at(a, 0, 8);
+	wr = request(IBV_WR_RDMA_WRITE_WITH_IMM, &sge, b, SIZE);
+	post_receive(b, sge_at(b, 0, 0), 0);
+	expect_refusal(&wr, IBV_WC_REM_ACCESS_ERR);
+	expect_completion(b, IBV_WC_LOC_ACCESS_ERR);
+}
+
+static void refused_invalidation(const void *data)
+{
+	struct ibv_send_wr wr;
+
+	need_wide();
+	rig_connect(&rig, SIZE);
+	wr = request(IBV_WR_SEND_WITH_INV, NULL, b, 0);
+	wr.invalidate_rkey = b->mr->rkey;
+	post_receive(b, sge_at(b, 0, 0), 0);
+	expect_refusal(&wr, IBV_WC_REM_ACCESS_ERR);
+	expect_completion(b, IBV_WC_MW_BIND_ERR);
 }
 
 static void peer_gone(const void *data)
@@ -240,7 +270,8 @@ static void no_rnr_retries(const void *data)
 	connection.rnr_retry_count = 0;
 	rig_connect(&rig, SIZE);
 	wr = request(IBV_WR_SEND, NULL, b, 0);
-	expect_refusal(&wr, IBV_WC_GENERAL_ERR);
+	expect_refusal(&wr,
+		       exactly(IBV_WC_RNR_RETRY_EXC_ERR, IBV_WC_GENERAL_ERR));
 	expect_state(b, IBV_QPS_RTS);
 }
 
@@ -257,8 +288,9 @@ static void qp_without_right(const void *data)
 	EXPECT(!ibv_modify_qp(b->qp, &attr, IBV_QP_ACCESS_FLAGS));
 	sge = sge_at(a, 0, 8);
 	wr = request(operation->opcode, &sge, b, 0);
-	expect_refusal(&wr, IBV_WC_GENERAL_ERR);
-	expect_async_event(b, IBV_EVENT_QP_REQ_ERR);
+	expect_refusal(&wr,
+		       exactly(IBV_WC_REM_INV_REQ_ERR, IBV_WC_GENERAL_ERR));
+	expect_qp_event(b->qp, IBV_EVENT_QP_REQ_ERR);
 }
 
 static void flush(const void *data)
@@ -272,7 +304,7 @@ static void flush(const void *data)
 	expect_no_completion(b);
 }
 
-/* The doorbell pages of this process are its write-only device mappings. */
+/* The doorbell pages of this process are its writable device mappings. */
 static size_t find_doorbells(uint64_t **pages, size_t room)
 {
 	FILE *maps = fopen("/proc/self/maps", "r");
@@ -280,7 +312,7 @@ static size_t find_doorbells(uint64_t **pages, size_t room)
 	char line[512];
 
 	while (count < room && fgets(line, sizeof(line), maps))
-		if (strstr(line, " -w-s ") && strstr(line, "uverbs"))
+		if (strstr(line, "w-s ") && strstr(line, "uverbs"))
 			pages[count++] = (void *)strtoul(line, NULL, 16);
 	fclose(maps);
 	return count;
@@ -328,6 +360,8 @@ static const struct test_case others[] = {
 	{ "a bad last SGE stops the first", bad_last_sge },
 	{ "a receive that is too short", receive_too_short },
 	{ "an unaligned atomic", unaligned_atomic },
+	{ "a refused write with immediate", refused_immediate },
+	{ "a send that invalidates an MR", refused_invalidation },
 	{ "a peer that is gone", peer_gone, .mode = ROCE },
 	{ "no receive and no RNR retry", no_rnr_retries, .mode = ROCE },
 	{ "a QP without remote write", qp_without_right, &operations[4], ROCE },

@@ -6,6 +6,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <tern/ext.h>
+
 #include "rig.h"
 
 #define MIB (1UL << 20)
@@ -28,31 +30,10 @@ static struct ibv_qp *new_qp(enum ibv_qp_type type, struct ibv_qp_cap cap)
 /* Replace the QP of a with a new one. Returns what connects it to itself. */
 static struct ibv_qp_attr unconnected_qp(void)
 {
-	struct ibv_qp_init_attr init;
-	struct ibv_qp_attr attr;
-
 	rig_connect(&rig, PAGE);
-	EXPECT(!ibv_query_qp(a->qp, &attr, IBV_QP_AV, &init));
-	a->qp = new_qp(IBV_QPT_RC, init.cap);
+	a->qp = new_qp(IBV_QPT_RC, (struct ibv_qp_cap){ DEPTH, DEPTH, 1, 1 });
 	EXPECT(a->qp);
-	attr.ah_attr.is_global = true;
-	attr.ah_attr.port_num = 1;
-	attr.ah_attr.grh.traffic_class = 0x28;
-	return (struct ibv_qp_attr){
-		.ah_attr = attr.ah_attr,
-		.port_num = 1,
-		.qp_access_flags = IBV_ACCESS_REMOTE_WRITE,
-		.path_mtu = IBV_MTU_1024,
-		.dest_qp_num = a->qp->qp_num,
-		.rq_psn = 0xfffffe,
-		.sq_psn = 0xfffffe,
-		.max_dest_rd_atomic = 3,
-		.max_rd_atomic = 2,
-		.min_rnr_timer = 11,
-		.timeout = 17,
-		.retry_cnt = 6,
-		.rnr_retry = 5,
-	};
+	return path_to(a, a->qp->qp_num);
 }
 
 static void write_to_self(void)
@@ -104,7 +85,7 @@ static void wrong_transitions(const void *data)
 	EXPECT_EQ(move_qp(a->qp, attr, IBV_QPS_INIT, TO_INIT), 0);
 	EXPECT_EQ(move_qp(a->qp, attr, IBV_QPS_RTR, TO_RTR & ~IBV_QP_RQ_PSN),
 		  EINVAL);
-	bad.dest_qp_num = 1 << 20;
+	bad.dest_qp_num = 1 << (is_wide() ? 24 : 20);
 	EXPECT_EQ(move_qp(a->qp, bad, IBV_QPS_RTR, TO_RTR), EINVAL);
 	expect_state(a, IBV_QPS_INIT);
 }
@@ -131,7 +112,8 @@ static void reset(const void *data)
 	write_to_self();
 	expect_completion(a, IBV_WC_SUCCESS);
 	EXPECT_EQ(set_state(a->qp, IBV_QPS_RESET), 0);
-	EXPECT_EQ(move_qp(a->qp, attr, IBV_QPS_INIT, TO_INIT), EOPNOTSUPP);
+	EXPECT_EQ(move_qp(a->qp, attr, IBV_QPS_INIT, TO_INIT),
+		  has_own_provider() ? 0 : EOPNOTSUPP);
 	EXPECT_EQ(ibv_destroy_qp(a->qp), 0);
 }
 
@@ -154,8 +136,6 @@ static void need_locked_memory(size_t size)
 		skip("the limit on locked memory is too low");
 }
 
-#define expect_refused(creation, error) EXPECT_EQ((creation) ? 0 : errno, error)
-
 static void limits(const void *data)
 {
 	struct ibv_device_attr device;
@@ -171,22 +151,40 @@ static void limits(const void *data)
 	EXPECT(!ibv_query_device(context, &device));
 	cap = (struct ibv_qp_cap){ device.max_qp_wr, device.max_qp_wr, 6, 1,
 				   96 };
+	if (is_wide()) {
+		cap.max_send_sge = device.max_sge;
+		cap.max_recv_sge = device.max_sge;
+		cap.max_inline_data = 480;
+	}
 	EXPECT(new_qp(IBV_QPT_RC, cap));
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
 		++*fields[i];
-		expect_refused(new_qp(IBV_QPT_RC, cap), EINVAL);
+		EXPECT_REFUSED(new_qp(IBV_QPT_RC, cap), EINVAL);
 		--*fields[i];
 	}
-	expect_refused(new_qp(IBV_QPT_UD, cap), EOPNOTSUPP);
-	expect_refused(new_qp(IBV_QPT_UC, cap), EOPNOTSUPP);
+	if (!is_wide() || device_mode == IWARP) {
+		EXPECT_REFUSED(new_qp(IBV_QPT_UD, cap), EOPNOTSUPP);
+		EXPECT_REFUSED(new_qp(IBV_QPT_UC, cap), EOPNOTSUPP);
+	}
+	if (!is_wide()) {
+		struct ibv_srq_init_attr srq = { .attr = { 1, 1 } };
+
+		EXPECT_REFUSED(ibv_create_srq(a->pd, &srq), EOPNOTSUPP);
+		EXPECT_REFUSED(ibv_alloc_mw(a->pd, IBV_MW_TYPE_2), EOPNOTSUPP);
+		EXPECT_EQ(ibv_resize_cq(a->cq, 1024), EOPNOTSUPP);
+	}
+	EXPECT_EQ(!device.max_srq, !has_feature(TERN_FEATURE_WIDE));
 
 	EXPECT(ibv_create_cq(context, device.max_cqe, NULL, NULL,
 			     context->num_comp_vectors - 1));
 	/* The stock provider turns every error of this verb into EIO. */
-	EXPECT(!ibv_create_cq(context, device.max_cqe + 1, NULL, NULL, 0));
-	EXPECT(!ibv_create_cq(context, 1, NULL, NULL,
-			      context->num_comp_vectors));
-	expect_refused(ibv_reg_mr(a->pd, a->memory, device.max_mr_size + 1, 0),
+	EXPECT_REFUSED(ibv_create_cq(context, device.max_cqe + 1, NULL, NULL,
+				     0),
+		       has_own_provider() ? EINVAL : EIO);
+	EXPECT_REFUSED(ibv_create_cq(context, 1, NULL, NULL,
+				     context->num_comp_vectors),
+		       has_own_provider() ? EINVAL : EIO);
+	EXPECT_REFUSED(ibv_reg_mr(a->pd, a->memory, device.max_mr_size + 1, 0),
 		       EINVAL);
 }
 
@@ -290,7 +288,7 @@ static const struct test_case cases[] = {
 	  .mode = ROCE },
 	{ "wrong transitions are refused", wrong_transitions, .mode = ROCE },
 	{ "a drained SQ waits", drained_sq_waits, .mode = ROCE },
-	{ "only an unused QP restarts after a reset", reset, .mode = ROCE },
+	{ "a used QP restarts only if its provider can", reset, .mode = ROCE },
 	{ "connecting by hand is refused", iwarp_by_hand, .mode = IWARP },
 	{ "limits hold, and one more is refused", limits },
 	{ "MRs of each form", region_sizes },

@@ -1,0 +1,109 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+"""Run rdma-core's pyverbs suite, without its vendor files, and report in TAP.
+
+One test can abort the interpreter, so each has its own process. In the lab
+the guests share the tests out. Arguments choose tests by a part of the name.
+"""
+
+import gzip
+import importlib.util
+import os
+import re
+import signal
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+SUITE = Path("/usr/share/doc/rdma-core/tests")
+VENDOR = re.compile(r"test_(mlx5|efa|cuda)")
+KSFT_SKIP = 4
+CASE_SECONDS = int(os.environ.get("TERN_CASE_SECONDS", 180))
+
+
+def skip_all(reason):
+    print(f"1..0 # SKIP {reason}")
+    sys.exit(KSFT_SKIP)
+
+
+def unpack(folder):
+    folder.mkdir()
+    for path in SUITE.glob("*.py*"):
+        if not VENDOR.match(path.name):
+            data = path.read_bytes()
+            (folder / path.name.removesuffix(".gz")).write_bytes(
+                gzip.decompress(data) if path.suffix == ".gz" else data)
+
+
+def flatten(tests):
+    for test in tests:
+        if isinstance(test, unittest.TestSuite):
+            yield from flatten(test)
+        else:
+            yield test
+
+
+def load(folder, device):
+    sys.path[:0] = [str(folder.parent), str(folder)]
+    sys.argv[1:] = ["--dev", device.name]
+    # The suite passes over GIDs whose low half is 0, as iWARP's is.
+    if "RNIC" in (device / "node_type").read_text():
+        sys.argv += ["--gid", "0"]
+    importlib.import_module("args_parser").parser.parse_args()
+    found = flatten(unittest.defaultTestLoader.loadTestsFromModule(
+        importlib.import_module(f"tests.{path.stem}"))
+        for path in sorted(folder.glob("test_*.py")))
+    return list({test.id(): test for test in found}.values())
+
+
+def report(number, test):
+    result = unittest.TestResult()
+    test.run(result)
+    for _, trace in result.errors + result.failures:
+        print(re.sub(r"(?m)^", "# ", trace.strip()))
+    skipped = result.skipped and " ".join(result.skipped[0][1].split())
+    if result.wasSuccessful():
+        print(f"ok {number} {test.id()}" +
+              (f" # SKIP {skipped}" if skipped else ""))
+    return result.wasSuccessful()
+
+
+def run(number, test):
+    child = os.fork()
+    if not child:
+        signal.alarm(CASE_SECONDS)
+        os._exit(not report(number, test))
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    if status < 0:
+        print(f"# {signal.strsignal(-status)}")
+    if status:
+        print(f"not ok {number} {test.id()}")
+    return not status
+
+
+def main():
+    # The suite's package would otherwise be hidden by this file.
+    del sys.path[0]
+    sys.stdout.reconfigure(line_buffering=True)
+    print("TAP version 13")
+    devices = sorted(Path("/sys/class/infiniband").glob(
+        os.environ.get("TERN_DEV", "*")))
+    if not devices:
+        skip_all("there is no such RDMA device")
+    if not SUITE.is_dir() or not importlib.util.find_spec("pyverbs"):
+        skip_all("the packages rdma-core and python3-pyverbs are needed")
+    chosen = sys.argv[1:] or [""]
+    guests = int(os.environ.get("LAB_GUESTS", 1))
+    with tempfile.TemporaryDirectory() as scratch:
+        unpack(Path(scratch) / "tests")
+        tests = [test for test in load(Path(scratch) / "tests", devices[0])
+                 if any(part in test.id() for part in chosen)]
+        tests = tests[int(os.environ.get("LAB_GUEST", 0)) % guests::guests]
+        results = [run(*case) for case in enumerate(tests, 1)]
+    print(f"1..{len(results)}")
+    return not all(results)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
