@@ -14,3 +14,8 @@ obj-m += tests/kunit/ tests/modules/
 else
 obj-m += drivers/infiniband/hw/tern/
 endif
+
+ifdef TERN_COVERAGE
+obj-m += tests/coverage/
+subdir-ccflags-y += -fsanitize-coverage=trace-pc
+endif

@@ -14,7 +14,7 @@ USER_FLAGS := -std=gnu2x -D_GNU_SOURCE -DTERN_VERSION='"$(VERSION_NUMBER)"' \
 MAKEFLAGS += --no-print-directory
 .DEFAULT_GOAL := module
 .DELETE_ON_ERROR:
-.PHONY: module module-tree ternd run test test-long test-full lint clean help
+.PHONY: module module-tree ternd run test test-long test-full fuzz lint clean help
 
 # Kbuild writes beside the sources, so it gets a tree of links to them.
 MODULE_TREE := $(abspath $(BUILD))/module
@@ -60,8 +60,11 @@ run: ## boot two guests and show tern at work; sets up everything it needs
 test: ## run the quick tests of everything, in guests; ends with the counts
 	@tests/run
 
-test-long: ## run pyverbs, UCX, MPI, libfabric and RDS, in guests
+test-long: ## run pyverbs, UCX, MPI, libfabric, all faults and the soaks
 	@tests/run --long
+
+fuzz: ## run each fuzzer for FUZZ_SECONDS, by default 600
+	@tests/fuzz/run -max_total_time=$(or $(FUZZ_SECONDS),600)
 
 test-full: ## run both with every combination, which takes hours
 	@tests/run --full

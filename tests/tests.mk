@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 # Building the tests. The top-level Makefile includes this.
 
-.PHONY: selftests test-modules unit-tests
+.PHONY: selftests test-modules unit-tests fuzzers
 
 SELFTESTS := $(BUILD)/selftests
-SELFTEST_SHARED := $(addprefix tests/selftests/,harness.c rig.c)
+SELFTEST_SHARED := $(addprefix tests/selftests/,harness.c rig.c upset.c)
 SELFTEST_PROGRAMS := $(filter-out $(SELFTEST_SHARED),$(wildcard tests/selftests/*.c))
 SELFTEST_SCRIPTS := $(wildcard tests/selftests/*.sh tests/selftests/*.py)
 
@@ -28,7 +28,7 @@ test-modules: module-tree ## add the test modules for KDIR to the selftests
 	release=$$(modinfo -F vermagic modules/tern_kverbs.ko | cut -d' ' -f1) && \
 	install -D -m 644 -t "$(abspath $(SELFTESTS))/modules/$$release" */*.ko
 
-UNIT_SHARED := tests/unit/guest.c
+UNIT_SHARED := tests/unit/guest.c tests/unit/wide_guest.c
 UNIT_PROGRAMS := $(wildcard tests/unit/test_*.c)
 UNIT_LINKED := $(patsubst %.c,$(BUILD)/sanitized/%.o, \
 	$(UNIT_SHARED) $(filter-out %/main.c,$(TERND_SOURCES)))
@@ -46,6 +46,24 @@ $(BUILD)/sanitized/%.o: %.c Makefile
 
 .SECONDARY: $(UNIT_LINKED) $(UNIT_PROGRAMS:%.c=$(BUILD)/sanitized/%.o)
 -include $(UNIT_LINKED:.o=.d) $(UNIT_PROGRAMS:%.c=$(BUILD)/sanitized/%.d)
+
+FUZZ_SHARED := tests/fuzz/scene.c
+FUZZ_PROGRAMS := $(wildcard tests/fuzz/fuzz_*.c)
+FUZZ_LINKED := $(patsubst %.c,$(BUILD)/fuzzed/%.o, \
+	$(FUZZ_SHARED) $(UNIT_SHARED) $(filter-out %/main.c,$(TERND_SOURCES)))
+
+fuzzers: $(FUZZ_PROGRAMS:tests/%.c=$(BUILD)/%)
+
+$(BUILD)/fuzz/%: $(BUILD)/fuzzed/tests/fuzz/%.o $(FUZZ_LINKED)
+	@mkdir -p $(@D)
+	clang $(SANITIZE) -fsanitize=fuzzer -o $@ $^ -lcmocka $(TERND_LIBS)
+
+$(BUILD)/fuzzed/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	clang $(USER_FLAGS) -Itests/unit $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+
+.SECONDARY: $(FUZZ_LINKED) $(FUZZ_PROGRAMS:%.c=$(BUILD)/fuzzed/%.o)
+-include $(FUZZ_LINKED:.o=.d) $(FUZZ_PROGRAMS:%.c=$(BUILD)/fuzzed/%.d)
 
 TIDY := $(addprefix tidy/,$(TERND_SOURCES) $(wildcard tools/bench/*.c tools/ternd/ctl/*.c))
 PROVIDER_TIDY := $(addprefix tidy/,$(PROVIDER_SOURCES))

@@ -37,12 +37,13 @@ static void expect_sqe(struct kunit *test,
 		       const struct ib_send_wr *wr, const char *hex)
 {
 	struct tern_sqe_summary summary;
-	union tern_sqe sqe, expected = {};
-	size_t size = parse_hex(test, expected.bytes, hex);
+	u8 expected[128] = {};
+	size_t size = parse_hex(test, expected, hex);
+	union tern_sqe sqe;
 
 	KUNIT_ASSERT_EQ(test, tern_encode_sqe(context, wr, &sqe, &summary), 0);
 	KUNIT_EXPECT_EQ(test, summary.slots, DIV_ROUND_UP(size, 32));
-	KUNIT_EXPECT_MEMEQ(test, &sqe, &expected, 128);
+	KUNIT_EXPECT_MEMEQ(test, &sqe, expected, sizeof(expected));
 }
 
 static void send_with_immediate(struct kunit *test)

@@ -24,6 +24,7 @@ static int run(const struct kverbs_case *test, bool wide)
 	err = rig_connect(&rig, in_aton(address));
 	if (!err &&
 	    ((wide && !a->id->device->attrs.max_srq) ||
+	     (test->atomics && !a->id->device->attrs.atomic_cap) ||
 	     (test->roce_only && !rdma_protocol_roce(a->id->device, 1))))
 		err = -EOPNOTSUPP;
 	if (!err)

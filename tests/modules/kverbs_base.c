@@ -225,7 +225,7 @@ const struct kverbs_case base_cases[] = {
 	{ "send_with_invalidate", send_with_invalidate },
 	{ "read_with_invalidate", read_with_invalidate },
 	{ "dma_mr", dma_mr },
-	{ "atomics", atomics },
+	{ "atomics", atomics, .atomics = true },
 	{ "sends_polled_in_softirq", inline_sends, IB_POLL_SOFTIRQ },
 	{ "sends_polled_in_work", inline_sends, IB_POLL_WORKQUEUE },
 	{ "sends_polled_in_unbound_work", inline_sends,

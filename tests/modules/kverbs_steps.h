@@ -15,6 +15,7 @@ struct kverbs_case {
 	void (*run)(void);
 	enum ib_poll_context context;
 	bool roce_only;
+	bool atomics;
 };
 
 extern const struct kverbs_case base_cases[], wide_cases[];

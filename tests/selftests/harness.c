@@ -12,7 +12,6 @@
 
 #include "harness.h"
 
-#define KSFT_SKIP 4
 #define CASE_SECONDS 300
 
 enum mode device_mode;
@@ -98,6 +97,55 @@ void need_feature(unsigned long feature)
 		skip("the adapter lacks this extension");
 }
 
+long setting(const char *name, long otherwise)
+{
+	return getenv(name) ? atol(getenv(name)) : otherwise;
+}
+
+bool is_minimal(void)
+{
+	return setting("TERN_MINIMAL", 0);
+}
+
+const char *device_name(void)
+{
+	return strrchr(device_path, '/') + 1;
+}
+
+int shell(const char *format, ...)
+{
+	char command[512];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(command, sizeof(command), format, args);
+	va_end(args);
+	return WEXITSTATUS(system(command));
+}
+
+pid_t spawn(void (*function)(const void *data), const void *data)
+{
+	pid_t child = fork();
+
+	EXPECT(child >= 0);
+	if (child)
+		return child;
+	alarm(setting("TERN_CASE_SECONDS", CASE_SECONDS));
+	function(data);
+	exit(EXIT_SUCCESS);
+}
+
+int await_exit(pid_t child)
+{
+	int status;
+
+	EXPECT(waitpid(child, &status, 0) == child);
+	if (WIFEXITED(status))
+		return WEXITSTATUS(status);
+	printf("# %s\n", strsignal(WTERMSIG(status)));
+	return EXIT_FAILURE;
+}
+
 static void find_device(void)
 {
 	const char *name = getenv("TERN_DEV"), *netdev;
@@ -139,22 +187,13 @@ static bool is_chosen(const struct test_case *test, int argc, char **argv)
 
 static bool run_case(const struct test_case *test)
 {
-	pid_t child;
 	int status;
 
 	case_number++;
-	child = fork();
-	if (!child) {
-		case_name = test->name;
-		alarm(CASE_SECONDS);
-		test->run(test->data);
-		exit(EXIT_SUCCESS);
-	}
-	EXPECT(waitpid(child, &status, 0) == child);
-	if (WIFEXITED(status) && WEXITSTATUS(status) == KSFT_SKIP)
+	case_name = test->name;
+	status = await_exit(spawn(test->run, test->data));
+	if (status == KSFT_SKIP)
 		return true;
-	if (WIFSIGNALED(status))
-		printf("# %s\n", strsignal(WTERMSIG(status)));
 	printf("%sok %d %s\n", status ? "not " : "", case_number, test->name);
 	return !status;
 }

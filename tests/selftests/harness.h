@@ -6,8 +6,10 @@
 #include <netinet/in.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define KSFT_SKIP 4
 #define WAIT_MS 60000
 
 enum mode {
@@ -37,6 +39,16 @@ long now_ms(void);
 /* Of the extended adapter. Without it, the second skips the case. */
 bool has_feature(unsigned long feature);
 void need_feature(unsigned long feature);
+/* TERN_MINIMAL says that the adapter has none of the optional capabilities. */
+bool is_minimal(void);
+const char *device_name(void);
+/* A number from the environment */
+long setting(const char *name, long otherwise);
+/* Run a shell command. Returns its exit status. */
+int shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Run @function in a child. The second returns its exit status. */
+pid_t spawn(void (*function)(const void *data), const void *data);
+int await_exit(pid_t child);
 /* A counter of the port, by name. */
 long port_counter(const char *name);
 

@@ -6,9 +6,18 @@
 . "$(dirname "$0")/lib.sh"
 
 need_disruption
+need_tern
 need_module tern_kverbs
 
 RUN=/sys/module/tern_kverbs/parameters/run
+
+RESTARTS=$(readlink -f "$SYSFS/device")/restarts
+restarts=$(<"$RESTARTS")
+
+has_restarted()
+{
+	[ "$(<"$RESTARTS")" != "$restarts" ]
+}
 
 unload()
 {
@@ -34,3 +43,6 @@ for name in $(<"$RUN"); do
 		report "$status" "$name"
 	fi
 done
+# The driver answers the last case, an overrun, with a restart.
+[ "$status" != 0 ] || eventually has_restarted
+check "the device serves afterwards" carries_traffic

@@ -8,6 +8,7 @@
 #   TERN_DISRUPTIVE  1 allows unloading, reconfiguring and exporting
 #   TERN_FAMILIES    IPv4, IPv6, or both with a comma
 #   TERN_PLACES      between (two hosts), within (one), or both
+#   TERN_MINIMAL     1 says that the adapter has no optional capability
 #   TERN_FULL        1 runs every combination instead of a selection
 #
 # In the lab, guests 1 and 2 are peers and disruption is allowed.
@@ -52,6 +53,27 @@ need_roce()
 counter()
 {
 	rdma statistic show link "$DEV/1" | grep -oP " $1 \K\d+"
+}
+
+# ternd_counter NAME
+ternd_counter()
+{
+	ternctl counters "$SELF" | grep -oP " $1 +\K\d+"
+}
+
+port_is()
+{
+	grep -qs "$1" "$SYSFS/ports/1/state"
+}
+
+# carries_traffic: within this host.
+carries_traffic()
+{
+	server=(rping -s -a "$ADDR" -p 18508 -V -C 5 -S 10000)
+	client=(rping -c -a "$ADDR" -p 18508 -V -C 5 -S 10000)
+	eventually port_is ACTIVE || return
+	[ "$MODE" = iwarp ] || eventually gid_index "$ADDR" || return
+	within 18508
 }
 
 # crosses BYTES COMMAND...: it succeeds, and the adapter moves that much.
@@ -239,11 +261,12 @@ each_route()
 	done
 }
 
+find_device
 if [ -n "${LAB_GUEST-}" ]; then
+	SELF=guest$LAB_GUEST
 	: "${TERN_DISRUPTIVE:=1}"
 	if ((${LAB_GUESTS-0} > 1 && LAB_GUEST <= 2)); then
-		: "${TERN_PEER=192.0.2.$((3 - LAB_GUEST))}"
+		: "${TERN_PEER=${ADDR%.*}.$((3 - LAB_GUEST))}"
 		: "${TERN_PEER6=2001:db8::$((3 - LAB_GUEST))}"
 	fi
 fi
-find_device

@@ -8,14 +8,6 @@
 need_programs ternctl lab-link rping
 need_peer
 
-SELF=guest$LAB_GUEST
-
-# ternd_counter NAME
-ternd_counter()
-{
-	ternctl counters "$SELF" | grep -oP " $1 +\K\d+"
-}
-
 exceeds()
 {
 	(($(ternd_counter "$1") > $2))
@@ -66,11 +58,6 @@ lists_qp()
 stop_client()
 {
 	kill "$client_pid"
-}
-
-port_is()
-{
-	grep -q "$1" "$SYSFS/ports/1/state"
 }
 
 carrier_drops()

@@ -38,14 +38,6 @@ restore()
 }
 on_exit restore
 
-carries_traffic()
-{
-	server=(rping -s -a "$ADDR" -p 18508 -V -C 5 -S 10000)
-	client=(rping -c -a "$ADDR" -p 18508 -V -C 5 -S 10000)
-	[ "$MODE" = iwarp ] || eventually gid_index "$ADDR" || return
-	within 18508
-}
-
 follows_link()
 {
 	ip link set "$NETDEV" down && eventually shows PORT_DOWN && restore &&
@@ -66,15 +58,66 @@ follows_addresses()
 		eventually lacks ::ffff:198.51.100.7
 }
 
+# set_netdev bind|unbind
+set_netdev()
+{
+	echo "${NETDEV_DEVICE##*/}" >"$NETDEV_DRIVER/$1"
+}
+
+returns()
+{
+	set_netdev bind && eventually test -e "$SYSFS" && restore && carries_traffic
+}
+
 follows_removal()
 {
-	echo "${NETDEV_DEVICE##*/}" >"$NETDEV_DRIVER/unbind" &&
-		[ ! -e "$SYSFS" ] &&
-		echo "${NETDEV_DEVICE##*/}" >"$NETDEV_DRIVER/bind" &&
-		eventually test -e "$SYSFS" && restore && carries_traffic
+	set_netdev unbind && [ ! -e "$SYSFS" ] && returns
+}
+
+waits_for_netdev()
+{
+	rmmod tern && set_netdev unbind && modprobe tern && [ ! -e "$SYSFS" ] &&
+		returns
+}
+
+# rename_to NAME
+rename_to()
+{
+	ip link set "$NETDEV" down && ip link set "$NETDEV" name "$1" &&
+		NETDEV=$1 && restore && rdma link show "$DEV/1" | grep "netdev $1"
+}
+
+follows_name()
+{
+	local name=$NETDEV
+
+	rename_to renamed0 && carries_traffic && rename_to "$name"
+}
+
+loses_address()
+{
+	ip addr flush dev "$NETDEV" scope global &&
+		! timeout "$CASE_SECONDS" rping -s -a "$ADDR" -p 18508 &&
+		restore && carries_traffic
+}
+
+# Deleting the namespace sends the netdev back.
+visits_namespace()
+{
+	ip netns add "tern$$" || return
+	ip link set "$NETDEV" netns "tern$$" && eventually shows PORT_DOWN
+	local status=$?
+
+	ip netns delete "tern$$"
+	eventually test -e "/sys/class/net/$NETDEV" && restore &&
+		carries_traffic && return "$status"
 }
 
 check "link down and up" follows_link
 check "a smaller MTU" follows_mtu
 [ "$MODE" = iwarp ] || check "GIDs come and go" follows_addresses
+check "the netdev loses its address" loses_address
+check "the netdev is renamed" follows_name
+check "the netdev visits another namespace" visits_namespace
 check "the netdev is removed and returns" follows_removal
+check "the netdev appears after the driver" waits_for_netdev

@@ -85,7 +85,7 @@ if mkdir "$TRACE" 2>/dev/null; then
 	"$HERE/verbs_errors" "write with a wrong rkey" >>"$LOG" 2>&1
 	cat "$TRACE/trace" >"$SCRATCH/trace"
 	check "commands, events and QP states are traced" traced \
-		'tern_cmd: .* CREATE_QP' 'tern_cmd_reply: .* CREATE_QP .*status=0' \
+		'tern_cmd: .* CREATE_.*QP' 'tern_cmd_reply: .* CREATE_.*QP .*status=0' \
 		'tern_completion_event:' 'tern_async_event: .* QP_ACCESS' \
 		'tern_qp_state: .* RTR -> RTS'
 	if [ "$MODE" = roce ]; then

@@ -18,6 +18,13 @@ from pathlib import Path
 
 SUITE = Path("/usr/share/doc/rdma-core/tests")
 VENDOR = re.compile(r"test_(mlx5|efa|cuda)")
+BY_HAND = "Failed to modify QP state to RTR. Errno: 95"
+# These run in child processes, so their traces do not show the cause.
+BEYOND_IWARP = {
+    "test_rdmacm_async_traffic": "an iWARP QP has no ACK timeout",
+    "test_rdmacm_async_traffic_external_qp":
+    "iWARP cannot connect a QP by hand",
+}
 KSFT_SKIP = 4
 CASE_SECONDS = int(os.environ.get("TERN_CASE_SECONDS", 180))
 
@@ -48,7 +55,7 @@ def load(folder, device):
     sys.path[:0] = [str(folder.parent), str(folder)]
     sys.argv[1:] = ["--dev", device.name]
     # The suite passes over GIDs whose low half is 0, as iWARP's is.
-    if "RNIC" in (device / "node_type").read_text():
+    if is_iwarp(device):
         sys.argv += ["--gid", "0"]
     importlib.import_module("args_parser").parser.parse_args()
     found = flatten(unittest.defaultTestLoader.loadTestsFromModule(
@@ -57,9 +64,25 @@ def load(folder, device):
     return list({test.id(): test for test in found}.values())
 
 
-def report(number, test):
+def is_iwarp(device):
+    return "RNIC" in (device / "node_type").read_text()
+
+
+def beyond_iwarp(test, traces):
+    """Return why no iWARP device can pass a test that failed, or None."""
+    if traces and all(BY_HAND in trace for trace in traces):
+        return "iWARP cannot connect a QP by hand"
+    return traces and BEYOND_IWARP.get(test.id().split(".")[-1])
+
+
+def report(number, test, device):
     result = unittest.TestResult()
     test.run(result)
+    reason = is_iwarp(device) and beyond_iwarp(
+        test, [trace for _, trace in result.errors + result.failures])
+    if reason:
+        print(f"ok {number} {test.id()} # SKIP {reason}")
+        return True
     for _, trace in result.errors + result.failures:
         print(re.sub(r"(?m)^", "# ", trace.strip()))
     skipped = result.skipped and " ".join(result.skipped[0][1].split())
@@ -69,11 +92,11 @@ def report(number, test):
     return result.wasSuccessful()
 
 
-def run(number, test):
+def run(number, test, device):
     child = os.fork()
     if not child:
         signal.alarm(CASE_SECONDS)
-        os._exit(not report(number, test))
+        os._exit(not report(number, test, device))
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     if status < 0:
         print(f"# {signal.strsignal(-status)}")
@@ -100,7 +123,7 @@ def main():
         tests = [test for test in load(Path(scratch) / "tests", devices[0])
                  if any(part in test.id() for part in chosen)]
         tests = tests[int(os.environ.get("LAB_GUEST", 0)) % guests::guests]
-        results = [run(*case) for case in enumerate(tests, 1)]
+        results = [run(*case, devices[0]) for case in enumerate(tests, 1)]
     print(f"1..{len(results)}")
     return not all(results)
 

@@ -11,11 +11,6 @@ need_wide
 modprobe rds_rdma 2>/dev/null || skip_all "the kernel has no RDS over RDMA"
 need_peer
 
-unload()
-{
-	rmmod rds_rdma rds
-}
-
 stop_server()
 {
 	[ -z "${answerer-}" ] || kill "$answerer"
@@ -50,7 +45,7 @@ qperf_pair()
 	between 18523
 }
 
-on_exit unload
+# RDS stays loaded: Linux 7.3 warns of a leak when it goes, also with rxe.
 on_exit stop_server
 check "the server starts" on server start_answering
 check "datagrams arrive whole and in order" crosses 1000000 on client ask datagrams

@@ -26,6 +26,7 @@ enum kind {
 	DRAIN, /* the same for the slow port */
 	EXPOSE, /* answered with a cookie for the server's region */
 	COMPARE, /* whether that region holds the pattern @number */
+	HIDE, /* RDS cannot reconnect while a region is exposed */
 };
 
 struct message {
@@ -142,7 +143,7 @@ static uint32_t drain(int sock, uint32_t count)
 
 static _Noreturn void serve(int slow)
 {
-	rds_rdma_cookie_t cookie;
+	rds_rdma_cookie_t cookie = 0;
 	struct rds_get_mr_args expose = { { (uintptr_t)region, REGION },
 					  (uintptr_t)&cookie,
 					  RDS_RDMA_READWRITE };
@@ -164,6 +165,13 @@ static _Noreturn void serve(int slow)
 			EXPECT_EQ(try_send(EXPOSE, 0, 0, RDS_CMSG_RDMA_MAP,
 					   &expose, sizeof(expose)),
 				  0);
+		} else if (message.kind == HIDE) {
+			struct rds_free_mr_args hide = { cookie,
+							 RDS_RDMA_INVALIDATE };
+
+			EXPECT(!setsockopt(fd, SOL_RDS, RDS_FREE_MR, &hide,
+					   sizeof(hide)));
+			send_plain(HIDE, 0);
 		} else {
 			send_plain(COMPARE,
 				   holds(region, REGION, message.number));
@@ -230,6 +238,7 @@ static void rdma(void)
 	args.flags = RDS_RDMA_NOTIFY_ME | RDS_RDMA_FENCE;
 	operate(RDS_CMSG_RDMA_ARGS, &args, sizeof(args), 5);
 	EXPECT(holds(region, REGION, 5));
+	ask(HIDE, 0);
 }
 
 static uint64_t atomic(int type, struct rds_atomic_args *args)
@@ -258,6 +267,7 @@ static void atomics(void)
 	EXPECT_EQ(atomic(RDS_CMSG_MASKED_ATOMIC_CSWP, &args), 0x1234);
 	args.fadd.add = 0;
 	EXPECT_EQ(atomic(RDS_CMSG_ATOMIC_FADD, &args), 0xf234);
+	ask(HIDE, 0);
 }
 
 /* Returns how many it sent before the slow port was reported as congested. */

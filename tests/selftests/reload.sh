@@ -9,17 +9,9 @@ need_disruption
 need_tern
 need_programs rping
 
-port_is_active()
-{
-	grep -qs ACTIVE "$SYSFS/ports/1/state"
-}
-
 round()
 {
-	server=(rping -s -a "$ADDR" -p 18507 -V -C 10)
-	client=(rping -c -a "$ADDR" -p 18507 -V -C 10)
-	rmmod tern && [ ! -e "$SYSFS" ] && modprobe tern &&
-		eventually port_is_active && within 18507
+	rmmod tern && [ ! -e "$SYSFS" ] && modprobe tern && carries_traffic
 }
 
 rounds()
@@ -38,7 +30,7 @@ unload_under_a_program()
 	server=(rping -s -a "$ADDR" -p 18507)
 	start_server 18507 && rmmod tern || return
 	end_server 1
-	modprobe tern && eventually port_is_active && round
+	modprobe tern && eventually port_is ACTIVE && round
 }
 
 check "${TERN_ROUNDS:=20} rounds leave the log clean" rounds "$TERN_ROUNDS"

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include <poll.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -191,13 +192,18 @@ void give_memory(struct end *end, size_t size)
 	EXPECT(end->mr);
 }
 
+void rig_prepare(struct rig *rig)
+{
+	*rig = (struct rig){};
+	rig->listener = listen_on(&rig->b, device_address.sin_addr, 0);
+	resolve(&rig->a, rdma_get_src_port(rig->listener));
+}
+
 void rig_connect(struct rig *rig, size_t size)
 {
 	struct rdma_conn_param param = with_data(NULL, 0);
 
-	*rig = (struct rig){};
-	rig->listener = listen_on(&rig->b, device_address.sin_addr, 0);
-	resolve(&rig->a, rdma_get_src_port(rig->listener));
+	rig_prepare(rig);
 	EXPECT(!rdma_connect(rig->a.id, &param));
 	take_request(&rig->b);
 	EXPECT(!rdma_accept(rig->b.id, &param));
@@ -403,4 +409,71 @@ void expect_traffic(struct rig *rig)
 {
 	post_receive(&rig->b, sge_at(&rig->b, 0, 100), 0);
 	expect_send(rig, 0, 100);
+}
+
+size_t find_doorbells(uint64_t **pages, size_t room)
+{
+	FILE *maps = fopen("/proc/self/maps", "r");
+	size_t count = 0;
+	char line[512];
+
+	while (count < room && fgets(line, sizeof(line), maps))
+		if (strstr(line, "w-s ") && strstr(line, "uverbs"))
+			pages[count++] = (void *)strtoul(line, NULL, 16);
+	fclose(maps);
+	return count;
+}
+
+void tear_down(struct end *end)
+{
+	if (end->qp)
+		EXPECT_EQ(ibv_destroy_qp(end->qp), 0);
+	if (end->mr) {
+		EXPECT_EQ(ibv_dereg_mr(end->mr), 0);
+		free(end->memory - PAGE);
+		free(end->expected - PAGE);
+	}
+	if (end->cq)
+		EXPECT_EQ(ibv_destroy_cq(end->cq), 0);
+	if (end->channel)
+		EXPECT_EQ(ibv_destroy_comp_channel(end->channel), 0);
+	if (end->pd)
+		EXPECT_EQ(ibv_dealloc_pd(end->pd), 0);
+	if (end->id) {
+		end->id->qp = NULL;
+		EXPECT_EQ(rdma_destroy_id(end->id), 0);
+	}
+	*end = (struct end){ .events = end->events };
+}
+
+void rig_destroy(struct rig *rig)
+{
+	tear_down(&rig->a);
+	tear_down(&rig->b);
+	EXPECT_EQ(rdma_destroy_id(rig->listener), 0);
+	rdma_destroy_event_channel(rig->a.events);
+	rdma_destroy_event_channel(rig->b.events);
+}
+
+void expect_service(void)
+{
+	struct rig rig;
+
+	rig_connect(&rig, PAGE);
+	expect_traffic(&rig);
+	rig_destroy(&rig);
+}
+
+struct ibv_device_attr device_limits(void)
+{
+	struct ibv_device_attr limits;
+
+	EXPECT(!ibv_query_device(device_context(), &limits));
+	return limits;
+}
+
+void need_atomics(void)
+{
+	if (device_limits().atomic_cap == IBV_ATOMIC_NONE)
+		skip("the adapter has no atomics");
 }

@@ -55,6 +55,10 @@ bool has_own_provider(void);
 bool is_wide(void);
 void need_own_provider(void);
 void need_wide(void);
+struct ibv_device_attr device_limits(void);
+void need_atomics(void);
+/* The doorbell pages of this process are its writable device mappings. */
+size_t find_doorbells(uint64_t **pages, size_t room);
 
 /* The steps of a connection */
 struct rdma_cm_id *listen_on(struct end *end, struct in_addr addr, int backlog);
@@ -69,7 +73,12 @@ struct rdma_conn_param with_data(const void *data, unsigned char length);
 bool is_readable(int fd, int timeout_ms);
 
 void give_memory(struct end *end, size_t size);
+/* b listens, and a is ready to connect. */
+void rig_prepare(struct rig *rig);
 void rig_connect(struct rig *rig, size_t size);
+/* Destroy what the end has, apart from its event channel. */
+void tear_down(struct end *end);
+void rig_destroy(struct rig *rig);
 /* Fail unless both ends' memory is as expected, guard pages included. */
 void expect_memory(const struct rig *rig);
 
@@ -96,5 +105,7 @@ void expect_no_async(void);
 struct ibv_wc expect_send(struct rig *rig, size_t offset, size_t length);
 /* Send one message from a to b. */
 void expect_traffic(struct rig *rig);
+/* A new connection carries a message. */
+void expect_service(void);
 
 #endif

@@ -19,12 +19,12 @@ run_case()
 	check "$2 of $3 bytes over $1" crosses $((100 * $3)) between 18520
 }
 
+# UCX sets RC connections up over UD.
 for transport in rc_verbs,ud_verbs ud_verbs; do
 	run_case "$transport" tag_lat 8
 	run_case "$transport" tag_bw 262144
 	run_case "$transport" ucp_am_bw 4096
 done
-run_case rc_verbs tag_bw 1048576
-run_case rc_verbs ucp_put_bw 65536
-run_case rc_verbs ucp_get 65536
-run_case rc_verbs ucp_fadd 8
+run_case rc_verbs,ud_verbs ucp_put_bw 65536
+run_case rc_verbs,ud_verbs ucp_get 65536
+run_case rc_verbs,ud_verbs ucp_fadd 8

@@ -11,6 +11,16 @@ as_user=()
 	as_user=(setpriv --reuid=65534 --regid=65534 --clear-groups
 		--inh-caps=-all)
 
+is_refused()
+{
+	ibv_devinfo -d "$DEV" && ! "${as_user[@]}" ibv_devinfo -d "$DEV"
+}
+
+if [ "${TERN_MINIMAL-}" = 1 ]; then
+	check "shared doorbells are for root alone" is_refused
+	exit
+fi
+
 server=("${as_user[@]}" rping -s -a "$ADDR" -p 18506 -V -C 10)
 client=("${as_user[@]}" rping -c -a "$ADDR" -p 18506 -V -C 10)
 check "rping" within 18506

@@ -137,6 +137,7 @@ static void atomics(const void *data)
 {
 	const uint64_t start = 0x01020304fffffffe, last = 77;
 
+	need_atomics();
 	rig_connect(&rig, PAGE);
 	memcpy(b->memory + 64, &start, 8);
 	EXPECT_EQ(atomic(IBV_WR_ATOMIC_FETCH_AND_ADD, 3, 0), start);
@@ -155,6 +156,7 @@ static void sum_of_adds(const void *data)
 	struct ibv_send_wr wr;
 	struct ibv_sge sge;
 
+	need_atomics();
 	rig_connect(&rig, PAGE);
 	memset(b->memory, 0, 8);
 	for (uint64_t i = 0; i < adds + DEPTH; i++) {

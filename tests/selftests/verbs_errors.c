@@ -147,6 +147,8 @@ static void violate(const void *data)
 	struct ibv_sge local, remote;
 	struct ibv_send_wr wr;
 
+	if (atomic)
+		need_atomics();
 	rig_connect(&rig, SIZE);
 	local = sge_at(a, 0, atomic ? 8 : 3 * PAGE);
 	remote = sge_at(b, 0, local.length);
@@ -209,11 +211,19 @@ static void receive_too_short(const void *data)
 			  exactly(IBV_WC_LOC_LEN_ERR, IBV_WC_REM_ACCESS_ERR));
 }
 
+static void receive_with_bad_rest(const void *data)
+{
+	rig_connect(&rig, SIZE);
+	post_receive(b, sge_at(b, SIZE - 100, PAGE), 0);
+	expect_send(&rig, SIZE - 100, 100);
+}
+
 static void unaligned_atomic(const void *data)
 {
 	struct ibv_send_wr wr;
 	struct ibv_sge sge;
 
+	need_atomics();
 	rig_connect(&rig, SIZE);
 	sge = sge_at(a, 0, 8);
 	wr = request(IBV_WR_ATOMIC_FETCH_AND_ADD, &sge, b, 4);
@@ -304,20 +314,6 @@ static void flush(const void *data)
 	expect_no_completion(b);
 }
 
-/* The doorbell pages of this process are its writable device mappings. */
-static size_t find_doorbells(uint64_t **pages, size_t room)
-{
-	FILE *maps = fopen("/proc/self/maps", "r");
-	size_t count = 0;
-	char line[512];
-
-	while (count < room && fgets(line, sizeof(line), maps))
-		if (strstr(line, "w-s ") && strstr(line, "uverbs"))
-			pages[count++] = (void *)strtoul(line, NULL, 16);
-	fclose(maps);
-	return count;
-}
-
 /* Claim a request on a queue of the QP of a. */
 static void forge_doorbells(uint64_t *page)
 {
@@ -338,6 +334,8 @@ static void foreign_doorbell(const void *data)
 	uint64_t *own[64], *all[64];
 	size_t owned, count;
 
+	if (is_minimal())
+		skip("the adapter's doorbells are shared");
 	rig_connect(&rig, SIZE);
 	owned = find_doorbells(own, ARRAY_SIZE(own));
 	EXPECT(ibv_open_device(a->qp->context->device));
@@ -351,14 +349,19 @@ static void foreign_doorbell(const void *data)
 	expect_state(a, IBV_QPS_RTS);
 
 	/* The same value through the QP's own pages does reach it. */
+	post_receive(a, sge_at(a, 0, 1), 0);
 	for (size_t i = 0; i < owned; i++)
 		forge_doorbells(own[i]);
-	expect_completion(a, IBV_WC_LOC_QP_OP_ERR);
+	/* Our provider passes over the completion of a request never posted. */
+	expect_completion(a, has_own_provider() ? IBV_WC_WR_FLUSH_ERR :
+						  IBV_WC_LOC_QP_OP_ERR);
 }
 
 static const struct test_case others[] = {
 	{ "a bad last SGE stops the first", bad_last_sge },
 	{ "a receive that is too short", receive_too_short },
+	{ "the unused rest of a receive is not checked",
+	  receive_with_bad_rest },
 	{ "an unaligned atomic", unaligned_atomic },
 	{ "a refused write with immediate", refused_immediate },
 	{ "a send that invalidates an MR", refused_invalidation },

@@ -271,6 +271,8 @@ static void beyond_4_gib(const void *data)
 	char *memory = mmap(NULL, size + 2 * MIB, PROT_NONE,
 			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
+	if (device_limits().max_mr_size < size)
+		skip("the adapter's MRs are smaller");
 	need_locked_memory(2 * size);
 	EXPECT(memory != MAP_FAILED);
 	memory += -(uintptr_t)memory % (2 * MIB);

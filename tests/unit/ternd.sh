@@ -88,6 +88,7 @@ check "a wrong address" says 2 "unicast address" --adapter a=52:54:00
 check "a missing uplink" says 1 "ip tuntap add" "${ADAPTER[@]}" --uplink none0
 check "a capture on a full disk" says 1 "cannot write" "${ADAPTER[@]}" --pcap /dev/full
 check "a wrong mode" says 2 "roce or iwarp" --mode ib
+check "a wrong offer" says 2 "power of two" --offer gids=3
 check "a repeated address" says 2 "two adapters" "${ADAPTER[@]}" \
 	--adapter b=52:54:00:00:00:01
 check "a missing folder" says 1 "No such file" "${ADAPTER[@]}" --dir /nowhere
@@ -110,6 +111,8 @@ check "JSON has them" shows '"loss":2.5' --json adapters
 check "ternctl lists counters" shows "a  *drop_icrc  *0" counters a
 check "a wrong adapter is named" shows "no adapter 'b'" qps b
 check "a delay needs its unit" shows "us, ms or s" impair a delay=5
+check "ternctl sets a fault" ternctl Fault A Command DELAY=1ms kind=Create-QP nth=2
+check "a wrong fault is named" shows "fail, drop or delay" fault a command explode
 check "it sleeps when idle" sleeps
 check "SIGTERM ends it cleanly" stop
 check "it replaces the sockets of a killed ternd" replaces_stale_sockets

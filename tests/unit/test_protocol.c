@@ -118,7 +118,7 @@ static void only_the_extended_adapter_takes_a_policy(void **state)
 
 	make_qp(one, 0, 0);
 	expect_bytes(one->adapter->pci.config + 0x50,
-		     "09 00 0c 01 5445524e 01000000");
+		     "09 00 0c 01 5445524e 03000000");
 	assert_int_equal(run_command(one, 0x200, command), 0);
 	command[69] = 6;
 	assert_int_not_equal(run_command(one, 0x200, command), 0);

@@ -1,97 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* Wide queues, and the packets of the transports that only they have. */
-#include "guest.h"
 #include "packet.h"
+#include "wide_guest.h"
 
 #define BTH 42
-#define STRIDE 128
 #define TEXT (BUS_BASE + MEMORY_SIZE - PAGE)
-#define DOMAIN 77
 
 static struct guest *const one = &guests[0], *const two = &guests[1];
 static struct test_qp a, b;
 static u64 target;
 static u32 key;
-
-static struct {
-	u64 ring, record;
-	u16 pi;
-} srq;
-
-static void make_srq(u32 domain, u32 cqn)
-{
-	u8 command[128] = {};
-
-	srq.ring = guest_alloc(two, DEPTH * 32);
-	srq.record = guest_alloc(two, 8);
-	srq.pi = 0;
-	put32(command + 8, 9);
-	put32(command + 12, PD);
-	put64(command + 16, srq.ring);
-	put64(command + 24, srq.record);
-	put32(command + 40, 5 << 24 | 8 << 16 | 25);
-	put32(command + 48, domain);
-	put32(command + 52, cqn);
-	assert_int_equal(run_command(two, 0x205, command), 0);
-}
-
-static void post_shared(u32 tag, u64 addr, u32 length)
-{
-	u8 *rqe = host(two, srq.ring + srq.pi++ * 32);
-	u64 value = 1ULL << 52 | 9ULL << 32 | srq.pi;
-
-	put64(rqe, value);
-	put64(rqe + 8, 1ULL << 32 | tag);
-	put64(rqe + 16, addr);
-	put64(rqe + 24, (u64)key << 32 | length);
-	put64(host(two, srq.record), value);
-	ring(two, 0x61000, value);
-}
-
-/* It has no RQ. Its receives come from SRQ @srqn, if any. */
-static struct test_qp make_wide_qp(struct guest *guest, u32 type, u32 pd,
-				   u32 srqn)
-{
-	struct test_qp qp = {
-		.guest = guest,
-		.qpn = ++guest->objects,
-		.sq = guest_alloc(guest, DEPTH * STRIDE),
-		.cq = guest_alloc(guest, DEPTH * 32),
-		.records = guest_alloc(guest, 16),
-	};
-	u8 command[128] = {};
-
-	put32(command + 8, 8 << 24 | 13 << 20 | qp.qpn);
-	put64(command + 12, qp.cq);
-	put32(command + 20, 1 << 16 | 1);
-	put64(command + 24, qp.records + 8);
-	assert_int_equal(run_command(guest, 0x202, command), 0);
-
-	memset(command, 0, sizeof(command));
-	put32(command + 8, 8 << 20 | qp.qpn);
-	put32(command + 12, pd);
-	put32(command + 16, 8U << 28 | qp.qpn);
-	put32(command + 20, qp.qpn);
-	put64(command + 24, qp.sq);
-	put32(command + 40, 1 << 1);
-	put64(command + 48, qp.records);
-	put32(command + 116, type);
-	put32(command + 120, 1 << 16 | (type == 4 ? 0 : 7));
-	put32(command + 124, srqn);
-	assert_int_equal(run_command(guest, 0x201, command), 0);
-	return qp;
-}
-
-static void connect_wide(struct test_qp *from, struct test_qp *to, u32 type,
-			 u32 srqn)
-{
-	*from = make_wide_qp(one, type, PD, 0);
-	*to = type == 3 ? make_wide_qp(two, 4, DOMAIN, 0) :
-			  make_wide_qp(two, type, PD, srqn);
-	connect_to(from, to, 0xfffffe, 100);
-	connect_to(to, from, 100, 0xfffffe);
-	run_for(0);
-}
 
 static void set_up(u32 type, bool shared)
 {
@@ -102,14 +20,6 @@ static void set_up(u32 type, bool shared)
 	connect_wide(&a, &b, type, shared ? 9 : 0);
 	memcpy(host(one, TEXT), "abcdefgh", 8);
 	record_frames();
-}
-
-static void post_wide(struct test_qp *qp, u8 *sqe, u64 opcode, u64 count)
-{
-	put64(sqe,
-	      count << 56 | opcode << 27 | SIGNALLED | (u16)(qp->sq_pi + 1));
-	memcpy(host(qp->guest, qp->sq + qp->sq_pi++ * STRIDE), sqe, STRIDE);
-	ring(qp->guest, 0x5f000, (u64)qp->qpn << 32 | qp->sq_pi);
 }
 
 /* The layout of a write. @payload is where the SGE goes. */
@@ -131,7 +41,7 @@ static void post_data(struct test_qp *qp, u64 opcode, u32 operand, u64 addr,
 static void uc_packets(void **state)
 {
 	set_up(2, true);
-	post_shared(7, target, PAGE);
+	post_shared(7, target, PAGE, key);
 	post_data(&a, 2, 0, TEXT, 2049, 16);
 	expect_cqe(&a, 0);
 	assert_int_equal(get_be32(expect_cqe(&b, 0) + 4), 7);
@@ -144,7 +54,7 @@ static void uc_packets(void **state)
 static void uc_loses_only_the_message_with_the_gap(void **state)
 {
 	set_up(2, true);
-	post_shared(7, target, PAGE);
+	post_shared(7, target, PAGE, key);
 	two->adapter->link.down = true;
 	post_data(&a, 2, 0, TEXT, 2049, 16);
 	two->adapter->link.down = false;
@@ -162,7 +72,7 @@ static void xrc_packets(void **state)
 {
 	set_up(3, false);
 	make_srq(DOMAIN, b.qpn);
-	post_shared(7, target, PAGE);
+	post_shared(7, target, PAGE, key);
 	post_data(&a, 2, 0, TEXT, 4, 32);
 	expect_cqe(&a, 0);
 	expect_bytes(expect_cqe(&b, 0), "80040300 00000007");
@@ -239,9 +149,9 @@ static void shared_receives_complete_in_any_order(void **state)
 
 	set_up(0, true);
 	connect_wide(&c, &d, 0, 9);
-	post_shared(5, target, 60 * PAGE);
-	post_shared(6, target + 60 * PAGE, PAGE);
-	post_shared(7, target, 60 * PAGE);
+	post_shared(5, target, 60 * PAGE, key);
+	post_shared(6, target + 60 * PAGE, PAGE, key);
+	post_shared(7, target, 60 * PAGE, key);
 	post_data(&a, 2, 0, BUS_BASE, 60 * PAGE, 16);
 	post_data(&c, 2, 0, TEXT, 8, 16);
 	assert_int_equal(get_be32(expect_cqe(&d, 0) + 4), 6);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* Opening a device, and what it says of itself. */
-#include <rdma/ib_user_ioctl_cmds.h>
+#include <infiniband/cmd_write.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -162,6 +162,8 @@ static struct verbs_context *open_context(struct ibv_device *device, int fd,
 	context->atomics = agreed.flags & TERN_CONTEXT_ATOMICS;
 	context->roce = device->transport_type == IBV_TRANSPORT_IB;
 	set_ops(context);
+	/* Recovery removes the device, and destroying must still succeed. */
+	verbs_allow_disassociate_destroy = true;
 	return &context->verbs;
 }
 

@@ -79,7 +79,10 @@ static bool retire(struct tern_wq *wq, u16 counter, struct ibv_wc *wc)
 	if (!wq->shape.depth)
 		return false;
 	wr = &wq->wrs[counter & (wq->shape.depth - 1)];
-	if ((u16)(wr->sequence - wq->tail) >= wq->shape.max_wr)
+	if (wr->counter != counter ||
+	    (u16)(wr->sequence - wq->tail) >=
+		    (u16)(__atomic_load_n(&wq->head, __ATOMIC_RELAXED) -
+			  wq->tail))
 		return false;
 	wc->wr_id = wr->wr_id;
 	wc->opcode = wr->opcode;

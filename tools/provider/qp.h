@@ -7,6 +7,7 @@
 
 struct tern_wr {
 	u64 wr_id;
+	u16 counter; /* of its first entry */
 	u16 sequence; /* among requests */
 	u8 opcode; /* enum ibv_wc_opcode, for sends */
 };

@@ -43,8 +43,8 @@ static int post_one(struct tern_qp *qp, const struct ibv_recv_wr *wr)
 	if (qp->wide)
 		rqe->count = htole32(wr->num_sge);
 	rq->wrs[rq->pi & (rq->shape.depth - 1)] =
-		(struct tern_wr){ wr->wr_id, rq->pi };
-	rq->pi++;
+		(struct tern_wr){ wr->wr_id, rq->pi, rq->pi };
+	__atomic_store_n(&rq->head, ++rq->pi, __ATOMIC_RELAXED);
 	/* The base adapter is known to work only with a doorbell for each. */
 	if (!qp->wide)
 		ring_rq(qp);

@@ -75,7 +75,7 @@ void tern_batch_commit(struct tern_qp *qp)
 
 	if (sq->pi != qp->batch.pi) {
 		sq->pi = qp->batch.pi;
-		sq->head = qp->batch.head;
+		__atomic_store_n(&sq->head, qp->batch.head, __ATOMIC_RELAXED);
 		tern_ring(sq->doorbell, sq->record,
 			  FIELD_PREP(TERN_DB_QPN, qp->verbs.qp.qp_num) |
 				  sq->pi);
@@ -104,7 +104,7 @@ void tern_sqe_open(struct tern_qp *qp, enum tern_opcode opcode, u64 wr_id,
 		return fail(batch, ENOMEM);
 
 	sq->wrs[batch->pi & (sq->shape.depth - 1)] =
-		(struct tern_wr){ wr_id, batch->head,
+		(struct tern_wr){ wr_id, batch->pi, batch->head,
 				  layouts[opcode].completion };
 	batch->sqe = qp->draft ?: tern_entry(&sq->shape, sq->ring, batch->pi);
 	memset(batch->sqe, 0, (size_t)2 * TERN_SLOT_SIZE);

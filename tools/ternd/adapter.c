@@ -9,18 +9,20 @@
 
 #define ADAPTER_VERSION 1
 
-static void free_objects(struct objects *objects)
+static void free_objects(struct adapter *adapter)
 {
-	for (int i = 0; i < ADAPTER_QPS; i++)
+	struct objects *objects = adapter->objects;
+
+	for (u32 i = 0; i < adapter_qps(adapter); i++)
 		if (objects->qps[i])
 			qp_free(objects->qps[i]);
-	for (int i = 0; i < TERN_MAX_SRQS; i++)
+	for (u32 i = 0; i <= objects->highest_srq; i++)
 		if (objects->srqs[i])
 			srq_free(objects->srqs[i]);
-	for (int i = 0; i < ADAPTER_CQS; i++)
+	for (u32 i = 0; i < adapter_cqs(adapter); i++)
 		if (objects->cqs[i])
 			cq_free(objects->cqs[i]);
-	for (int i = 0; i < ADAPTER_MRS; i++)
+	for (u32 i = 0; i < adapter_mrs(adapter); i++)
 		if (objects->mrs[i])
 			free(objects->mrs[i]);
 	free(objects);
@@ -29,16 +31,24 @@ static void free_objects(struct objects *objects)
 void adapter_reset(struct adapter *adapter)
 {
 	if (adapter->objects)
-		free_objects(adapter->objects);
+		free_objects(adapter);
 	adapter->objects = NULL;
 	wire_reset(adapter);
 	for (int i = 0; i < TERN_MAX_VECTORS; i++)
 		eq_stop(&adapter->eqs[i]);
 	eq_stop(&adapter->aeq);
+	injection_reset(adapter);
+	adapter->frozen = false;
 	adapter->pci.pending = 0;
 	adapter->page_shift = TERN_PAGE_SHIFT;
 	memset(adapter->setup, 0, sizeof(adapter->setup));
 	memset(adapter->stats, 0, sizeof(adapter->stats));
+}
+
+void adapter_freeze(struct adapter *adapter)
+{
+	adapter_reset(adapter);
+	adapter->frozen = true;
 }
 
 static u64 setup_value(const struct adapter *adapter, enum tern_reg reg,
@@ -55,6 +65,7 @@ static bool start_queues(struct adapter *adapter)
 	u32 depth = setup_value(adapter, TERN_REG_CMD_DEPTH, 4);
 
 	adapter->mtu = adapter->fabric->mtu;
+	adapter->command_pi = 0;
 	adapter->command_ci = 0;
 	adapter->command_ring =
 		ring_contiguous(setup_value(adapter, TERN_REG_CMD_RING, 8),
@@ -79,7 +90,8 @@ static void control(struct adapter *adapter, u32 value)
 {
 	if (value & TERN_CONTROL_RESET) {
 		adapter_reset(adapter);
-	} else if (value & TERN_CONTROL_INIT && !adapter->objects) {
+	} else if (value & TERN_CONTROL_INIT && !adapter->objects &&
+		   !adapter->frozen) {
 		adapter->objects = calloc(1, sizeof(*adapter->objects));
 		if (!adapter->objects || !start_queues(adapter))
 			adapter_reset(adapter);
@@ -101,8 +113,9 @@ u64 adapter_read(struct adapter *adapter, u64 offset, u32 size)
 	case TERN_REG_PROTOCOL:
 		return adapter->fabric->protocol;
 	case TERN_REG_STATUS:
-		return adapter->objects ? TERN_STATUS_INIT_DONE :
-					  TERN_STATUS_RESET_DONE;
+		return adapter->objects || adapter->frozen ?
+			       TERN_STATUS_INIT_DONE :
+			       TERN_STATUS_RESET_DONE;
 	case TERN_REG_MAC_LOW:
 		return (u32)mac[2] << 24 | mac[3] << 16 | mac[4] << 8 | mac[5];
 	case TERN_REG_MAC_HIGH:

@@ -7,33 +7,26 @@
 #include "counters.h"
 #include "cq.h"
 #include "fabric.h"
+#include "injection.h"
 #include "link.h"
 #include "multicast.h"
 #include "pci.h"
 
-#define ADAPTER_BLOCKS 128
-#define ADAPTER_QPS (ADAPTER_BLOCKS * TERN_QPS_PER_BLOCK)
-#define ADAPTER_CQS (ADAPTER_BLOCKS * TERN_CQS_PER_BLOCK)
-#define ADAPTER_MRS (ADAPTER_BLOCKS * TERN_MRS_PER_BLOCK)
 #define ADAPTER_CONTEXTS 4096
-#define ADAPTER_LOG_GIDS 5
-#define ADAPTER_LOG_AHS 16
-#define ADAPTER_LOG_CQ_DEPTH 20
-#define ADAPTER_LOG_RQ_DEPTH 15
-#define ADAPTER_LOG_MR_SIZE 38
 #define ADAPTER_DMA_KEY 0xffffff00U
 
 #define ADAPTER_SETUP_SIZE 0x80
 
 /* Exists while the adapter is initialised. Unused parts cost no memory. */
 struct objects {
-	struct qp *qps[ADAPTER_QPS];
-	struct cq *cqs[ADAPTER_CQS];
+	struct qp *qps[PROFILE_MAX_BLOCKS * TERN_QPS_PER_BLOCK];
+	struct cq *cqs[PROFILE_MAX_BLOCKS * TERN_CQS_PER_BLOCK];
 	struct srq *srqs[TERN_MAX_SRQS];
-	struct mr *mrs[ADAPTER_MRS];
+	u32 highest_srq; /* that has been in use */
+	struct mr *mrs[PROFILE_MAX_BLOCKS * TERN_MRS_PER_BLOCK];
 	struct group groups[TERN_MAX_GROUPS];
-	struct ah ahs[BIT(ADAPTER_LOG_AHS)];
-	struct gid_entry gids[BIT(ADAPTER_LOG_GIDS)];
+	struct ah ahs[PROFILE_MAX_AHS];
+	struct gid_entry gids[PROFILE_MAX_GIDS];
 	bool contexts[ADAPTER_CONTEXTS];
 };
 
@@ -57,16 +50,19 @@ struct adapter {
 	u64 counters[COUNTERS];
 	struct pci pci;
 	struct dma dma;
+	struct injection injection;
 
 	u8 setup[ADAPTER_SETUP_SIZE]; /* registers as they were written */
 	struct objects *objects;
 	struct ring command_ring;
-	u16 command_ci;
+	u16 command_pi, command_ci;
 	struct cq command_cq;
 	struct eq eqs[TERN_MAX_VECTORS];
 	struct eq aeq;
 	u32 mtu;
 	u8 page_shift;
+	bool frozen; /* it claims to be initialised, and heeds only a reset */
+	struct injection_state injected;
 	u64 stats[TERN_STAT_COUNT];
 };
 
@@ -75,7 +71,29 @@ static inline bool adapter_is_roce(const struct adapter *adapter)
 	return adapter->fabric->protocol == TERN_PROTOCOL_ROCE;
 }
 
+static inline const struct profile *profile_of(const struct adapter *adapter)
+{
+	return &adapter->fabric->profile;
+}
+
+/* The numbers of objects are below these. */
+static inline u32 adapter_qps(const struct adapter *adapter)
+{
+	return profile_of(adapter)->blocks * TERN_QPS_PER_BLOCK;
+}
+
+static inline u32 adapter_cqs(const struct adapter *adapter)
+{
+	return profile_of(adapter)->blocks * TERN_CQS_PER_BLOCK;
+}
+
+static inline u32 adapter_mrs(const struct adapter *adapter)
+{
+	return profile_of(adapter)->blocks * TERN_MRS_PER_BLOCK;
+}
+
 void adapter_reset(struct adapter *adapter);
+void adapter_freeze(struct adapter *adapter);
 /* Accesses to BAR 0. Those of the wrong width do nothing. */
 u64 adapter_read(struct adapter *adapter, u64 offset, u32 size);
 void adapter_write(struct adapter *adapter, u64 offset, u64 value, u32 size);

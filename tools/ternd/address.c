@@ -14,7 +14,7 @@ enum tern_cmd_status gid_set(struct adapter *adapter, struct command *command)
 	u32 index = FIELD_GET(TERN_GID_INDEX, le32toh(body->entry));
 	struct gid_entry *entry;
 
-	if (index >= BIT(ADAPTER_LOG_GIDS))
+	if (index >= profile_of(adapter)->gids)
 		return TERN_CMD_INVALID;
 	entry = &adapter->objects->gids[index];
 	entry->valid = !(le32toh(body->entry) & TERN_GID_DELETE);
@@ -28,14 +28,14 @@ const struct in6_addr *av_source(const struct adapter *adapter,
 	const struct gid_entry *gids = adapter->objects->gids;
 	u16 index = le16toh(av->sgid_index);
 
-	if (index >= BIT(ADAPTER_LOG_GIDS) || !gids[index].valid)
+	if (index >= profile_of(adapter)->gids || !gids[index].valid)
 		return NULL;
 	return &gids[index].gid;
 }
 
 bool gid_is_local(const struct adapter *adapter, const void *gid)
 {
-	for (size_t i = 0; i < BIT(ADAPTER_LOG_GIDS); i++) {
+	for (size_t i = 0; i < profile_of(adapter)->gids; i++) {
 		const struct gid_entry *entry = &adapter->objects->gids[i];
 
 		if (entry->valid &&
@@ -49,7 +49,7 @@ const struct ah *ah_find(const struct adapter *adapter, u32 number)
 {
 	const struct ah *ahs = adapter->objects->ahs;
 
-	if (number >= BIT(ADAPTER_LOG_AHS) || !ahs[number].valid)
+	if (number >= profile_of(adapter)->ahs || !ahs[number].valid)
 		return NULL;
 	return &ahs[number];
 }
@@ -59,7 +59,7 @@ enum tern_cmd_status ah_create(struct adapter *adapter, struct command *command)
 	const struct tern_cmd_ah *body = &command->request.ah;
 	u32 number = le32toh(body->number);
 
-	if (number >= BIT(ADAPTER_LOG_AHS) || ah_find(adapter, number))
+	if (number >= profile_of(adapter)->ahs || ah_find(adapter, number))
 		return TERN_CMD_INVALID;
 	adapter->objects->ahs[number] = (struct ah){
 		.av = body->av,

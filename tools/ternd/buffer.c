@@ -49,6 +49,18 @@ void buffer_add_sge(struct buffer *buffer, const struct tern_sge *sge)
 		   le32toh(sge->key));
 }
 
+void buffer_shorten(struct buffer *buffer, u64 length)
+{
+	while (buffer->length > length) {
+		struct span *last = &buffer->spans[buffer->count - 1];
+		u32 excess = MIN(last->length, buffer->length - length);
+
+		last->length -= excess;
+		buffer->length -= excess;
+		buffer->count -= !last->length;
+	}
+}
+
 static enum fault check_span(const struct buffer *buffer,
 			     const struct span *span, const struct mr **mr)
 {

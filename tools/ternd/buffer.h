@@ -34,6 +34,7 @@ void buffer_start(struct buffer *buffer, const struct qp *qp, u32 pd,
 		  u16 access);
 void buffer_add(struct buffer *buffer, u64 addr, u32 length, u32 key);
 void buffer_add_sge(struct buffer *buffer, const struct tern_sge *sge);
+void buffer_shorten(struct buffer *buffer, u64 length);
 enum fault buffer_check(const struct buffer *buffer);
 
 /* Both buffers must be long enough. The last byte lands last. */

@@ -4,29 +4,38 @@
 #include "adapter.h"
 #include "doorbell.h"
 #include "qp.h"
+#include "setting.h"
 #include "srq.h"
 #include "window.h"
 
 #define ROCE BIT(0)
 #define EXTENDED BIT(1)
+#define DOORBELLS BIT(2)
 
 #define FIRMWARE_VERSION 0x000200 /* the vendor's driver wants 0.2.x */
 
 static enum tern_cmd_status query_device(struct adapter *adapter,
 					 struct command *command)
 {
+	const struct profile *profile = profile_of(adapter);
+
 	command->result[0] =
-		FIELD_PREP(TERN_CAP0_GIDS, ADAPTER_LOG_GIDS) |
-		FIELD_PREP(TERN_CAP0_CQ_DEPTH, ADAPTER_LOG_CQ_DEPTH) |
-		FIELD_PREP(TERN_CAP0_RQ_DEPTH, ADAPTER_LOG_RQ_DEPTH) |
-		FIELD_PREP(TERN_CAP0_AHS, ADAPTER_LOG_AHS) |
-		FIELD_PREP(TERN_CAP0_MR_SIZE, ADAPTER_LOG_MR_SIZE) |
-		TERN_CAP0_ATOMICS | TERN_CAP0_MULTI_LEVEL_MTT |
-		TERN_CAP0_EXTENDED_DB;
+		FIELD_PREP(TERN_CAP0_GIDS, __builtin_ctzll(profile->gids)) |
+		FIELD_PREP(TERN_CAP0_CQ_DEPTH,
+			   __builtin_ctzll(profile->cq_depth)) |
+		FIELD_PREP(TERN_CAP0_RQ_DEPTH,
+			   __builtin_ctzll(profile->rq_depth)) |
+		FIELD_PREP(TERN_CAP0_AHS, __builtin_ctzll(profile->ahs)) |
+		FIELD_PREP(TERN_CAP0_MR_SIZE,
+			   __builtin_ctzll(profile->mr_size)) |
+		FIELD_PREP(TERN_CAP0_ATOMICS, profile->atomics) |
+		FIELD_PREP(TERN_CAP0_MULTI_LEVEL_MTT,
+			   profile->multi_level_mtt) |
+		FIELD_PREP(TERN_CAP0_EXTENDED_DB, profile->extended_doorbells);
 	command->result[1] =
 		FIELD_PREP(TERN_CAP1_DMA_KEY, ADAPTER_DMA_KEY) |
 		FIELD_PREP(TERN_CAP1_CONGESTION, TERN_CONGESTION_CUBIC) |
-		FIELD_PREP(TERN_CAP1_BLOCKS, ADAPTER_BLOCKS);
+		FIELD_PREP(TERN_CAP1_BLOCKS, profile->blocks);
 	return TERN_CMD_OK;
 }
 
@@ -65,7 +74,8 @@ static struct eq *named_ceq(struct adapter *adapter,
 			    const struct tern_cmd_eq *body)
 {
 	if (body->type != TERN_EQ_TYPE_COMPLETION || !body->eqn ||
-	    body->eqn >= TERN_MAX_VECTORS || body->vector >= TERN_MAX_VECTORS)
+	    body->eqn >= TERN_MAX_VECTORS ||
+	    body->vector >= profile_of(adapter)->vectors)
 		return NULL;
 	return &adapter->eqs[body->eqn];
 }
@@ -93,91 +103,129 @@ static enum tern_cmd_status destroy_eq(struct adapter *adapter,
 	return TERN_CMD_OK;
 }
 
-static const struct {
+static const struct handler {
 	size_t code;
+	const char *kind;
 	command_fn *run;
 	unsigned int needs;
 } commands[] = {
-	{ TERN_CMD_QUERY_DEVICE, query_device },
-	{ TERN_CMD_CREATE_QP, qp_create },
-	{ TERN_CMD_DESTROY_QP, qp_destroy },
-	{ TERN_CMD_MODIFY_QP, qp_modify },
-	{ TERN_CMD_CREATE_CQ, cq_create },
-	{ TERN_CMD_DESTROY_CQ, cq_destroy },
-	{ TERN_CMD_REFLUSH, qp_reflush },
-	{ TERN_CMD_REGISTER_MR, mr_register },
-	{ TERN_CMD_DEREGISTER_MR, mr_deregister },
-	{ TERN_CMD_SET_GID, gid_set, ROCE },
-	{ TERN_CMD_CREATE_AH, ah_create, ROCE },
-	{ TERN_CMD_DESTROY_AH, ah_destroy, ROCE },
-	{ TERN_CMD_QUERY_QP, qp_query, ROCE },
-	{ TERN_CMD_CREATE_EQ, create_eq },
-	{ TERN_CMD_DESTROY_EQ, destroy_eq },
-	{ TERN_CMD_QUERY_FIRMWARE, query_firmware },
-	{ TERN_CMD_SET_MTU, set_mtu },
-	{ TERN_CMD_GET_STATS, get_stats },
-	{ TERN_CMD_CONFIGURE, doorbell_configure },
-	{ TERN_CMD_ALLOC_DB, doorbell_alloc },
-	{ TERN_CMD_FREE_DB, doorbell_free },
-	{ TERN_CMD_MODIFY_QP_POLICY, qp_modify_policy, EXTENDED | ROCE },
-	{ TERN_CMD_CREATE_WIDE_QP, qp_create_wide, EXTENDED },
-	{ TERN_CMD_CREATE_WIDE_CQ, cq_create_wide, EXTENDED },
-	{ TERN_CMD_RESIZE_CQ, cq_resize, EXTENDED },
-	{ TERN_CMD_MODERATE_CQ, cq_moderate, EXTENDED },
-	{ TERN_CMD_CREATE_SRQ, srq_create, EXTENDED },
-	{ TERN_CMD_DESTROY_SRQ, srq_destroy, EXTENDED },
-	{ TERN_CMD_RESIZE_SRQ, srq_resize, EXTENDED },
-	{ TERN_CMD_ARM_SRQ, srq_arm, EXTENDED },
-	{ TERN_CMD_QUERY_SRQ, srq_query, EXTENDED },
-	{ TERN_CMD_REREGISTER_MR, mr_reregister, EXTENDED },
-	{ TERN_CMD_ALLOC_WINDOW, window_alloc, EXTENDED },
-	{ TERN_CMD_JOIN_GROUP, group_join, EXTENDED | ROCE },
-	{ TERN_CMD_LEAVE_GROUP, group_leave, EXTENDED | ROCE },
+	{ TERN_CMD_QUERY_DEVICE, "query-device", query_device },
+	{ TERN_CMD_CREATE_QP, "create-qp", qp_create },
+	{ TERN_CMD_DESTROY_QP, "destroy-qp", qp_destroy },
+	{ TERN_CMD_MODIFY_QP, "modify-qp", qp_modify },
+	{ TERN_CMD_CREATE_CQ, "create-cq", cq_create },
+	{ TERN_CMD_DESTROY_CQ, "destroy-cq", cq_destroy },
+	{ TERN_CMD_REFLUSH, "reflush", qp_reflush },
+	{ TERN_CMD_REGISTER_MR, "register-mr", mr_register },
+	{ TERN_CMD_DEREGISTER_MR, "deregister-mr", mr_deregister },
+	{ TERN_CMD_SET_GID, "set-gid", gid_set, ROCE },
+	{ TERN_CMD_CREATE_AH, "create-ah", ah_create, ROCE },
+	{ TERN_CMD_DESTROY_AH, "destroy-ah", ah_destroy, ROCE },
+	{ TERN_CMD_QUERY_QP, "query-qp", qp_query, ROCE },
+	{ TERN_CMD_CREATE_EQ, "create-eq", create_eq },
+	{ TERN_CMD_DESTROY_EQ, "destroy-eq", destroy_eq },
+	{ TERN_CMD_QUERY_FIRMWARE, COMMAND_HEARTBEAT, query_firmware },
+	{ TERN_CMD_SET_MTU, "set-mtu", set_mtu },
+	{ TERN_CMD_GET_STATS, "get-stats", get_stats },
+	{ TERN_CMD_CONFIGURE, "configure", doorbell_configure, DOORBELLS },
+	{ TERN_CMD_ALLOC_DB, "alloc-db", doorbell_alloc, DOORBELLS },
+	{ TERN_CMD_FREE_DB, "free-db", doorbell_free, DOORBELLS },
+	{ TERN_CMD_MODIFY_QP_POLICY, "modify-qp", qp_modify_policy,
+	  EXTENDED | ROCE },
+	{ TERN_CMD_CREATE_WIDE_QP, "create-qp", qp_create_wide, EXTENDED },
+	{ TERN_CMD_CREATE_WIDE_CQ, "create-cq", cq_create_wide, EXTENDED },
+	{ TERN_CMD_RESIZE_CQ, "resize-cq", cq_resize, EXTENDED },
+	{ TERN_CMD_MODERATE_CQ, "moderate-cq", cq_moderate, EXTENDED },
+	{ TERN_CMD_CREATE_SRQ, "create-srq", srq_create, EXTENDED },
+	{ TERN_CMD_DESTROY_SRQ, "destroy-srq", srq_destroy, EXTENDED },
+	{ TERN_CMD_RESIZE_SRQ, "resize-srq", srq_resize, EXTENDED },
+	{ TERN_CMD_ARM_SRQ, "arm-srq", srq_arm, EXTENDED },
+	{ TERN_CMD_QUERY_SRQ, "query-srq", srq_query, EXTENDED },
+	{ TERN_CMD_REREGISTER_MR, "reregister-mr", mr_reregister, EXTENDED },
+	{ TERN_CMD_ALLOC_WINDOW, "alloc-window", window_alloc, EXTENDED },
+	{ TERN_CMD_JOIN_GROUP, "join-group", group_join, EXTENDED | ROCE },
+	{ TERN_CMD_LEAVE_GROUP, "leave-group", group_leave, EXTENDED | ROCE },
 };
 
-static enum tern_cmd_status dispatch(struct adapter *adapter, u32 code,
-				     struct command *command)
+const char *command_kind(const char *text)
 {
-	unsigned int has = (adapter_is_roce(adapter) ? ROCE : 0) |
-			   (adapter->fabric->extended ? EXTENDED : 0);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (is_word(text, commands[i].kind))
+			return commands[i].kind;
+	return NULL;
+}
+
+static const struct handler *find_handler(const struct adapter *adapter,
+					  u32 code)
+{
+	unsigned int has =
+		(adapter_is_roce(adapter) ? ROCE : 0) |
+		(adapter->fabric->extended ? EXTENDED : 0) |
+		(profile_of(adapter)->extended_doorbells ? DOORBELLS : 0);
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		if (commands[i].code == code && !(commands[i].needs & ~has))
-			return commands[i].run(adapter, command);
-	return TERN_CMD_UNKNOWN;
+			return &commands[i];
+	return NULL;
+}
+
+static void reply(struct adapter *adapter, const struct command *command,
+		  u32 code, enum tern_cmd_status status)
+{
+	struct tern_cqe entry = {
+		.header =
+			htobe32(FIELD_PREP(TERN_CQE_OPCODE, code) |
+				FIELD_PREP(TERN_CQE_QUEUE, TERN_QUEUE_COMMAND) |
+				status),
+		.counter = htobe32(adapter->command_ci),
+	};
+
+	for (int i = 0; i < 4; i++)
+		entry.result[i] = htobe32(command->result[i / 2] >> i % 2 * 32);
+	cq_push(&adapter->command_cq, &entry, false);
 }
 
 static bool execute_next(struct adapter *adapter)
 {
-	struct tern_cqe entry = { .counter = htobe32(adapter->command_ci) };
 	struct command command = {};
 	u8 *slot = (u8 *)&command.request;
-	enum tern_cmd_status status;
+	const struct handler *handler;
+	enum command_fate fate;
 	u32 code;
 
 	for (int i = 0; i < TERN_CMD_SLOTS; i++, slot += TERN_SLOT_SIZE)
 		if (!ring_read(&adapter->dma, &adapter->command_ring,
 			       adapter->command_ci + i, slot))
 			return false;
-	adapter->command_ci += TERN_CMD_SLOTS;
-
 	code = FIELD_GET(TERN_CMD_CODE, le64toh(command.request.header));
-	status = dispatch(adapter, code, &command);
-	entry.header = htobe32(FIELD_PREP(TERN_CQE_OPCODE, code) |
-			       FIELD_PREP(TERN_CQE_QUEUE, TERN_QUEUE_COMMAND) |
-			       status);
-	for (int i = 0; i < 4; i++)
-		entry.result[i] = htobe32(command.result[i / 2] >> i % 2 * 32);
-	cq_push(&adapter->command_cq, &entry, false);
+	handler = find_handler(adapter, code);
+	fate = injection_command(adapter, handler ? handler->kind : "");
+	if (fate == FATE_DELAY)
+		return false;
+	if (fate == FATE_FAIL)
+		reply(adapter, &command, code, TERN_CMD_INVALID);
+	else if (fate != FATE_DROP)
+		reply(adapter, &command, code,
+		      handler ? handler->run(adapter, &command) :
+				TERN_CMD_UNKNOWN);
+	adapter->command_ci += TERN_CMD_SLOTS;
 	return true;
+}
+
+void command_resume(struct adapter *adapter)
+{
+	while ((u16)(adapter->command_pi - adapter->command_ci) >=
+		       TERN_CMD_SLOTS &&
+	       execute_next(adapter))
+		;
 }
 
 void command_doorbell(struct adapter *adapter, u64 value)
 {
-	u16 slots = FIELD_GET(TERN_DB_PI, value) - adapter->command_ci;
+	u16 pi = FIELD_GET(TERN_DB_PI, value);
 
-	if (slots > adapter->command_ring.depth)
+	if ((u16)(pi - adapter->command_ci) > adapter->command_ring.depth)
 		return;
-	while (slots >= TERN_CMD_SLOTS && execute_next(adapter))
-		slots -= TERN_CMD_SLOTS;
+	adapter->command_pi = pi;
+	command_resume(adapter);
 }

@@ -17,6 +17,13 @@ struct command {
 typedef enum tern_cmd_status command_fn(struct adapter *adapter,
 					struct command *command);
 
+/* The kind of command by which the driver checks that the adapter lives */
+#define COMMAND_HEARTBEAT "query-firmware"
+
 void command_doorbell(struct adapter *adapter, u64 value);
+/* Go on with the commands that have been rung. */
+void command_resume(struct adapter *adapter);
+/* The table's spelling of a kind of command, or NULL if there is none. */
+const char *command_kind(const char *text);
 
 #endif

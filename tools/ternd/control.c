@@ -21,6 +21,7 @@ static const char *const counter_names[COUNTERS] = {
 	[COUNT_RNR_NAKS_SENT] = "rnr_naks_sent",
 	[COUNT_ERROR_NAKS_SENT] = "error_naks_sent",
 	[COUNT_DUPLICATE_REQUESTS] = "duplicate_requests",
+	[COUNT_FAULTS_INJECTED] = "faults_injected",
 	[COUNT_DROP_LINK_DOWN] = "drop_link_down",
 	[COUNT_DROP_LOSS] = "drop_loss",
 	[COUNT_DROP_QUEUE_FULL] = "drop_queue_full",
@@ -93,6 +94,15 @@ static bool has_room(struct call *call, const struct adapter *adapter, u32 qpn)
 	return false;
 }
 
+static const char *adapter_state(const struct adapter *adapter)
+{
+	if (adapter->injection.vanished)
+		return "vanished";
+	if (adapter->frozen)
+		return "frozen";
+	return adapter->objects ? "running" : "reset";
+}
+
 static bool list_adapter(struct call *call, struct adapter *adapter)
 {
 	const struct impairment *impairment = &adapter->link.impairment;
@@ -105,7 +115,7 @@ static bool list_adapter(struct call *call, struct adapter *adapter)
 		 adapter_is_roce(adapter) ? "roce" : "iwarp");
 	add_text(call->row, "level",
 		 call->fabric->extended ? "extended" : "base");
-	add_text(call->row, "state", adapter->objects ? "running" : "reset");
+	add_text(call->row, "state", "%s", adapter_state(adapter));
 	add_text(call->row, "link", adapter->link.down ? "down" : "up");
 	add_fraction(call, "loss", impairment->loss);
 	add_fraction(call, "duplicate", impairment->duplicate);
@@ -128,13 +138,15 @@ static bool list_qps(struct call *call, struct adapter *adapter)
 			return false;
 		add_row(call, adapter);
 		add_number(call, "qpn", qp->qpn);
-		add_text(call->row, "type", types[qp->type]);
+		add_text(call->row, "type", "%s", types[qp->type]);
 		add_text(call->row, "state", "%s", states[qp->state]);
 		add_number(call, "peer_qpn",
 			   adapter_is_roce(adapter) ?
 				   qp->dest_qpn :
 				   FIELD_GET(COOKIE_QPN,
 					     le32toh(qp->tcp.peer_cookie)));
+		add_number(call, "send_cqn", qp->sq.cq ? qp->sq.cq->cqn : 0);
+		add_number(call, "recv_cqn", qp->rq.cq ? qp->rq.cq->cqn : 0);
 		add_number(call, "mtu", qp->mtu);
 		add_number(call, "send_psn", qp->send_psn);
 		add_number(call, "recv_psn", qp->recv_psn);
@@ -203,6 +215,17 @@ static bool impair(struct call *call, struct adapter *adapter)
 	return true;
 }
 
+static bool inject(struct call *call, struct adapter *adapter)
+{
+	const char *expected =
+		injection_request(adapter, call->words + 2, call->count - 2);
+
+	if (expected)
+		refuse(call, "the fault '%s' needs %s", call->words[2],
+		       expected);
+	return !expected;
+}
+
 static const struct verb {
 	const char *name;
 	bool (*run)(struct call *call, struct adapter *adapter);
@@ -210,7 +233,7 @@ static const struct verb {
 } verbs[] = {
 	{ "adapters", list_adapter, 1, 2 },  { "qps", list_qps, 1, 2 },
 	{ "counters", list_counters, 1, 2 }, { "link", set_link, 3, 3 },
-	{ "impair", impair, 3, MAX_WORDS },
+	{ "impair", impair, 3, MAX_WORDS },  { "fault", inject, 3, MAX_WORDS },
 };
 
 static void run_verb(struct call *call, const struct verb *verb)

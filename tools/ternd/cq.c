@@ -8,7 +8,7 @@
 
 struct cq *cq_find(struct adapter *adapter, u32 cqn)
 {
-	return cqn < ADAPTER_CQS ? adapter->objects->cqs[cqn] : NULL;
+	return cqn < adapter_cqs(adapter) ? adapter->objects->cqs[cqn] : NULL;
 }
 
 static struct sched *cq_sched(const struct cq *cq)
@@ -62,10 +62,10 @@ static enum tern_cmd_status create(struct adapter *adapter,
 	if (config & TERN_CQ_EXTENDED_DB)
 		context = doorbell_context(adapter, le16toh(body->db_page),
 					   PAGE_NAMED_CQ);
-	if (!cqn || cqn >= ADAPTER_CQS || cq_find(adapter, cqn) || !eqn ||
-	    eqn >= TERN_MAX_VECTORS || !adapter->eqs[eqn].adapter ||
+	if (!cqn || cqn >= adapter_cqs(adapter) || cq_find(adapter, cqn) ||
+	    !eqn || eqn >= TERN_MAX_VECTORS || !adapter->eqs[eqn].adapter ||
 	    context == CONTEXT_NONE ||
-	    !ring_is_valid(&ring, BIT(ADAPTER_LOG_CQ_DEPTH)))
+	    !ring_is_valid(&ring, profile_of(adapter)->cq_depth))
 		return TERN_CMD_INVALID;
 
 	cq = malloc(sizeof(*cq));
@@ -139,7 +139,7 @@ enum tern_cmd_status cq_resize(struct adapter *adapter, struct command *command)
 	u32 count;
 
 	if (!cq || !cq->wide ||
-	    !ring_decode(&ring, &body->ring, BIT(ADAPTER_LOG_CQ_DEPTH)) ||
+	    !ring_decode(&ring, &body->ring, profile_of(adapter)->cq_depth) ||
 	    ring.entry_size != sizeof(entry))
 		return TERN_CMD_INVALID;
 	count = unpolled_now(cq);
@@ -183,6 +183,7 @@ void cq_doorbell(struct cq *cq, u64 value)
 	u32 news = MIN(unpolled, cq->pi - cq->announced_pi);
 	bool solicited_only = value & TERN_DB_SOLICITED;
 
+	cq->ci = cq->pi - unpolled;
 	if (!(value & TERN_DB_ARM))
 		return;
 	if (news > (solicited_only ? cq->pi - cq->solicited_pi : 0))
@@ -190,6 +191,19 @@ void cq_doorbell(struct cq *cq, u64 value)
 	else
 		cq->arm = MAX(cq->arm,
 			      solicited_only ? CQ_ARMED_SOLICITED : CQ_ARMED);
+}
+
+void cq_fail(struct cq *cq)
+{
+	cq->failed = true;
+	eq_post(&cq->adapter->aeq, &cq->error_event,
+		FIELD_PREP(TERN_AEQE_TYPE, TERN_EVENT_CQ_ERROR), cq->cqn);
+}
+
+bool cq_is_roomy(struct cq *cq)
+{
+	return (cq->wide ? unpolled_now(cq) : cq->pi - cq->ci) <
+	       cq->ring.depth / 2;
 }
 
 static bool is_full(struct cq *cq)
@@ -217,10 +231,7 @@ void cq_push(struct cq *cq, struct tern_cqe *entry, bool solicited)
 	}
 	if (is_full(cq) || !ring_publish(&cq->adapter->dma, &cq->ring, cq->pi,
 					 entry, OWNER_BYTE)) {
-		cq->failed = true;
-		eq_post(&cq->adapter->aeq, &cq->error_event,
-			FIELD_PREP(TERN_AEQE_TYPE, TERN_EVENT_CQ_ERROR),
-			cq->cqn);
+		cq_fail(cq);
 		return;
 	}
 	cq->pi++;

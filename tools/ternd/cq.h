@@ -25,13 +25,13 @@ struct cq {
 	u32 solicited_pi; /* the PI after the newest solicited entry */
 	u32 announced_pi; /* the PI at the last event */
 	enum cq_arm arm;
+	u32 ci; /* as the record or an arm last gave it */
 	bool failed;
 
 	/* Wide CQs */
 	bool wide;
 	bool detects_overrun;
 	u64 record;
-	u32 ci; /* as the record last gave it */
 	u32 batch; /* an event waits for this many entries, */
 	u64 period; /* but no longer than this */
 	u32 held; /* entries that wait for it */
@@ -41,6 +41,10 @@ struct cq {
 command_fn cq_create, cq_create_wide, cq_destroy, cq_resize, cq_moderate;
 struct cq *cq_find(struct adapter *adapter, u32 cqn);
 void cq_free(struct cq *cq);
+/* It takes no more entries, and says so by an event. */
+void cq_fail(struct cq *cq);
+/* Whether it is sure to be less than half full. */
+bool cq_is_roomy(struct cq *cq);
 void cq_doorbell(struct cq *cq, u64 value);
 void cq_push(struct cq *cq, struct tern_cqe *entry, bool solicited);
 

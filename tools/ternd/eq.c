@@ -48,7 +48,7 @@ static void deliver(struct eq *eq)
 	}
 	if (eq->armed && eq->pi != eq->ci) {
 		eq->armed = false;
-		pci_interrupt(&eq->adapter->pci, eq->vector);
+		injection_interrupt(eq->adapter, eq->vector);
 	}
 }
 

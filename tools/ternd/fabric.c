@@ -9,6 +9,7 @@ void fabric_init(struct fabric *fabric, enum tern_protocol protocol, u32 mtu)
 {
 	*fabric = (struct fabric){ .protocol = protocol,
 				   .extended = true,
+				   .profile = full_profile,
 				   .mtu = mtu };
 	sched_init(&fabric->sched);
 	switch_init(&fabric->ethernet);
@@ -42,6 +43,7 @@ struct adapter *fabric_add(struct fabric *fabric, const char *name,
 	switch_add(&fabric->ethernet, &adapter->port);
 	link_init(adapter);
 	wire_init(adapter);
+	injection_init(adapter);
 	pci_init(adapter);
 	return adapter;
 }

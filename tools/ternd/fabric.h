@@ -5,6 +5,7 @@
 
 #include <tern/regs.h>
 
+#include "profile.h"
 #include "scheduler.h"
 #include "switch.h"
 
@@ -14,6 +15,7 @@
 struct fabric {
 	enum tern_protocol protocol;
 	bool extended;
+	struct profile profile;
 	bool wire_only;
 	u32 mtu; /* of a netdev, until its driver says otherwise */
 	struct sched sched;

@@ -4,6 +4,7 @@
 
 #include "adapter.h"
 #include "qp.h"
+#include "setting.h"
 
 #define HELD_LIMIT (4U << 20)
 /* A reordered frame is held back by up to this much. */
@@ -125,35 +126,6 @@ static const char *set_percentage(double *percent, const char *text)
 	return NULL;
 }
 
-static const char *set_delay(u64 *delay, const char *text)
-{
-	char *unit;
-	double value = strtod(text, &unit);
-
-	if (!strcasecmp(unit, "us"))
-		value *= NSEC_PER_USEC;
-	else if (!strcasecmp(unit, "ms"))
-		value *= NSEC_PER_MSEC;
-	else if (!strcasecmp(unit, "s"))
-		value *= NSEC_PER_SEC;
-	else if (*unit || value)
-		value = -1;
-	if (unit == text || !(value >= 0 && value <= LINK_MAX_DELAY))
-		return "a time of at most 10s with its unit: us, ms or s";
-	*delay = value;
-	return NULL;
-}
-
-/* The value of @setting if it has this name, or NULL. */
-static const char *value_of(const char *setting, const char *name)
-{
-	size_t length = strlen(name);
-
-	if (strncasecmp(setting, name, length) != 0 || setting[length] != '=')
-		return NULL;
-	return setting + length + 1;
-}
-
 const char *impairment_set(struct impairment *impairment, const char *setting)
 {
 	const struct {
@@ -164,12 +136,12 @@ const char *impairment_set(struct impairment *impairment, const char *setting)
 		{ "duplicate", &impairment->duplicate },
 		{ "reorder", &impairment->reorder },
 	};
-	const char *value = value_of(setting, "delay");
+	const char *value = setting_value(setting, "delay");
 
 	if (value)
-		return set_delay(&impairment->delay, value);
+		return setting_time(value, &impairment->delay);
 	for (size_t i = 0; i < ARRAY_SIZE(chances); i++) {
-		value = value_of(setting, chances[i].name);
+		value = setting_value(setting, chances[i].name);
 		if (value)
 			return set_percentage(chances[i].percent, value);
 	}

@@ -5,8 +5,6 @@
 
 #include "backlog.h"
 
-#define LINK_MAX_DELAY (10 * NSEC_PER_SEC)
-
 struct adapter;
 
 /* These act on frames that the adapter or its netdev sends. */

@@ -11,7 +11,8 @@ struct mr *mr_find(const struct adapter *adapter, u32 key)
 {
 	u32 index = FIELD_GET(TERN_KEY_INDEX, key);
 
-	return index < ADAPTER_MRS ? adapter->objects->mrs[index] : NULL;
+	return index < adapter_mrs(adapter) ? adapter->objects->mrs[index] :
+					      NULL;
 }
 
 static u64 first_page_offset(const struct mr *mr)
@@ -19,14 +20,15 @@ static u64 first_page_offset(const struct mr *mr)
 	return mr->start & (BIT_ULL(mr->pages.shift) - 1);
 }
 
-static bool is_backed(const struct mr *mr)
+static bool is_backed(const struct adapter *adapter, const struct mr *mr)
 {
-	return mr->length <= BIT_ULL(ADAPTER_LOG_MR_SIZE) &&
+	return mr->length <= profile_of(adapter)->mr_size &&
 	       mr->start + mr->length >= mr->start &&
 	       pages_cover(&mr->pages, first_page_offset(mr), mr->length);
 }
 
-static bool decode_pages(struct mr *mr, const struct tern_cmd_register_mr *body)
+static bool decode_pages(const struct adapter *adapter, struct mr *mr,
+			 const struct tern_cmd_register_mr *body)
 {
 	u32 layout = le32toh(body->layout);
 	struct pages *pages = &mr->pages;
@@ -56,7 +58,8 @@ static bool decode_pages(struct mr *mr, const struct tern_cmd_register_mr *body)
 		pages->table_bits = FIELD_GET(TERN_MR_TABLE_PAGE_SIZE, layout) +
 				    TERN_PAGE_SHIFT - 3;
 	}
-	return is_backed(mr);
+	return (pages->level < 2 || profile_of(adapter)->multi_level_mtt) &&
+	       is_backed(adapter, mr);
 }
 
 struct mr mr_identity(const struct tern_cmd_register_mr *body)
@@ -84,7 +87,7 @@ static bool decode_region(const struct adapter *adapter, struct mr *mr,
 			      (TERN_ACCESS_BIND | TERN_ACCESS_FLUSH_GLOBAL);
 	mr->valid = mr->type == TERN_MR_DMA;
 	return mr->valid ||
-	       (mr->type != TERN_MR_WINDOW && decode_pages(mr, body));
+	       (mr->type != TERN_MR_WINDOW && decode_pages(adapter, mr, body));
 }
 
 enum tern_cmd_status mr_add(struct adapter *adapter, const struct mr *mr)
@@ -92,7 +95,7 @@ enum tern_cmd_status mr_add(struct adapter *adapter, const struct mr *mr)
 	u32 index = FIELD_GET(TERN_KEY_INDEX, mr->key);
 	struct mr *copy;
 
-	if (index >= ADAPTER_MRS || mr_find(adapter, mr->key))
+	if (index >= adapter_mrs(adapter) || mr_find(adapter, mr->key))
 		return TERN_CMD_INVALID;
 	copy = malloc(sizeof(*copy));
 	if (!copy)
@@ -250,7 +253,7 @@ enum fault mr_fast_register(const struct qp *qp, const union tern_sqe *sqe)
 		next.pages.addr[i] = le64toh(sqe->reg.pages[i]);
 	if (next.pages.level)
 		next.pages.addr[0] = mr->table;
-	if (next.pages.count > mr->capacity || !is_backed(&next))
+	if (next.pages.count > mr->capacity || !is_backed(qp->adapter, &next))
 		return FAULT_BOUNDS;
 	*mr = next;
 	return FAULT_NONE;

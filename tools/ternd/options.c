@@ -26,6 +26,12 @@ static const char usage[] =
 	"  --mode MODE         roce or iwarp (default: roce)\n"
 	"  --mtu BYTES         a netdev's MTU until its driver reports one\n"
 	"                      (default: 1500)\n"
+	"  --offer NAME=VALUE  offer less. These are powers of two, and at most:\n"
+	"                      blocks=128 (of 1024 QPs, 2048 CQs and 2048 MRs),\n"
+	"                      gids=32, ahs=65536, cq-depth=1048576,\n"
+	"                      rq-depth=32768, mr-size=274877906944, vectors=32.\n"
+	"                      These are yes or no: atomics, multi-level-mtt,\n"
+	"                      extended-doorbells, initialised (from the start)\n"
 	"  --path PATH         direct, where that is possible, or wire\n"
 	"                      (default: direct)\n"
 	"  --pcap FILE         record the switch's frames\n"
@@ -99,7 +105,10 @@ static void take_option(struct options *options, struct fabric *fabric,
 		options->dir = optarg;
 		break;
 	case 'i':
-		expected = impairment_set(&options->impairment, optarg);
+	case 'o':
+		expected = option == 'o' ?
+				   profile_set(&fabric->profile, optarg) :
+				   impairment_set(&options->impairment, optarg);
 		if (expected)
 			errx(EXIT_USAGE, "'%s' should have %s", optarg,
 			     expected);
@@ -143,6 +152,7 @@ void options_parse(struct options *options, struct fabric *fabric, int argc,
 		{ "level", required_argument, NULL, 'l' },
 		{ "mode", required_argument, NULL, 'm' },
 		{ "mtu", required_argument, NULL, 'u' },
+		{ "offer", required_argument, NULL, 'o' },
 		{ "path", required_argument, NULL, 'p' },
 		{ "pcap", required_argument, NULL, 'c' },
 		{ "uplink", required_argument, NULL, 't' },

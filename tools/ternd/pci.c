@@ -30,7 +30,7 @@ static const struct config_field {
 	{ PCI_CAPABILITY_LIST, 1, MSIX_CAP },
 	{ PCI_INTERRUPT_LINE, 1, 0, 0xff },
 	{ MSIX_CAP + PCI_CAP_LIST_ID, 1, PCI_CAP_ID_MSIX },
-	{ MSIX_CAP + PCI_MSIX_FLAGS, 2, TERN_MAX_VECTORS - 1,
+	{ MSIX_CAP + PCI_MSIX_FLAGS, 2, 0,
 	  PCI_MSIX_FLAGS_ENABLE | PCI_MSIX_FLAGS_MASKALL },
 	{ MSIX_CAP + PCI_MSIX_TABLE, 4, TERN_BAR_MSIX },
 	{ MSIX_CAP + PCI_MSIX_PBA, 4, MSIX_PBA_OFFSET | TERN_BAR_MSIX },
@@ -87,6 +87,9 @@ void pci_reset(struct adapter *adapter)
 	adapter_reset(adapter);
 	memset(adapter->pci.config, 0, sizeof(adapter->pci.config));
 	set_fields(&adapter->pci, fields, ARRAY_SIZE(fields));
+	adapter->pci.config[MSIX_CAP + PCI_MSIX_FLAGS] =
+		profile_of(adapter)->vectors - 1;
+	adapter->frozen = profile_of(adapter)->initialised;
 	if (adapter->fabric->extended)
 		set_fields(&adapter->pci, extension, ARRAY_SIZE(extension));
 }
@@ -121,6 +124,7 @@ void pci_set_interrupt(struct pci *pci, unsigned int vector, int fd)
 void pci_unplug(struct adapter *adapter)
 {
 	pci_reset(adapter);
+	adapter->injection = (struct injection){};
 	dma_unmap_all(&adapter->dma);
 	for (int vector = 0; vector < TERN_MAX_VECTORS; vector++)
 		pci_set_interrupt(&adapter->pci, vector, -1);

@@ -9,14 +9,14 @@
 
 struct qp *qp_find(const struct adapter *adapter, u32 qpn)
 {
-	if (!adapter->objects || qpn >= ADAPTER_QPS)
+	if (!adapter->objects || qpn >= adapter_qps(adapter))
 		return NULL;
 	return adapter->objects->qps[qpn];
 }
 
 struct qp *qp_next(const struct adapter *adapter, u32 qpn)
 {
-	for (; adapter->objects && qpn < ADAPTER_QPS; qpn++)
+	for (; adapter->objects && qpn < adapter_qps(adapter); qpn++)
 		if (adapter->objects->qps[qpn])
 			return adapter->objects->qps[qpn];
 	return NULL;
@@ -55,7 +55,9 @@ static bool decode_queue(struct adapter *adapter, struct work_queue *wq,
 		return true;
 	}
 	return wq->cq && stride_is_valid(stride) &&
-	       ring_is_valid(&wq->ring, TERN_MAX_QUEUE_DEPTH);
+	       ring_is_valid(&wq->ring, queue == TERN_QUEUE_RECV ?
+						profile_of(adapter)->rq_depth :
+						TERN_MAX_QUEUE_DEPTH);
 }
 
 static u32 decode_context(const struct adapter *adapter,
@@ -120,8 +122,8 @@ static enum tern_cmd_status create(struct adapter *adapter,
 
 	if (adapter_is_roce(adapter))
 		qp.type = FIELD_GET(TERN_QP_TYPE, le32toh(body->type));
-	if (!qp.qpn || qp.qpn >= ADAPTER_QPS || qp_find(adapter, qp.qpn) ||
-	    qp.context == CONTEXT_NONE ||
+	if (!qp.qpn || qp.qpn >= adapter_qps(adapter) ||
+	    qp_find(adapter, qp.qpn) || qp.context == CONTEXT_NONE ||
 	    !decode_queue(adapter, &qp.sq, body, TERN_QUEUE_SEND, wide) ||
 	    !decode_queue(adapter, &qp.rq, body, TERN_QUEUE_RECV, wide) ||
 	    !(wide ? decode_wide(&qp, body) : decode_base(&qp)))

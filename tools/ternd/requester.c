@@ -171,7 +171,8 @@ static bool decode_body(const struct qp *qp, struct request *request)
 		message->length = 0;
 		return true;
 	default:
-		return decode_atomic(request);
+		return decode_atomic(request) &&
+		       profile_of(qp->adapter)->atomics;
 	}
 }
 

@@ -81,6 +81,8 @@ static struct verdict check_send(struct qp *qp, struct srq *srq,
 		return (struct verdict){ receive_status(fault),
 					 qp->wide ? STATUS_INVALIDATION :
 						    receive_status(fault) };
+	/* perftest's receives reach past their MR, and work on hardware. */
+	buffer_shorten(memory, length);
 	return responder_fault(message, buffer_check(memory));
 }
 
@@ -113,6 +115,8 @@ static bool is_permitted(const struct qp *qp, const struct message *message,
 			    message->kind == MESSAGE_ATOMIC_WRITE;
 
 	return !(right & ~qp->policy.access) &&
+	       (!message_returns_word(message) ||
+		profile_of(qp->adapter)->atomics) &&
 	       (!is_extension || qp->adapter->fabric->extended) &&
 	       (!message_fetches(message) || qp->policy.max_peer_reads) &&
 	       message->length <= MESSAGE_MAX_LENGTH &&

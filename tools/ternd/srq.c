@@ -48,6 +48,8 @@ enum tern_cmd_status srq_create(struct adapter *adapter,
 	if (srq.wq.cq)
 		srq.wq.cq->users++;
 	adapter->objects->srqs[srq.number] = copy;
+	adapter->objects->highest_srq =
+		MAX(adapter->objects->highest_srq, srq.number);
 	return TERN_CMD_OK;
 }
 

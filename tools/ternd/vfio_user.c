@@ -125,9 +125,11 @@ static int get_region_info(struct exchange *x)
 	return index < VFIO_PCI_NUM_REGIONS ? 0 : -EINVAL;
 }
 
-static u32 irq_count(u32 index)
+static u32 irq_count(const struct exchange *x, u32 index)
 {
-	return index == VFIO_PCI_MSIX_IRQ_INDEX ? TERN_MAX_VECTORS : 0;
+	return index == VFIO_PCI_MSIX_IRQ_INDEX ?
+		       profile_of(x->adapter)->vectors :
+		       0;
 }
 
 static int get_irq_info(struct exchange *x)
@@ -135,7 +137,7 @@ static int get_irq_info(struct exchange *x)
 	x->size = SIZE_OF(irq);
 	x->payload.irq.argsz = x->size;
 	x->payload.irq.flags = VFIO_IRQ_INFO_EVENTFD;
-	x->payload.irq.count = irq_count(x->payload.irq.index);
+	x->payload.irq.count = irq_count(x, x->payload.irq.index);
 	return x->payload.irq.index < VFIO_PCI_NUM_IRQS ? 0 : -EINVAL;
 }
 
@@ -143,7 +145,7 @@ static int set_irqs(struct exchange *x)
 {
 	u32 flags = x->payload.irqs.flags ^ VFIO_IRQ_SET_ACTION_TRIGGER;
 	u32 start = x->payload.irqs.start, count = x->payload.irqs.count;
-	u32 limit = irq_count(x->payload.irqs.index);
+	u32 limit = irq_count(x, x->payload.irqs.index);
 
 	x->size = 0;
 	if (flags == VFIO_IRQ_SET_DATA_NONE && !start && !count)
@@ -185,7 +187,9 @@ static int region_read(struct exchange *x)
 	if (!access_fits(x))
 		return -EINVAL;
 	memset(data, 0, count);
-	if (x->payload.access.region == VFIO_PCI_CONFIG_REGION_INDEX) {
+	if (x->adapter->injection.vanished) {
+		memset(data, 0xff, count);
+	} else if (x->payload.access.region == VFIO_PCI_CONFIG_REGION_INDEX) {
 		memcpy(data, x->adapter->pci.config + offset, count);
 	} else if (x->payload.access.region == TERN_BAR_REGS) {
 		__le64 value = htole64(adapter_read(x->adapter, offset, count));
@@ -205,13 +209,15 @@ static int region_write(struct exchange *x)
 
 	if (!access_fits(x) || x->size != ACCESS_SIZE + count)
 		return -EINVAL;
+	x->size = ACCESS_SIZE;
+	if (x->adapter->injection.vanished)
+		return 0;
 	if (x->payload.access.region == VFIO_PCI_CONFIG_REGION_INDEX) {
 		pci_config_write(x->adapter, offset, data, count);
 	} else if (x->payload.access.region == TERN_BAR_REGS) {
 		memcpy(&value, data, MIN(count, sizeof(value)));
 		adapter_write(x->adapter, offset, le64toh(value), count);
 	}
-	x->size = ACCESS_SIZE;
 	return 0;
 }
 

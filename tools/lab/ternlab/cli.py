@@ -60,6 +60,7 @@ def _run_cluster(chosen: argparse.Namespace) -> int:
     with _run_folder() as run, ExitStack() as cleanup:
         stage.prepare(run, chosen, guest_kernel, terminal.shell_command()
                       if interactive else chosen.command)
+        chosen.built = stage.build_folder(chosen, guest_kernel)
         cluster = Cluster(chosen, run, cleanup)
         try:
             cluster.boot(guest_kernel, guest_root, kvm)

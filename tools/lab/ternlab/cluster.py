@@ -69,7 +69,8 @@ class Cluster:
                 raise TimedOut()
             if now >= limit:
                 return False
-            watched = [self._ternd.output, *self._streams]
+            watched = [*self._streams,
+                       *[self._ternd.output] * (not self._ternd.killed)]
             wait = min(limit - now, self._deadline - now, 3600)
             for fd in select.select(watched + [0] * self._typing, [], [],
                                     wait)[0]:
@@ -91,10 +92,13 @@ class Cluster:
                 self._take_line(guest, name, line)
         elif self._terminal:
             self._terminal.show(guest, data)
-        self._answer_sync()
         if not guest.stopped and not any(
                 owner is guest for owner, _ in self._streams.values()):
-            raise self._lost(guest)
+            if not guest.may_leave:
+                raise self._lost(guest)
+            guest.stopped = True
+            guest.status = guest.status or 0
+        self._answer_sync()
 
     def _take_line(self, guest: Guest, channel: str, line: bytes) -> None:
         if channel in ("stdout", "stderr"):
@@ -117,9 +121,10 @@ class Cluster:
             guest.status = int(value[:3]) if value.isdigit() else 255
 
     def _answer_sync(self) -> None:
-        waiting = [guest for guest in self._guests if guest.sync_caller]
-        ended = [guest for guest in self._guests if guest.status is not None]
-        if not ended and len(waiting) < self._options.guests:
+        present = [guest for guest in self._guests if not guest.left]
+        waiting = [guest for guest in present if guest.sync_caller]
+        ended = [guest for guest in present if guest.status is not None]
+        if not ended and len(waiting) < len(present):
             return
         problem = f"the command has ended in guest {ended[0].number}" \
             if ended else ""

@@ -58,6 +58,7 @@ class Guest:
         self.ready = False
         self.status: Optional[int] = None
         self.stopped = False
+        self.may_leave = False
         self.sync_caller: Optional[bytes] = None
 
         fds = {name: channel.far_end.fileno()
@@ -67,6 +68,10 @@ class Guest:
         for channel in self.channels.values():
             channel.far_end.close()
         self.command_qemu("qmp_capabilities")
+
+    @property
+    def left(self) -> bool:
+        return self.may_leave and self.stopped
 
     def tell(self, channel: str, line: str) -> None:
         self.channels[channel].send(f"{line}\n".encode())

@@ -10,6 +10,7 @@ from . import kernel
 from .report import LabError
 
 MAX_GUESTS = 32
+MAX_ADAPTERS = 4
 MAX_CPUS = 64
 MIN_MEMORY_MIB = 256
 DRIVERS = ("tern", "mainline", "rxe")
@@ -98,7 +99,13 @@ def _add_cluster_options(parser: argparse.ArgumentParser) -> None:
                         help=f"{', '.join(DRIVERS)}: one for all guests, or "
                         "a list with one for each (default: tern)")
     _choice(parser, "--mode", ["roce", "iwarp"], "the adapters' protocol")
-    _choice(parser, "--adapter", ["extended", "base"], "the adapters' level")
+    _choice(parser, "--adapter", ["extended", "base", "minimal"],
+            "the adapters' level")
+    parser.add_argument("--adapters", type=_count(MAX_ADAPTERS), default=1,
+                        metavar="N",
+                        help="adapters of each guest (default: 1)")
+    parser.add_argument("--iommu", action="store_true",
+                        help="put the adapters behind an IOMMU")
     _choice(parser, "--provider", ["tern", "stock"],
             "the libibverbs provider for tern's devices")
     parser.add_argument("--path", type=_word, choices=["direct", "wire"],
@@ -118,6 +125,8 @@ def _add_cluster_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--memory", type=_mebibytes, default=1024,
                         metavar="SIZE",
                         help="memory of each guest (default: 1G)")
+    parser.add_argument("--coverage", action="store_true",
+                        help="record which lines of tern and ternd run")
     parser.add_argument("--timeout", type=_count(10**7), metavar="SECONDS",
                         help="limit for boot and command (default: none)")
     _add_root_options(parser)

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 from typing import Mapping
 
-from . import cache, kernel as kernels, root, sandbox
+from . import PROJECT, cache, kernel as kernels, root, sandbox
 from .kernel import Kernel
 
 TRIAL_SECONDS = 8
@@ -21,8 +21,16 @@ EMULATED_CPU = "max,la57=off,erms=off,fsrm=off,fzrm=off,fsrs=off,fsrc=off"
 SHARES = ("root", "stage", "modules", "work")
 
 
-def mac(guest: int) -> str:
-    return f"52:54:00:7e:00:{guest:02x}"
+def mac(guest: int, index: int) -> str:
+    return f"52:54:00:7e:{index:02x}:{guest:02x}"
+
+
+def adapter_name(guest: int, index: int) -> str:
+    return f"guest{guest}-{index + 1}" if index else f"guest{guest}"
+
+
+def mtu(options: argparse.Namespace) -> int:
+    return 1500 if options.adapter == "minimal" else 9000
 
 
 def _machine(kvm: bool, kernel_options: str) -> list[str]:
@@ -62,8 +70,24 @@ def kvm_works() -> bool:
     return (cache.entry("kvm", machine, trial) / "works").exists()
 
 
-def _channels(fds: Mapping[str, int]) -> list[str]:
-    argv = ["-device", "virtio-serial-pci,max_ports=8"]
+def _slot(name: str, number: int) -> list[str]:
+    return ["-device", f"pcie-root-port,id={name},chassis={number},"
+            "io-reserve=0"]
+
+
+def _services(fds: Mapping[str, int]) -> list[str]:
+    """The guest's files and channels, which must outlast its suspends."""
+    def place(function: int) -> str:
+        return f"bus=services,addr=0.{function},multifunction=on," \
+            "x-pcie-pm-no-soft-reset=on"
+
+    argv = _slot("services", 0)
+    for function, name in enumerate(SHARES, 1):
+        argv += ["-fsdev", f"local,id={name},path=/share/{name},"
+                 "security_model=none,readonly=on,multidevs=remap",
+                 "-device", f"virtio-9p-pci,fsdev={name},mount_tag={name},"
+                 f"{place(function)}"]
+    argv += ["-device", f"virtio-serial-pci,max_ports=8,{place(0)}"]
     for name, fd in fds.items():
         argv += ["-chardev", f"socket,id={name},fd={fd}"]
         if name == "qmp":
@@ -75,15 +99,15 @@ def _channels(fds: Mapping[str, int]) -> list[str]:
     return argv
 
 
-def _network(guest: int, with_adapter: bool) -> list[str]:
-    sockets = f"/lab/guest{guest}"
-    argv = ["-netdev", "stream,id=net,server=off,addr.type=unix,"
+def _network(guest: int, index: int, with_adapter: bool) -> list[str]:
+    sockets = f"/lab/{adapter_name(guest, index)}"
+    argv = ["-netdev", f"stream,id=net{index},server=off,addr.type=unix,"
             f"addr.path={sockets}.net",
-            "-device", f"virtio-net-pci,netdev=net,mac={mac(guest)},romfile=,"
-            "speed=100000,duplex=full"]
+            "-device", f"virtio-net-pci,netdev=net{index},romfile=,"
+            f"mac={mac(guest, index)},speed=100000,duplex=full"]
     if with_adapter:
-        argv += ["-device", json.dumps({
-            "driver": "vfio-user-pci",
+        argv += [*_slot(f"slot{index}", index + 1), "-device", json.dumps({
+            "driver": "vfio-user-pci", "bus": f"slot{index}",
             "socket": {"type": "unix", "path": f"{sockets}.pci"}})]
     return argv
 
@@ -95,15 +119,23 @@ def command(*, guest: int, options: argparse.Namespace, kvm: bool,
     driver = options.drivers[options.numbers.index(guest)]
     shares = {"/share/root": guest_root, "/share/stage": run / "stage",
               "/share/work": Path.cwd(), **_boot_files(kernel)}
-    argv = [*sandbox.prefix(root.base(), writable={"/lab": run},
-                            readable=shares),
+    writable = {"/lab": run}
+    if options.coverage:
+        writable["/coverage"] = PROJECT / options.built
+    argv = [*sandbox.prefix(root.base(), writable=writable, readable=shares),
             *_machine(kvm, f"lab_guest={guest} lab_guests={options.guests} "
-                      f"lab_driver={driver}"),
+                      f"lab_driver={driver} lab_mtu={mtu(options)} "
+                      f"lab_level={options.adapter} "
+                      f"lab_adapters={options.adapters} intel_iommu=on"),
             "-smp", str(options.cpus), "-machine", "memory-backend=ram",
             "-object",
             f"memory-backend-memfd,id=ram,size={options.memory}M,share=on",
             "-serial", f"file:/lab/guest{guest}.console.log"]
-    for name in SHARES:
-        argv += ["-virtfs", f"local,path=/share/{name},mount_tag={name},"
-                 "security_model=none,readonly=on,multidevs=remap"]
-    return argv + _channels(fds) + _network(guest, driver != "rxe")
+    if options.coverage:
+        argv += ["-debugcon", f"file:/coverage/{run.name}-{guest}.visits"]
+    if options.iommu:
+        argv += ["-device", "intel-iommu,caching-mode=on,intremap=off"]
+    argv += _services(fds)
+    for index in range(options.adapters):
+        argv += _network(guest, index, driver != "rxe")
+    return argv

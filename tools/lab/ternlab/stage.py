@@ -13,6 +13,8 @@ from .kernel import Kernel, mainline_driver
 # Where a guest, and so depmod, finds the kernel's own modules.
 KERNEL_MODULES = "/run/lab/modules"
 PROVIDER_SWITCH = PROJECT / "tools/provider/tern-provider"
+COVERAGE_SETTINGS = ["TERN_COVERAGE=1", "CPPFLAGS=--coverage",
+                     "LDFLAGS=--coverage"]
 
 
 def enter_toolchain(tools: Path, kernel: Kernel, folder: Path) -> list[str]:
@@ -22,6 +24,11 @@ def enter_toolchain(tools: Path, kernel: Kernel, folder: Path) -> list[str]:
                                       **kernel.mounts}),
             "env", "--chdir=/src", f"KDIR={kernel.headers}",
             "RDMA_CORE=/rdma-core"]
+
+
+def build_folder(options: argparse.Namespace, kernel: Kernel) -> Path:
+    """Return where the project is built, relative to its root."""
+    return Path("build/lab") / (kernel.key + "-coverage" * options.coverage)
 
 
 def _install_provider(run: Path, built: Path) -> None:
@@ -42,18 +49,21 @@ def _build_project(run: Path, extra: Path, kernel: Kernel,
     """Build, and take copies that a later build cannot disturb."""
     with_driver = "tern" in options.drivers
     with_provider = options.provider == "tern"
-    output = Path("build/lab") / kernel.key
+    output = build_folder(options, kernel)
     (PROJECT / output).mkdir(parents=True, exist_ok=True)
     with cache.locked(PROJECT / output / "lock", "building tern"):
         host.step("building tern",
                   [*enter_toolchain(root.base(), kernel, PROJECT), "make",
                    f"-j{os.cpu_count()}", f"BUILD={output}", "ternd",
-                   *["module"] * with_driver, *["provider"] * with_provider],
+                   *["module"] * with_driver, *["provider"] * with_provider,
+                   *COVERAGE_SETTINGS * options.coverage],
                   run / "build.log", "fix the error above")
         for program in ("ternd", "ternctl"):
             shutil.copy(PROJECT / output / program, run)
         if with_driver:
             shutil.copy(PROJECT / output / "tern.ko", extra)
+            for module in (PROJECT / output).glob("module/tests/*/*.ko"):
+                shutil.copy(module, extra)
         if with_provider:
             _install_provider(run, PROJECT / output / "provider")
 
@@ -90,8 +100,9 @@ def prepare(run: Path, options: argparse.Namespace, kernel: Kernel,
     _index_modules(run, modules, kernel)
 
     shutil.copy(GUEST_FILES / "boot", scripts)
-    shutil.copy(GUEST_FILES / "lab-sync", stage / "usr/local/bin")
-    for name in ("ternctl", "lab-link"):
+    for name in ("lab-sync", "lab-plug"):
+        shutil.copy(GUEST_FILES / name, stage / "usr/local/bin")
+    for name in ("ternctl", "lab-link", "lab-fault"):
         shutil.copy(GUEST_FILES / "ask", stage / "usr/local/bin" / name)
     (scripts / "workdir").write_bytes(os.getcwdb())
     (scripts / "job").write_bytes(os.fsencode(f"exec {shlex.join(command)}\n"))

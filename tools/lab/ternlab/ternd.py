@@ -7,26 +7,35 @@ import subprocess
 from pathlib import Path
 from typing import Sequence
 
-from . import qemu, root, sandbox
+from . import PROJECT, qemu, root, sandbox
 from .process import Process
 from .report import LabError, tail
 
 ANSWER_SECONDS = 60
+MINIMAL = ("blocks=2 gids=4 ahs=16 cq-depth=4096 rq-depth=1024 "
+           "mr-size=2147483648 vectors=2 atomics=no multi-level-mtt=no "
+           "extended-doorbells=no initialised=yes")
 
 
 def _command(options: argparse.Namespace, run: Path) -> list[str]:
     writable = {"/lab": run}
-    argv = ["/lab/ternd", "--dir", "/lab", "--mtu", "9000",
-            "--mode", options.mode, "--level", options.adapter,
+    argv = ["/lab/ternd", "--dir", "/lab", "--mtu", str(qemu.mtu(options)),
+            "--mode", options.mode, "--level",
+            "extended" if options.adapter == "extended" else "base",
             "--path", options.path, "--impair", f"loss={options.loss or 0}"]
     if options.pcap:
         options.pcap.touch()
         writable["/frames.pcap"] = options.pcap.resolve()
         argv += ["--pcap", "/frames.pcap"]
+    if options.coverage:
+        writable[f"/src/{options.built}"] = PROJECT / options.built
     if options.uplink:
         argv += ["--uplink", options.uplink]
     for guest in options.numbers:
-        argv += ["--adapter", f"guest{guest}={qemu.mac(guest)}"]
+        argv += [f"--adapter={qemu.adapter_name(guest, i)}="
+                 f"{qemu.mac(guest, i)}" for i in range(options.adapters)]
+    if options.adapter == "minimal":
+        argv += [f"--offer={setting}" for setting in MINIMAL.split()]
     return [*sandbox.prefix(root.base(), writable=writable, own_pids=False,
                             taps=bool(options.uplink)), *argv]
 
@@ -34,6 +43,7 @@ def _command(options: argparse.Namespace, run: Path) -> list[str]:
 class Ternd:
     def __init__(self, options: argparse.Namespace, run: Path) -> None:
         self._run = run
+        self.killed = False
         # After the one line that ternd prints, this is readable once it ends.
         self.output, writer = os.pipe()
         self.process = Process(_command(options, run), run / "ternd.log",
@@ -48,7 +58,14 @@ class Ternd:
         if not os.read(self.output, 256):
             raise self.error("did not start", "fix the cause above")
 
+    def kill(self) -> None:
+        """End it as a crash would. The run goes on."""
+        self.killed = True
+        self.process.kill()
+
     def stop(self) -> None:
+        if self.killed:
+            return
         self.process.terminate()
         if self.process.wait(ANSWER_SECONDS) != 0:
             raise self.error("did not end cleanly")

@@ -27,6 +27,15 @@ static const char usage[] =
 	"  impair ADAPTER SETTING...   spoil the frames that it sends: loss=PERCENT,\n"
 	"                              duplicate=PERCENT, reorder=PERCENT,\n"
 	"                              delay=TIME (such as 10ms), or none\n"
+	"  fault ADAPTER FAULT         make the adapter misbehave:\n"
+	"    command fail|drop|delay=TIME [kind=NAME] [nth=N]\n"
+	"    interrupts lose|lose=COUNT|repeat\n"
+	"    events delay=TIME\n"
+	"    garbage completions|events  write entries that cannot be right\n"
+	"    qp NUMBER, cq NUMBER      put it in error\n"
+	"    freeze                    heed nothing but a reset\n"
+	"    vanish                    read as all ones\n"
+	"    none                      end the lasting faults\n"
 	"\n"
 	"ADAPTER is a name, or 'all'. DIR is ternd's --dir (default: .).\n";
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* The PCI function and its registers: starting and stopping the adapter. */
+/* The registers: starting and stopping the adapter. */
 #include <linux/iopoll.h>
 #include <linux/unaligned.h>
 
@@ -52,7 +52,7 @@ static u32 tern_read_features(struct pci_dev *pdev)
 	return 0;
 }
 
-static int tern_identify(struct tern_dev *dev)
+int tern_adapter_identify(struct tern_dev *dev)
 {
 	u32 version = readl(dev->bar + TERN_REG_VERSION);
 	u32 protocol = readl(dev->bar + TERN_REG_PROTOCOL);
@@ -63,42 +63,9 @@ static int tern_identify(struct tern_dev *dev)
 		return -EPROTONOSUPPORT;
 	dev->protocol = protocol;
 	dev->features = tern_read_features(dev->pdev);
-	return 0;
-}
-
-/* The driver core undoes all of this, after removal or a failed probe. */
-int tern_pci_init(struct tern_dev *dev)
-{
-	unsigned int wanted = min(num_online_cpus() + 1, TERN_MAX_VECTORS);
-	struct pci_dev *pdev = dev->pdev;
-	int err;
-
-	if (pci_resource_len(pdev, TERN_BAR_REGS) < TERN_DB_SPACE_END)
-		return -ENODEV;
-	err = dma_set_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(64));
-	if (err)
-		return err;
-	dma_set_max_seg_size(&pdev->dev, UINT_MAX);
-
-	err = pcim_enable_device(pdev) ?:
-		      pcim_request_all_regions(pdev, KBUILD_MODNAME);
-	if (err)
-		return err;
-	dev->bar = pcim_iomap(pdev, TERN_BAR_REGS, TERN_DB_SPACE_END);
-	if (!dev->bar)
-		return -ENOMEM;
-	err = tern_identify(dev);
-	if (err)
-		return err;
-
-	/* Rings of an earlier kernel must not see any DMA. */
+	/* Rings of an earlier driver must not see any DMA. */
 	if (readl(dev->bar + TERN_REG_STATUS) & TERN_STATUS_INIT_DONE)
 		tern_reset(dev);
-
-	err = pci_alloc_irq_vectors(pdev, 2, wanted, PCI_IRQ_MSIX);
-	if (err < 0)
-		return err;
-	dev->nr_ceqs = err - 1;
 	return 0;
 }
 
@@ -136,36 +103,10 @@ int tern_adapter_start(struct tern_dev *dev)
 /* Afterwards the adapter uses no memory, whether or not it obeyed. */
 void tern_adapter_stop(struct tern_dev *dev)
 {
+	if (READ_ONCE(dev->failed))
+		return;
 	tern_reset(dev);
 	pci_clear_master(dev->pdev);
-}
-
-/**
- * tern_adapter_fail() - Give up on an adapter that cannot be trusted.
- * @dev: the adapter
- * @reason: for the log
- *
- * On return its DMA is off, so memory that it was given can be freed. All
- * commands fail from then on, and consumers get the fatal event.
- *
- * Context: may sleep.
- */
-void tern_adapter_fail(struct tern_dev *dev, const char *reason)
-{
-	struct ib_event event = { .device = &dev->ibdev,
-				  .event = IB_EVENT_DEVICE_FATAL };
-
-	guard(mutex)(&dev->fail_lock);
-	if (dev->failed)
-		return;
-	dev->failed = true;
-	dev_err(&dev->pdev->dev, "%s; stopping the adapter\n", reason);
-	tern_adapter_stop(dev);
-	tern_cmdq_abort(dev);
-	if (ib_device_try_get(&dev->ibdev)) {
-		ib_dispatch_event(&event);
-		ib_device_put(&dev->ibdev);
-	}
 }
 
 void tern_adapter_mac(struct tern_dev *dev, u8 *mac)

@@ -12,7 +12,8 @@ static void tern_cmd_release(struct tern_dev *dev, enum tern_cmd_code code,
 			     struct tern_cmd *cmd)
 {
 	if (tern_cmdq_run(dev, code, cmd, NULL))
-		tern_adapter_fail(dev, "an object could not be destroyed");
+		tern_adapter_fail(dev,
+				  "a command that must not fail was refused");
 }
 
 /* A command whose body is one word. */
@@ -73,6 +74,14 @@ int tern_cmd_query_device(struct tern_dev *dev, struct tern_caps *caps)
 	if (!err)
 		caps->firmware = lower_32_bits(result[0]);
 	return err;
+}
+
+/* Any answer will do, and none fails the adapter. */
+void tern_cmd_heartbeat(struct tern_dev *dev)
+{
+	struct tern_cmd cmd = {};
+
+	tern_cmdq_run(dev, TERN_CMD_QUERY_FIRMWARE, &cmd, NULL);
 }
 
 int tern_cmd_configure(struct tern_dev *dev)
@@ -406,14 +415,14 @@ int tern_cmd_query_qp(struct tern_dev *dev, u32 qpn,
 	return 0;
 }
 
-int tern_cmd_reflush(struct tern_dev *dev, u32 qpn, u16 sq_pi, u16 rq_pi)
+void tern_cmd_reflush(struct tern_dev *dev, u32 qpn, u16 sq_pi, u16 rq_pi)
 {
 	struct tern_cmd cmd;
 
 	tern_cmd_word(&cmd, qpn);
 	cmd.reflush.sq_pi = cpu_to_le32(sq_pi);
 	cmd.reflush.rq_pi = cpu_to_le32(rq_pi);
-	return tern_cmdq_run(dev, TERN_CMD_REFLUSH, &cmd, NULL);
+	tern_cmd_release(dev, TERN_CMD_REFLUSH, &cmd);
 }
 
 static u32 tern_mr_key_word(u32 key)

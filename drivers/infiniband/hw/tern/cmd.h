@@ -2,8 +2,8 @@
 /*
  * One typed function for each command. All may sleep unless they say not.
  *
- * Those that return void take memory away from the adapter. If it refuses,
- * it is stopped, so the caller can free that memory in any case.
+ * Those that return void take memory or requests back from the adapter. If it
+ * refuses, it is stopped, so the caller gets them in any case.
  */
 #ifndef TERN_CMD_API_H
 #define TERN_CMD_API_H
@@ -63,6 +63,7 @@ struct tern_mr_params {
 };
 
 int tern_cmd_query_device(struct tern_dev *dev, struct tern_caps *caps);
+void tern_cmd_heartbeat(struct tern_dev *dev);
 int tern_cmd_configure(struct tern_dev *dev);
 int tern_cmd_set_mtu(struct tern_dev *dev, u32 mtu);
 int tern_cmd_get_stats(struct tern_dev *dev, u64 counters[TERN_STAT_COUNT]);
@@ -97,7 +98,7 @@ int tern_cmd_modify_iwarp(struct tern_dev *dev, u32 qpn,
 			  const struct tern_connection *connection);
 int tern_cmd_query_qp(struct tern_dev *dev, u32 qpn,
 		      enum tern_roce_state *state, bool *draining);
-int tern_cmd_reflush(struct tern_dev *dev, u32 qpn, u16 sq_pi, u16 rq_pi);
+void tern_cmd_reflush(struct tern_dev *dev, u32 qpn, u16 sq_pi, u16 rq_pi);
 
 int tern_cmd_register_mr(struct tern_dev *dev, const struct tern_mr_params *mr);
 int tern_cmd_reregister_mr(struct tern_dev *dev,

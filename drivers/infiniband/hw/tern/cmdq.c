@@ -1,13 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include <linux/iopoll.h>
+#include <linux/moduleparam.h>
 
 #include "tern.h"
 #include "trace.h"
 
 #define TERN_CMDQ_DEPTH (TERN_CMDQ_COMMANDS * TERN_CMD_SLOTS)
-#define TERN_CMD_TIMEOUT (15 * HZ)
+#define TERN_CMD_MAX_TIMEOUT 3600U
 #define TERN_CMD_ATOMIC_TIMEOUT_US (500 * USEC_PER_MSEC)
 #define TERN_CMD_ATOMIC_POLL_US 2
+
+static unsigned int command_timeout = 15;
+module_param(command_timeout, uint, 0644);
+MODULE_PARM_DESC(
+	command_timeout,
+	"seconds until a command without a reply fails the adapter (1 to 3600)");
 
 /* On the caller's stack. Written under the queue's lock until it is done. */
 struct tern_cmd_call {
@@ -226,13 +233,15 @@ static void tern_cmd_call_init(struct tern_cmd_call *call,
 int tern_cmdq_run(struct tern_dev *dev, enum tern_cmd_code code,
 		  struct tern_cmd *cmd, u64 *result)
 {
-	unsigned long deadline = jiffies + TERN_CMD_TIMEOUT;
+	unsigned long timeout = HZ * clamp(READ_ONCE(command_timeout), 1U,
+					   TERN_CMD_MAX_TIMEOUT);
+	unsigned long deadline = jiffies + timeout;
 	struct tern_cmd_call call;
 	int err;
 
 	tern_cmd_call_init(&call, code, cmd);
 	wait_event_timeout(dev->cmdq.room, tern_cmdq_submit(dev, &call),
-			   TERN_CMD_TIMEOUT);
+			   timeout);
 	/* Looking now and then covers the start-up and a lost interrupt. */
 	while (!wait_for_completion_timeout(
 		       &call.done, READ_ONCE(dev->cmdq.armed) ? HZ : 1) &&

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /*
- * A CQ is looked up only by interrupt handlers, and destruction waits for
- * those: tern_destroy_cq() quiesces both vectors that can name it.
+ * A CQ is looked up only by event handlers, and destruction waits for those:
+ * tern_destroy_cq() quiesces both EQs that can name it.
  */
 #include <rdma/tern-abi.h>
 
@@ -23,6 +23,9 @@ bool tern_cq_notify(struct tern_eq *eq, u32 cqn)
 		if (!cq || cq->eq != eq)
 			return false;
 	}
+	/* A direct poller must not be called, whatever the adapter says. */
+	if (!cq->user && !xchg(&cq->armed, false))
+		return true;
 	WRITE_ONCE(cq->events, cq->events + 1);
 	if (cq->ibcq.comp_handler)
 		cq->ibcq.comp_handler(&cq->ibcq, cq->ibcq.cq_context);
@@ -35,11 +38,15 @@ bool tern_cq_error(struct tern_dev *dev, u32 cqn)
 	struct ib_event event = { .device = &dev->ibdev,
 				  .event = IB_EVENT_CQ_ERR };
 
-	if (cq && cq->ibcq.event_handler) {
-		event.element.cq = &cq->ibcq;
+	if (!cq)
+		return false;
+	event.element.cq = &cq->ibcq;
+	if (cq->ibcq.event_handler)
 		cq->ibcq.event_handler(&event, cq->ibcq.cq_context);
-	}
-	return cq;
+	/* Its QPs would never drain, and ib_core keeps CQs in a pool for good. */
+	if (!cq->user)
+		tern_adapter_fail_soon(dev, "a CQ of the kernel has failed");
+	return true;
 }
 
 static int tern_create_cq(struct ib_cq *ibcq,
@@ -66,8 +73,10 @@ static int tern_create_cq(struct ib_cq *ibcq,
 	    (udata && udata->outlen < sizeof(resp)))
 		return -EINVAL;
 	spin_lock_init(&cq->lock);
+	INIT_LIST_HEAD(&cq->flushing);
 	cq->eq = &dev->ceqs[attr->comp_vector];
 	cq->wide = params.wide;
+	cq->user = udata;
 	params.eqn = cq->eq->vector;
 	ibcq->cqe = roundup_pow_of_two(attr->cqe);
 

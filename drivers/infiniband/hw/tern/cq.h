@@ -13,12 +13,15 @@ struct tern_cq {
 	struct tern_queue queue;
 	struct tern_eq *eq;
 	u32 cqn;
+	bool user;
 	bool wide; /* its record holds its CI */
 
 	/* The rest is for kernel CQs. */
-	spinlock_t lock; /* guards ci, arms and QPs' tails; any context */
+	spinlock_t lock; /* guards ci, arms, flushing and QPs' tails */
 	u32 ci;
 	u8 arms;
+	struct list_head flushing; /* work queues of a failed adapter */
+	int armed; /* the next event is passed on */
 	u8 events; /* written only by the EQ's handler */
 };
 

@@ -5,6 +5,7 @@
 #include <rdma/ib_mad.h>
 
 #include "context.h"
+#include "function.h"
 #include "mr.h"
 #include "qp.h"
 
@@ -207,6 +208,7 @@ static void tern_set_ops(struct tern_dev *dev)
 int tern_device_register(struct tern_dev *dev)
 {
 	struct ib_device *ibdev = &dev->ibdev;
+	int err;
 
 	tern_set_ops(dev);
 	if (IS_ENABLED(CONFIG_INFINIBAND_USER_ACCESS))
@@ -219,8 +221,17 @@ int tern_device_register(struct tern_dev *dev)
 	ibdev->local_dma_lkey = dev->caps.dma_key;
 	ibdev->dev.parent = &dev->pdev->dev;
 
-	return ib_device_set_netdev(ibdev, dev->netdev, TERN_PORT) ?:
-		       ib_register_device(ibdev, "tern_%d", &dev->pdev->dev);
+	err = ib_device_set_netdev(ibdev, dev->netdev, TERN_PORT);
+	if (err)
+		return err;
+	/* A device that returns has its old name, unless that was taken. */
+	err = -ENFILE;
+	if (*dev->function->name)
+		err = ib_register_device(ibdev, dev->function->name,
+					 &dev->pdev->dev);
+	if (err == -ENFILE)
+		err = ib_register_device(ibdev, "tern_%d", &dev->pdev->dev);
+	return err;
 }
 
 void tern_device_unregister(struct tern_dev *dev)

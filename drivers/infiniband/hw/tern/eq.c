@@ -16,6 +16,7 @@ static int tern_eq_alloc(struct tern_dev *dev, struct tern_eq *eq, u8 vector,
 {
 	eq->dev = dev;
 	eq->vector = vector;
+	spin_lock_init(&eq->lock);
 	return tern_ring_alloc(dev, &eq->ring, depth, sizeof(struct tern_eqe),
 			       doorbell);
 }
@@ -35,26 +36,67 @@ static int tern_eq_request_irq(struct tern_eq *eq, irq_handler_t handler)
 /* Wait until no event that was taken from @eq is still being handled. */
 void tern_eq_quiesce(struct tern_eq *eq)
 {
-	synchronize_irq(tern_eq_irq(eq));
+	spin_lock_irq(&eq->lock);
+	spin_unlock_irq(&eq->lock);
 }
 
-static void tern_eq_drain(struct tern_eq *eq,
-			  void (*handle)(struct tern_eq *eq, u32 header,
-					 u32 number))
+/* The next entry, if the adapter has written it. */
+static const struct tern_eqe *tern_eq_peek(struct tern_eq *eq)
 {
-	for (int i = 0; i < TERN_EQ_BUDGET; i++) {
-		const struct tern_eqe *eqe = tern_ring_entry(&eq->ring, eq->ci);
-		u32 header = le32_to_cpu(READ_ONCE(eqe->header));
+	const struct tern_eqe *eqe = tern_ring_entry(&eq->ring, eq->ci);
+	bool owner = le32_to_cpu(READ_ONCE(eqe->header)) & TERN_EQE_OWNER;
 
-		if (!!(header & TERN_EQE_OWNER) !=
-		    tern_owner_bit(eq->ci, eq->ring.depth))
+	lockdep_assert_held(&eq->lock);
+	if (owner != tern_owner_bit(eq->ci, eq->ring.depth))
+		return NULL;
+	/* The rest of the entry is valid only after its owner bit. */
+	dma_rmb();
+	return eqe;
+}
+
+static void tern_eq_drain(struct tern_eq *eq)
+{
+	guard(spinlock_irqsave)(&eq->lock);
+	for (int i = 0; i < TERN_EQ_BUDGET; i++) {
+		const struct tern_eqe *eqe = tern_eq_peek(eq);
+
+		if (!eqe)
 			break;
-		/* The rest of the entry is valid only after its owner bit. */
-		dma_rmb();
-		handle(eq, header, le32_to_cpu(READ_ONCE(eqe->number)));
+		eq->handle(eq, le32_to_cpu(READ_ONCE(eqe->header)),
+			   le32_to_cpu(READ_ONCE(eqe->number)));
 		eq->ci++;
 	}
 	tern_ring_doorbell(&eq->ring, TERN_DB_ARM | eq->ci);
+}
+
+/* Handlers raise softirqs, which then run as they would after an interrupt. */
+static void tern_eq_poll(struct tern_eq *eq)
+{
+	scoped_guard(spinlock_irqsave, &eq->lock)
+		if (!tern_eq_peek(eq))
+			return;
+	tern_count(eq->dev, TERN_MISSED_INTERRUPTS);
+	local_bh_disable();
+	tern_eq_drain(eq);
+	local_bh_enable();
+}
+
+/* Handle the events whose interrupt has not come. */
+void tern_eqs_poll(struct tern_dev *dev)
+{
+	tern_eq_poll(&dev->cmd_eq);
+	tern_eq_poll(&dev->aeq);
+	for (unsigned int i = 0; i < dev->nr_ceqs; i++)
+		tern_eq_poll(&dev->ceqs[i]);
+}
+
+/* A completion event that a failed adapter no longer sends. */
+void tern_eq_simulate(struct tern_eq *eq, u32 cqn)
+{
+	local_bh_disable();
+	scoped_guard(spinlock_irqsave, &eq->lock)
+		tern_cq_notify(eq, cqn);
+	local_bh_enable();
 }
 
 static void tern_command_event(struct tern_eq *eq, u32 header, u32 number)
@@ -94,14 +136,14 @@ static irqreturn_t tern_control_interrupt(int irq, void *data)
 {
 	struct tern_eq *cmd_eq = data;
 
-	tern_eq_drain(cmd_eq, tern_command_event);
-	tern_eq_drain(&cmd_eq->dev->aeq, tern_async_event);
+	tern_eq_drain(cmd_eq);
+	tern_eq_drain(&cmd_eq->dev->aeq);
 	return IRQ_HANDLED;
 }
 
 static irqreturn_t tern_completion_interrupt(int irq, void *data)
 {
-	tern_eq_drain(data, tern_completion_event);
+	tern_eq_drain(data);
 	return IRQ_HANDLED;
 }
 
@@ -109,6 +151,8 @@ int tern_control_eqs_init(struct tern_dev *dev)
 {
 	int err;
 
+	dev->cmd_eq.handle = tern_command_event;
+	dev->aeq.handle = tern_async_event;
 	err = tern_eq_alloc(dev, &dev->cmd_eq, 0, TERN_CMDQ_COMMANDS,
 			    TERN_REG_EQ_DB);
 	if (err)
@@ -139,6 +183,7 @@ static int tern_ceq_create(struct tern_dev *dev, struct tern_eq *eq, u8 vector)
 {
 	int err;
 
+	eq->handle = tern_completion_event;
 	err = tern_eq_alloc(dev, eq, vector, TERN_EQ_DEPTH,
 			    TERN_REG_EQ_DB + vector * sizeof(u64));
 	if (err)

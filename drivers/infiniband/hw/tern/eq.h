@@ -5,9 +5,11 @@
 
 #include "ring.h"
 
-/* Only the handler of its vector touches an EQ, so it has no lock. */
 struct tern_eq {
 	struct tern_dev *dev;
+	void (*handle)(struct tern_eq *eq, u32 header, u32 number);
+	spinlock_t
+		lock; /* guards the CI, and is held while an event is handled */
 	struct tern_ring ring;
 	u16 ci;
 	u8 vector;
@@ -19,5 +21,7 @@ void tern_control_eqs_cleanup(struct tern_dev *dev);
 int tern_ceqs_init(struct tern_dev *dev);
 void tern_ceqs_cleanup(struct tern_dev *dev);
 void tern_eq_quiesce(struct tern_eq *eq);
+void tern_eqs_poll(struct tern_dev *dev);
+void tern_eq_simulate(struct tern_eq *eq, u32 cqn);
 
 #endif

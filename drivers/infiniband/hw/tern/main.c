@@ -1,123 +1,245 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* The PCI driver: what probing sets up, and in which order. */
-#include <linux/dmapool.h>
+/*
+ * The PCI driver. Whatever happens to the adapter, the answer is the same: its
+ * verbs device fails, is removed, and a new one is started.
+ */
 #include <linux/module.h>
 
-#include "cmd.h"
-#include "iwarp.h"
+#include "function.h"
+#include "tern.h"
 
-/* Interrupt handlers look into the tables, so these come first. */
-static int tern_tables_init(struct tern_dev *dev)
+#define TERN_FIRST_RETRY (HZ / 2)
+#define TERN_LAST_RETRY (8 * HZ)
+
+/* The queue is frozen during a suspend, when no device may be added. */
+static void tern_restart_after(struct tern_function *function,
+			       unsigned long delay)
 {
-	dev->records = dma_pool_create("tern_records", &dev->pdev->dev,
-				       sizeof(__le64), SMP_CACHE_BYTES, 0);
-	if (!dev->records)
-		return -ENOMEM;
-	tern_ids_init(&dev->qps);
-	tern_ids_init(&dev->cqs);
-	tern_ids_init(&dev->srqs);
-	tern_ids_init(&dev->mrs);
-	tern_ids_init(&dev->pds);
-	tern_ids_init(&dev->ahs);
+	mod_delayed_work(system_freezable_wq, &function->restart, delay);
+}
+
+void tern_function_restart(struct tern_function *function)
+{
+	tern_restart_after(function, 0);
+}
+
+static int tern_function_start(struct tern_function *function)
+{
+	struct tern_dev *dev = tern_dev_start(function);
+
+	lockdep_assert_held(&function->lock);
+	if (IS_ERR(dev))
+		return PTR_ERR(dev);
+	WRITE_ONCE(function->dev, dev);
+	function->retry_delay = TERN_FIRST_RETRY;
 	return 0;
 }
 
-static void tern_tables_cleanup(struct tern_dev *dev)
+static void tern_function_stop(struct tern_function *function)
 {
-	tern_ids_destroy(&dev->ahs);
-	tern_ids_destroy(&dev->pds);
-	tern_ids_destroy(&dev->mrs);
-	tern_ids_destroy(&dev->srqs);
-	tern_ids_destroy(&dev->cqs);
-	tern_ids_destroy(&dev->qps);
-	dma_pool_destroy(dev->records);
+	struct tern_dev *dev = function->dev;
+
+	lockdep_assert_held(&function->lock);
+	if (!dev)
+		return;
+	strscpy(function->name, dev_name(&dev->ibdev.dev));
+	WRITE_ONCE(function->dev, NULL);
+	tern_dev_stop(dev);
 }
 
-static int tern_limits_init(struct tern_dev *dev)
+static void tern_restart(struct work_struct *work)
 {
-	struct tern_caps *caps = &dev->caps;
-	int err = tern_cmd_query_device(dev, caps);
+	struct tern_function *function =
+		container_of(work, struct tern_function, restart.work);
+	struct tern_dev *dev;
+	int err;
 
+	guard(mutex)(&function->lock);
+	dev = function->dev;
+	if (function->holds ||
+	    (dev && !READ_ONCE(dev->failed) && !READ_ONCE(dev->netdev_leaving)))
+		return;
+	tern_function_stop(function);
+	pci_restore_state(function->pdev);
+	err = tern_function_start(function);
+	if (!err) {
+		WRITE_ONCE(function->restarts, function->restarts + 1);
+	} else if (err != -ENXIO) {
+		tern_restart_after(function, function->retry_delay);
+		function->retry_delay =
+			min(2 * function->retry_delay, TERN_LAST_RETRY);
+	}
+}
+
+static int tern_netdev_appears(struct notifier_block *notifier,
+			       unsigned long event, void *info)
+{
+	struct tern_function *function =
+		container_of(notifier, struct tern_function, netdev_notifier);
+
+	if (event == NETDEV_REGISTER && !READ_ONCE(function->dev) &&
+	    netdev_notifier_info_to_dev(info)->dev.parent)
+		tern_function_restart(function);
+	return NOTIFY_DONE;
+}
+
+/* Stop the adapter, and keep it stopped until tern_release(). */
+static void tern_hold(struct pci_dev *pdev, const char *reason)
+{
+	struct tern_function *function = pci_get_drvdata(pdev);
+
+	guard(mutex)(&function->lock);
+	function->holds++;
+	if (function->dev)
+		tern_adapter_fail(function->dev, reason);
+}
+
+static void tern_release(struct pci_dev *pdev)
+{
+	struct tern_function *function = pci_get_drvdata(pdev);
+
+	guard(mutex)(&function->lock);
+	/* The driver may have been bound in the middle of an error's handling. */
+	if (function->holds)
+		function->holds--;
+	tern_function_restart(function);
+}
+
+/* The driver core undoes all of this, after removal or a failed probe. */
+static int tern_pci_init(struct tern_function *function)
+{
+	unsigned int wanted = min(num_online_cpus() + 1, TERN_MAX_VECTORS);
+	struct pci_dev *pdev = function->pdev;
+	int err;
+
+	if (pci_resource_len(pdev, TERN_BAR_REGS) < TERN_DB_SPACE_END)
+		return -ENODEV;
+	err = dma_set_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(64));
 	if (err)
 		return err;
-	tern_ids_set_range(&dev->qps, TERN_GSI_QPN + 1, caps->max_qps);
-	tern_ids_set_range(&dev->cqs, 1, caps->max_cqs);
-	tern_ids_set_range(&dev->srqs, 1, TERN_MAX_SRQS);
-	tern_ids_set_range(&dev->mrs, 1, caps->max_mrs);
-	tern_ids_set_range(&dev->pds, 1, TERN_MAX_PDS);
-	tern_ids_set_range(&dev->ahs, 1, caps->max_ahs);
-	return caps->extended_db ? tern_cmd_configure(dev) : 0;
-}
+	dma_set_max_seg_size(&pdev->dev, UINT_MAX);
 
-/* Storage protocols wait for flushes while memory is being reclaimed. */
-static int tern_work_init(struct tern_dev *dev)
-{
-	dev->wq = alloc_workqueue("tern", WQ_UNBOUND | WQ_MEM_RECLAIM, 0);
-	return dev->wq ? 0 : -ENOMEM;
-}
-
-static void tern_work_cleanup(struct tern_dev *dev)
-{
-	destroy_workqueue(dev->wq);
-}
-
-/* One list serves probe, failed probe and removal. */
-static const struct tern_stage {
-	const char *name;
-	int (*init)(struct tern_dev *dev);
-	void (*cleanup)(struct tern_dev *dev);
-} tern_stages[] = {
-	{ "PCI function", tern_pci_init },
-	{ "object tables", tern_tables_init, tern_tables_cleanup },
-	{ "command queue", tern_cmdq_init, tern_cmdq_cleanup },
-	{ "control events", tern_control_eqs_init, tern_control_eqs_cleanup },
-	{ "adapter", tern_adapter_start, tern_adapter_stop },
-	{ "completion events", tern_ceqs_init, tern_ceqs_cleanup },
-	{ "limits", tern_limits_init },
-	{ "workqueue", tern_work_init, tern_work_cleanup },
-	{ "paired netdev", tern_netdev_pair, tern_netdev_unpair },
-	{ "connection manager", tern_iwarp_init, tern_iwarp_cleanup },
-	{ "verbs device", tern_device_register, tern_device_unregister },
-};
-
-static void tern_unwind(struct tern_dev *dev, unsigned int stages)
-{
-	while (stages--)
-		if (tern_stages[stages].cleanup)
-			tern_stages[stages].cleanup(dev);
-	mutex_destroy(&dev->resize_lock);
-	mutex_destroy(&dev->fail_lock);
-	ib_dealloc_device(&dev->ibdev);
-}
-
-static int tern_probe(struct pci_dev *pdev, const struct pci_device_id *id)
-{
-	struct tern_dev *dev = ib_alloc_device(tern_dev, ibdev);
-
-	if (!dev)
+	err = pcim_enable_device(pdev) ?:
+		      pcim_request_all_regions(pdev, KBUILD_MODNAME);
+	if (err)
+		return err;
+	function->bar = pcim_iomap(pdev, TERN_BAR_REGS, TERN_DB_SPACE_END);
+	if (!function->bar)
 		return -ENOMEM;
-	dev->pdev = pdev;
-	mutex_init(&dev->fail_lock);
-	mutex_init(&dev->resize_lock);
-	pci_set_drvdata(pdev, dev);
-
-	for (unsigned int i = 0; i < ARRAY_SIZE(tern_stages); i++) {
-		int err = tern_stages[i].init(dev);
-
-		if (err) {
-			tern_unwind(dev, i);
-			return dev_err_probe(&pdev->dev, err,
-					     "cannot set up the %s\n",
-					     tern_stages[i].name);
-		}
-	}
-	return 0;
+	err = pci_alloc_irq_vectors(pdev, 2, wanted, PCI_IRQ_MSIX);
+	if (err < 0)
+		return err;
+	function->nr_ceqs = err - 1;
+	return pci_save_state(pdev);
 }
 
 static void tern_remove(struct pci_dev *pdev)
 {
-	tern_unwind(pci_get_drvdata(pdev), ARRAY_SIZE(tern_stages));
+	struct tern_function *function = pci_get_drvdata(pdev);
+
+	disable_delayed_work_sync(&function->restart);
+	unregister_netdevice_notifier(&function->netdev_notifier);
+	guard(mutex)(&function->lock);
+	if (function->dev && !pci_device_is_present(pdev))
+		tern_adapter_fail(function->dev, "the adapter was taken out");
+	tern_function_stop(function);
 }
+
+static int tern_probe(struct pci_dev *pdev, const struct pci_device_id *id)
+{
+	struct tern_function *function =
+		devm_kzalloc(&pdev->dev, sizeof(*function), GFP_KERNEL);
+	int err;
+
+	if (!function)
+		return -ENOMEM;
+	function->pdev = pdev;
+	function->retry_delay = TERN_FIRST_RETRY;
+	function->netdev_notifier.notifier_call = tern_netdev_appears;
+	INIT_DELAYED_WORK(&function->restart, tern_restart);
+	pci_set_drvdata(pdev, function);
+	err = devm_mutex_init(&pdev->dev, &function->lock) ?:
+		      tern_pci_init(function);
+	if (err)
+		return dev_err_probe(&pdev->dev, err,
+				     "cannot set up the PCI function\n");
+
+	/* Failures on the way must not start a second attempt beside this one. */
+	disable_delayed_work(&function->restart);
+	scoped_guard(mutex, &function->lock)
+		err = tern_function_start(function);
+	if (err && err != -ENXIO)
+		return err;
+	err = register_netdevice_notifier(&function->netdev_notifier);
+	if (err) {
+		guard(mutex)(&function->lock);
+		tern_function_stop(function);
+		return err;
+	}
+	/* The adapter may have failed meanwhile, or its netdev have come. */
+	enable_delayed_work(&function->restart);
+	tern_function_restart(function);
+	return 0;
+}
+
+static void tern_shutdown(struct pci_dev *pdev)
+{
+	tern_hold(pdev, "the system is shutting down");
+}
+
+static int tern_suspend(struct device *device)
+{
+	tern_hold(to_pci_dev(device), "the system is suspending");
+	return 0;
+}
+
+static int tern_resume(struct device *device)
+{
+	tern_release(to_pci_dev(device));
+	return 0;
+}
+
+static DEFINE_SIMPLE_DEV_PM_OPS(tern_pm_ops, tern_suspend, tern_resume);
+
+static pci_ers_result_t tern_error_detected(struct pci_dev *pdev,
+					    pci_channel_state_t state)
+{
+	tern_hold(pdev, "there was a PCI error");
+	return state == pci_channel_io_perm_failure ?
+		       PCI_ERS_RESULT_DISCONNECT :
+		       PCI_ERS_RESULT_NEED_RESET;
+}
+
+static pci_ers_result_t tern_slot_reset(struct pci_dev *pdev)
+{
+	return PCI_ERS_RESULT_RECOVERED;
+}
+
+static void tern_reset_prepare(struct pci_dev *pdev)
+{
+	tern_hold(pdev, "the function is being reset");
+}
+
+static const struct pci_error_handlers tern_error_handlers = {
+	.error_detected = tern_error_detected,
+	.slot_reset = tern_slot_reset,
+	.resume = tern_release,
+	.reset_prepare = tern_reset_prepare,
+	.reset_done = tern_release,
+};
+
+static ssize_t restarts_show(struct device *device,
+			     struct device_attribute *attr, char *text)
+{
+	struct tern_function *function = dev_get_drvdata(device);
+
+	return sysfs_emit(text, "%u\n", READ_ONCE(function->restarts));
+}
+static DEVICE_ATTR_RO(restarts);
+
+static struct attribute *tern_function_attrs[] = { &dev_attr_restarts.attr,
+						   NULL };
+ATTRIBUTE_GROUPS(tern_function);
 
 static const struct pci_device_id tern_pci_ids[] = {
 	{ PCI_DEVICE(TERN_PCI_VENDOR, TERN_PCI_DEVICE) }, {}
@@ -129,28 +251,12 @@ static struct pci_driver tern_driver = {
 	.id_table = tern_pci_ids,
 	.probe = tern_probe,
 	.remove = tern_remove,
+	.shutdown = tern_shutdown,
+	.err_handler = &tern_error_handlers,
+	.dev_groups = tern_function_groups,
+	.driver.pm = pm_sleep_ptr(&tern_pm_ops),
 };
-
-static int __init tern_init(void)
-{
-	int err = tern_netdev_module_init();
-
-	if (err)
-		return err;
-	err = pci_register_driver(&tern_driver);
-	if (err)
-		tern_netdev_module_exit();
-	return err;
-}
-
-static void __exit tern_exit(void)
-{
-	pci_unregister_driver(&tern_driver);
-	tern_netdev_module_exit();
-}
-
-module_init(tern_init);
-module_exit(tern_exit);
+module_pci_driver(tern_driver);
 
 MODULE_DESCRIPTION("Elastic RDMA adapter driver");
 MODULE_LICENSE("Dual BSD/GPL");

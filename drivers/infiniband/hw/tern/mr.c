@@ -258,10 +258,15 @@ static int tern_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 		  (ibmr->lkey & TERN_KEY_BYTE);
 	int err;
 
-	err = tern_cmd_deregister_mr(
-		dev, key,
-		mr->access & IB_ACCESS_MW_BIND &&
-			atomic_read(&to_tern_pd(ibmr->pd)->windows));
+	/* "Busy" is believed only of an MR that can have a window. */
+	if (mr->access & IB_ACCESS_MW_BIND) {
+		struct tern_pd *pd = to_tern_pd(ibmr->pd);
+
+		guard(mutex)(&pd->lock);
+		err = tern_cmd_deregister_mr(dev, key, pd->windows);
+	} else {
+		err = tern_cmd_deregister_mr(dev, key, false);
+	}
 	if (err)
 		return err;
 	tern_key_release(dev, key);

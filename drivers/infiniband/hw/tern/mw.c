@@ -12,22 +12,25 @@ static int tern_alloc_mw(struct ib_mw *ibmw, struct ib_udata *udata)
 
 	if (err)
 		return err;
+	guard(mutex)(&pd->lock);
 	err = tern_cmd_alloc_window(dev, ibmw->rkey, pd->number,
 				    ibmw->type == IB_MW_TYPE_2);
 	if (err)
 		tern_key_release(dev, ibmw->rkey);
 	else
-		atomic_inc(&pd->windows);
+		pd->windows++;
 	return err;
 }
 
 static int tern_dealloc_mw(struct ib_mw *ibmw)
 {
 	struct tern_dev *dev = to_tern_dev(ibmw->device);
+	struct tern_pd *pd = to_tern_pd(ibmw->pd);
 
+	guard(mutex)(&pd->lock);
 	tern_cmd_deregister_mr(dev, ibmw->rkey, false);
 	tern_key_release(dev, ibmw->rkey);
-	atomic_dec(&to_tern_pd(ibmw->pd)->windows);
+	pd->windows--;
 	return 0;
 }
 

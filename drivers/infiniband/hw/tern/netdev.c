@@ -7,48 +7,7 @@
 #include <linux/rtnetlink.h>
 
 #include "cmd.h"
-
-/* Outlives the tern_dev, which it removes. */
-struct tern_reprobe {
-	struct work_struct work;
-	struct device *device;
-};
-
-static struct workqueue_struct *tern_reprobe_wq;
-
-static void tern_reprobe(struct work_struct *work)
-{
-	struct tern_reprobe *reprobe =
-		container_of(work, struct tern_reprobe, work);
-	int err = 0;
-
-	if (READ_ONCE(reprobe->device->driver))
-		err = device_reprobe(reprobe->device);
-	if (err && err != -EPROBE_DEFER)
-		dev_err(reprobe->device, "cannot probe again: %d\n", err);
-	put_device(reprobe->device);
-	kfree(reprobe);
-}
-
-/*
- * The netdev cannot go while the ib_device holds it. Probing again removes
- * that, and then waits for the netdev to return.
- */
-static void tern_netdev_leaves(struct tern_dev *dev)
-{
-	struct tern_reprobe *reprobe;
-
-	/* The event is repeated for as long as the netdev is held. */
-	if (dev->netdev_leaving)
-		return;
-	reprobe = kmalloc_obj(*reprobe);
-	if (!reprobe)
-		return;
-	dev->netdev_leaving = true;
-	reprobe->device = get_device(&dev->pdev->dev);
-	INIT_WORK(&reprobe->work, tern_reprobe);
-	queue_work(tern_reprobe_wq, &reprobe->work);
-}
+#include "function.h"
 
 static void tern_report_mtu(struct tern_dev *dev)
 {
@@ -68,8 +27,7 @@ static int tern_netdev_event(struct notifier_block *notifier,
 
 	if (!dev->netdev && event == NETDEV_REGISTER) {
 		tern_adapter_mac(dev, mac);
-		if (!net_eq(dev_net(netdev), &init_net) ||
-		    netdev->type != ARPHRD_ETHER ||
+		if (!netdev->dev.parent || netdev->type != ARPHRD_ETHER ||
 		    !ether_addr_equal_unaligned(netdev->perm_addr, mac))
 			return NOTIFY_DONE;
 		dev_hold(netdev);
@@ -79,8 +37,11 @@ static int tern_netdev_event(struct notifier_block *notifier,
 		tern_report_mtu(dev);
 	} else if (netdev == dev->netdev && event == NETDEV_UNREGISTER) {
 		/* A move to another namespace is announced in the same way. */
-		if (netdev->reg_state != NETREG_REGISTERED)
-			tern_netdev_leaves(dev);
+		if (netdev->reg_state == NETREG_REGISTERED)
+			return NOTIFY_DONE;
+		/* The netdev cannot go while the ib_device holds it. */
+		WRITE_ONCE(dev->netdev_leaving, true);
+		tern_function_restart(dev->function);
 	}
 	return NOTIFY_DONE;
 }
@@ -97,7 +58,7 @@ int tern_netdev_pair(struct tern_dev *dev)
 	}
 	if (!READ_ONCE(dev->netdev)) {
 		tern_netdev_unpair(dev);
-		return -EPROBE_DEFER;
+		return -ENXIO;
 	}
 	return 0;
 }
@@ -106,15 +67,4 @@ void tern_netdev_unpair(struct tern_dev *dev)
 {
 	unregister_netdevice_notifier(&dev->netdev_notifier);
 	dev_put(dev->netdev);
-}
-
-int __init tern_netdev_module_init(void)
-{
-	tern_reprobe_wq = alloc_ordered_workqueue("tern_reprobe", 0);
-	return tern_reprobe_wq ? 0 : -ENOMEM;
-}
-
-void tern_netdev_module_exit(void)
-{
-	destroy_workqueue(tern_reprobe_wq);
 }

@@ -4,6 +4,7 @@
 
 static int tern_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 {
+	mutex_init(&to_tern_pd(ibpd)->lock);
 	return tern_id_reserve(&to_tern_dev(ibpd->device)->pds,
 			       &to_tern_pd(ibpd)->number, GFP_KERNEL);
 }

@@ -8,7 +8,8 @@
 struct tern_pd {
 	struct ib_pd ibpd;
 	u32 number;
-	atomic_t windows;
+	struct mutex lock; /* keeps the count true during a deregistration */
+	unsigned int windows;
 };
 
 struct tern_xrcd {

@@ -17,16 +17,18 @@ static const struct tern_wr *tern_wq_find(const struct tern_wq *wq, u16 counter)
 	/* Pairs with tern_wq_push(). */
 	if (!tern_counter_within(counter, wq->ci, smp_load_acquire(&wq->pi)))
 		return NULL;
-	return wr->counter == counter && (u16)(wr->sequence - wq->tail) <
-						 wq->shape.max_wr ?
-		       wr :
-		       NULL;
+	if (wr->counter != counter ||
+	    (u16)(wr->sequence - wq->tail) >= wq->shape.max_wr)
+		return NULL;
+	/* No entry may retire a signalled request without completing it. */
+	return wr->signals_before == wq->signals_seen ? wr : NULL;
 }
 
 /* This also retires the unsignalled requests before @wr. */
 static void tern_wq_retire(struct tern_wq *wq, const struct tern_wr *wr)
 {
 	WRITE_ONCE(wq->ci, wr->counter + wr->slots);
+	wq->signals_seen += wr->signalled;
 	/* Pairs with tern_wq_is_full(). */
 	smp_store_release(&wq->tail, wr->sequence + 1);
 }
@@ -105,7 +107,7 @@ static bool tern_take_request(struct tern_cq *cq, struct tern_qp *qp,
 					   counter };
 		return true;
 	}
-	if (!wq->shape.depth || (receive && counter != wq->ci))
+	if (!wq->shape.depth)
 		return false;
 	wr = tern_wq_find(wq, counter);
 	if (!wr)
@@ -130,7 +132,7 @@ static bool tern_decode_cqe(struct tern_cq *cq, struct tern_qp *qp,
 		.status = (enum ib_wc_status)tern_cqe_status(header, qp->wide),
 		.opcode = receive ? IB_WC_RECV : wr.opcode,
 		.vendor_err = FIELD_GET(TERN_CQE_STATUS, header),
-		.byte_len = be32_to_cpu(cqe->length),
+		.byte_len = receive ? be32_to_cpu(cqe->length) : wr.length,
 		.qp = &qp->ibqp,
 		.port_num = TERN_PORT,
 	};
@@ -157,6 +159,32 @@ static void tern_cq_publish_ci(struct tern_cq *cq)
 	WRITE_ONCE(*cq->queue.ring.record, cpu_to_le64(cq->ci));
 }
 
+/* Once the adapter has failed and its own entries are taken, the rest is flushed. */
+static int tern_poll_flushed(struct tern_cq *cq, int budget, struct ib_wc *wc)
+{
+	int polled = 0;
+
+	while (polled < budget && !list_empty(&cq->flushing)) {
+		struct tern_wq *wq = list_first_entry(
+			&cq->flushing, struct tern_wq, flush_link);
+		const struct tern_wr *wr = tern_wq_find(wq, wq->ci);
+
+		if (!wr) {
+			list_del_init(&wq->flush_link);
+			continue;
+		}
+		wc[polled++] = (struct ib_wc){
+			.wr_id = wr->wr_id,
+			.status = IB_WC_WR_FLUSH_ERR,
+			.opcode = wq == &wq->qp->rq ? IB_WC_RECV : wr->opcode,
+			.qp = &wq->qp->ibqp,
+			.port_num = TERN_PORT,
+		};
+		tern_wq_retire(wq, wr);
+	}
+	return polled;
+}
+
 int tern_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
 {
 	struct tern_dev *dev = to_tern_dev(ibcq->device);
@@ -171,8 +199,11 @@ int tern_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
 		const struct tern_cqe *entry = tern_ring_cqe(ring, cq->ci);
 		struct tern_cqe cqe;
 
-		if (!entry)
+		if (!entry) {
+			polled += tern_poll_flushed(cq, budget - polled,
+						    wc + polled);
 			break;
+		}
 		cqe = *entry;
 		/* Check and use the copy alone. */
 		barrier();
@@ -213,12 +244,14 @@ int tern_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 		 FIELD_PREP(TERN_DB_EVENT_COUNT, READ_ONCE(cq->events) % 4) |
 		 (cq->ci & TERN_DB_CI);
 	cq->arms++;
+	WRITE_ONCE(cq->armed, true);
 	if (cq->wide)
 		writeq(value, cq->queue.ring.doorbell);
 	else
 		tern_ring_doorbell(&cq->queue.ring, value);
 	return flags & IB_CQ_REPORT_MISSED_EVENTS &&
-	       tern_ring_cqe(&cq->queue.ring, cq->ci);
+	       (tern_ring_cqe(&cq->queue.ring, cq->ci) ||
+		!list_empty(&cq->flushing));
 }
 
 /**
@@ -236,6 +269,10 @@ void tern_cq_purge(struct tern_cq *cq, struct tern_qp *qp)
 	u32 from, to;
 
 	guard(spinlock_irqsave)(&cq->lock);
+	if (&cq->ibcq == qp->ibqp.send_cq)
+		list_del_init(&qp->sq.flush_link);
+	if (&cq->ibcq == qp->ibqp.recv_cq)
+		list_del_init(&qp->rq.flush_link);
 	from = cq->ci;
 	while (from - cq->ci < ring->depth && tern_ring_cqe(ring, from))
 		from++;

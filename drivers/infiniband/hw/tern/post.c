@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* Posting to the queues of kernel QPs. */
-#include "cmd.h"
 #include "qp.h"
 #include "trace.h"
 #include "wqe.h"
@@ -21,20 +20,12 @@ static void tern_wq_push(struct tern_wq *wq, struct tern_wr wr,
 	lockdep_assert_held(&wq->lock);
 	wr.counter = wq->pi;
 	wr.sequence = wq->head++;
+	wr.signals_before = wq->signals;
+	wq->signals += wr.signalled;
 	wq->wrs[tern_ring_index(ring, wq->pi)] = wr;
 	tern_ring_write(ring, wq->pi, entry, slots);
 	/* Pairs with tern_wq_find(): a poller sees the request with the PI. */
 	smp_store_release(&wq->pi, wq->pi + wr.slots);
-}
-
-static void tern_reflush_if_stopped(struct tern_qp *qp)
-{
-	if (qp->wide)
-		return;
-	/* Pairs with queue_work() in tern_qp_mark_stopped(). */
-	smp_mb();
-	if (unlikely(READ_ONCE(qp->stopped)))
-		queue_work(qp->dev->wq, &qp->reflush);
 }
 
 static int tern_post_one_send(struct tern_qp *qp,
@@ -54,6 +45,8 @@ static int tern_post_one_send(struct tern_qp *qp,
 	trace_tern_post_send(qp->dev, qp->qpn, context->pi, wr);
 	tern_wq_push(&qp->sq,
 		     (struct tern_wr){ .wr_id = wr->wr_id,
+				       .length = summary.length,
+				       .signalled = summary.signalled,
 				       .slots = summary.entries,
 				       .opcode = summary.completion },
 		     &sqe, summary.slots);
@@ -89,7 +82,7 @@ int tern_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		tern_ring_doorbell(&qp->sq.queue.ring,
 				   FIELD_PREP(TERN_DB_QPN, qp->qpn) |
 					   qp->sq.pi);
-		tern_reflush_if_stopped(qp);
+		tern_flush_if_needed(qp);
 	}
 	return err;
 }
@@ -102,7 +95,9 @@ static void tern_rq_doorbell(struct tern_qp *qp)
 
 static int tern_post_one_recv(struct tern_qp *qp, const struct ib_recv_wr *wr)
 {
-	struct tern_wr posted = { .wr_id = wr->wr_id, .slots = 1 };
+	struct tern_wr posted = { .wr_id = wr->wr_id,
+				  .signalled = true,
+				  .slots = 1 };
 	struct tern_rqe rqe;
 	int slots;
 
@@ -145,37 +140,8 @@ int tern_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 	}
 	if (qp->wide && wr != first)
 		tern_rq_doorbell(qp);
-	tern_reflush_if_stopped(qp);
+	tern_flush_if_needed(qp);
 	return err;
-}
-
-/**
- * tern_qp_mark_stopped() - Note that the adapter has stopped a QP.
- * @qp: kept alive by the caller
- *
- * Whatever a kernel user has posted, or posts later, will be flushed.
- *
- * Context: any.
- */
-void tern_qp_mark_stopped(struct tern_qp *qp)
-{
-	WRITE_ONCE(qp->stopped, true);
-	if (!qp->user && !qp->wide)
-		queue_work(qp->dev->wq, &qp->reflush);
-}
-
-static u16 tern_wq_rung(struct tern_wq *wq)
-{
-	guard(spinlock_irqsave)(&wq->lock);
-	return wq->pi;
-}
-
-void tern_qp_reflush(struct work_struct *work)
-{
-	struct tern_qp *qp = container_of(work, struct tern_qp, reflush);
-
-	tern_cmd_reflush(qp->dev, qp->qpn, tern_wq_rung(&qp->sq),
-			 tern_wq_rung(&qp->rq));
 }
 
 static void tern_wq_restart(struct tern_wq *wq)
@@ -189,6 +155,8 @@ static void tern_wq_restart(struct tern_wq *wq)
 	WRITE_ONCE(*ring->record, 0);
 	WRITE_ONCE(wq->pi, 0);
 	wq->head = 0;
+	wq->signals = 0;
+	wq->signals_seen = 0;
 	WRITE_ONCE(wq->ci, 0);
 	WRITE_ONCE(wq->tail, 0);
 }
@@ -199,7 +167,8 @@ void tern_qp_restart(struct tern_qp *qp)
 	/* After the purge, no poller finds the QP or marks it as stopped. */
 	tern_qp_purge_cqs(qp);
 	WRITE_ONCE(qp->stopped, false);
-	cancel_work_sync(&qp->reflush);
+	WRITE_ONCE(qp->left_srq, false);
+	cancel_work_sync(&qp->flush);
 	tern_wq_restart(&qp->sq);
 	tern_wq_restart(&qp->rq);
 }

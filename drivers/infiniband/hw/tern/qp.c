@@ -34,39 +34,58 @@ void tern_qp_put(struct tern_qp *qp)
 		complete(&qp->unused);
 }
 
-static enum ib_event_type tern_qp_event_type(const struct tern_qp *qp,
-					     enum tern_event type)
+/* Returns an enum ib_event_type, or -EPROTO if this QP has no such event. */
+static int tern_qp_event_type(const struct tern_qp *qp, enum tern_event type)
 {
-	if (type == TERN_EVENT_QP_ACCESS)
+	switch (type) {
+	case TERN_EVENT_QP_FATAL:
+	case TERN_EVENT_OTHER:
+		return IB_EVENT_QP_FATAL;
+	case TERN_EVENT_QP_ACCESS:
 		return IB_EVENT_QP_ACCESS_ERR;
-	if (type == TERN_EVENT_QP_RECEIVE)
+	case TERN_EVENT_QP_RECEIVE:
 		return IB_EVENT_QP_REQ_ERR;
-	if (type == TERN_EVENT_ESTABLISHED && qp->wide)
-		return IB_EVENT_COMM_EST;
-	if (type == TERN_EVENT_DRAINED && qp->wide)
-		return IB_EVENT_SQ_DRAINED;
-	if (type == TERN_EVENT_LAST_WQE && qp->ibqp.srq)
-		return IB_EVENT_QP_LAST_WQE_REACHED;
-	return IB_EVENT_QP_FATAL;
+	case TERN_EVENT_ESTABLISHED:
+		return qp->wide ? IB_EVENT_COMM_EST : -EPROTO;
+	case TERN_EVENT_DRAINED:
+		return qp->wide ? IB_EVENT_SQ_DRAINED : -EPROTO;
+	case TERN_EVENT_LAST_WQE:
+		return qp->ibqp.srq ? IB_EVENT_QP_LAST_WQE_REACHED : -EPROTO;
+	default:
+		return -EPROTO;
+	}
 }
 
-/* Report an event of the AEQ. Returns whether there is such a QP. */
-bool tern_qp_event(struct tern_dev *dev, u32 qpn, enum tern_event type)
+static void tern_qp_report(struct tern_qp *qp, enum ib_event_type type)
 {
-	struct tern_qp *qp = tern_qp_get(dev, qpn);
-	struct ib_event event = { .device = &dev->ibdev };
+	struct ib_event event = { .device = &qp->dev->ibdev,
+				  .element.qp = &qp->ibqp,
+				  .event = type };
 
-	if (!qp)
-		return false;
-	event.event = tern_qp_event_type(qp, type);
-	event.element.qp = &qp->ibqp;
-	if (event.event != IB_EVENT_COMM_EST &&
-	    event.event != IB_EVENT_SQ_DRAINED)
+	if (type == IB_EVENT_QP_LAST_WQE_REACHED)
+		WRITE_ONCE(qp->left_srq, true);
+	if (type != IB_EVENT_COMM_EST && type != IB_EVENT_SQ_DRAINED)
 		tern_qp_mark_stopped(qp);
 	if (qp->ibqp.event_handler)
 		qp->ibqp.event_handler(&event, qp->ibqp.qp_context);
+}
+
+/* Report an event of the AEQ. Returns false if it fits no QP. */
+bool tern_qp_event(struct tern_dev *dev, u32 qpn, enum tern_event type)
+{
+	struct tern_qp *qp = tern_qp_get(dev, qpn);
+	int event;
+
+	if (!qp)
+		return false;
+	event = tern_qp_event_type(qp, type);
+	if (event >= 0)
+		tern_qp_report(qp, event);
+	/* Nobody would bring it back, and no connection can be made without it. */
+	if (qp->ibqp.qp_type == IB_QPT_GSI && READ_ONCE(qp->stopped))
+		tern_adapter_fail_soon(dev, "QP 1 has failed");
 	tern_qp_put(qp);
-	return true;
+	return event >= 0;
 }
 
 /* Returns an enum tern_qp_type, or -EOPNOTSUPP. */
@@ -192,17 +211,24 @@ static int tern_qp_pin_queues(struct tern_qp *qp, struct ib_udata *udata)
 	return err;
 }
 
+static void tern_wq_init(struct tern_wq *wq, struct tern_qp *qp)
+{
+	wq->qp = qp;
+	spin_lock_init(&wq->lock);
+	INIT_LIST_HEAD(&wq->flush_link);
+}
+
 static void tern_qp_init(struct tern_qp *qp, struct ib_qp_init_attr *attr)
 {
 	qp->signal_all = attr->sq_sig_type == IB_SIGNAL_ALL_WR;
 	/* By convention, an iWARP QP that is idle is in INIT. */
 	qp->state = tern_is_roce(qp->dev) ? IB_QPS_RESET : IB_QPS_INIT;
-	spin_lock_init(&qp->sq.lock);
-	spin_lock_init(&qp->rq.lock);
+	tern_wq_init(&qp->sq, qp);
+	tern_wq_init(&qp->rq, qp);
 	mutex_init(&qp->state_lock);
 	refcount_set(&qp->refs, 1);
 	init_completion(&qp->unused);
-	INIT_WORK(&qp->reflush, tern_qp_reflush);
+	INIT_WORK(&qp->flush, tern_qp_flush);
 
 	attr->cap.max_send_wr = qp->sq.shape.max_wr;
 	attr->cap.max_recv_wr = qp->rq.shape.max_wr;
@@ -306,7 +332,7 @@ static int tern_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	tern_iwarp_qp_stopped(qp);
 	tern_qp_put(qp);
 	wait_for_completion(&qp->unused);
-	cancel_work_sync(&qp->reflush);
+	cancel_work_sync(&qp->flush);
 
 	tern_cmd_destroy_qp(dev, qp->qpn);
 	tern_qp_purge_cqs(qp);

@@ -10,9 +10,11 @@
 /* What the driver remembers of a posted request, out of the adapter's reach. */
 struct tern_wr {
 	u64 wr_id;
-	u32 length; /* of a receive's buffer */
+	u32 length; /* of its buffers */
 	u16 counter; /* of its first slot */
 	u16 sequence; /* among requests */
+	u16 signals_before; /* how many signalled requests preceded it */
+	bool signalled;
 	u8 slots;
 	u8 opcode; /* enum ib_wc_opcode, for sends */
 };
@@ -22,10 +24,13 @@ struct tern_wq {
 	struct tern_wq_shape shape;
 
 	/* The rest is for kernel QPs. */
-	spinlock_t lock; /* guards pi and head; any context */
+	struct tern_qp *qp;
+	spinlock_t lock; /* guards pi, head and signals; any context */
 	struct tern_wr *wrs; /* by the position of their first slot */
-	u16 pi, head; /* slots and requests posted */
-	u16 ci, tail; /* the same retired, under the CQ's lock */
+	u16 pi, head, signals; /* slots, requests and signalled ones posted */
+	/* Under the CQ's lock */
+	u16 ci, tail, signals_seen; /* the same retired */
+	struct list_head flush_link;
 };
 
 struct tern_qp {
@@ -49,9 +54,9 @@ struct tern_qp {
 	struct ib_qp_attr attr; /* as it was set */
 	bool spent; /* a stock QP whose counters the adapter has forgotten */
 
-	/* Posts to a stopped base QP complete only on a reflush command. */
 	bool stopped;
-	struct work_struct reflush;
+	bool left_srq; /* it has had the last-WQE event */
+	struct work_struct flush;
 
 	struct tern_conn *conn; /* under tern_iwarp.lock */
 };
@@ -86,8 +91,19 @@ int tern_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		   const struct ib_send_wr **bad_wr);
 int tern_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 		   const struct ib_recv_wr **bad_wr);
-void tern_qp_mark_stopped(struct tern_qp *qp);
-void tern_qp_reflush(struct work_struct *work);
 void tern_qp_restart(struct tern_qp *qp);
+
+/* flush.c */
+void tern_qp_mark_stopped(struct tern_qp *qp);
+void tern_flush_all(struct tern_dev *dev);
+void tern_qp_flush(struct work_struct *work);
+
+/* A post calls this under its queue's lock. */
+static inline void tern_flush_if_needed(struct tern_qp *qp)
+{
+	if (unlikely(READ_ONCE(qp->dev->failed) ||
+		     (!qp->wide && READ_ONCE(qp->stopped))))
+		queue_work(qp->dev->wq, &qp->flush);
+}
 
 #endif

@@ -68,7 +68,7 @@ static int tern_fill_cq(struct sk_buff *msg, struct ib_cq *ibcq)
 
 	return tern_put_details(msg, details,
 				ARRAY_SIZE(details) -
-					(cq->queue.umem ? kernel_only : 0));
+					(cq->user ? kernel_only : 0));
 }
 
 static int tern_fill_mr(struct sk_buff *msg, struct ib_mr *ibmr)

@@ -19,6 +19,7 @@ static const struct rdma_stat_desc tern_stat_names[] = {
 	[DRIVER(TERN_COMMAND_ERRORS)] = { "command_errors" },
 	[DRIVER(TERN_ASYNC_ERRORS)] = { "async_errors" },
 	[DRIVER(TERN_COMPLETION_ERRORS)] = { "kernel_completion_errors" },
+	[DRIVER(TERN_MISSED_INTERRUPTS)] = { "missed_interrupts" },
 	[DRIVER(TERN_BAD_COMMAND_REPLIES)] = { "bad_command_replies" },
 	[DRIVER(TERN_BAD_COMPLETIONS)] = { "bad_completions" },
 	[DRIVER(TERN_STRAY_EVENTS)] = { "stray_events" },

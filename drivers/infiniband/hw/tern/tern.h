@@ -5,8 +5,8 @@
  * Lock order, outermost first:
  *
  *   tern_iwarp.lock > tern_qp.state_lock > tern_dev.fail_lock   (mutexes)
- *   tern_dev.resize_lock > tern_dev.fail_lock                   (mutexes)
- *   tern_cq.lock > tern_ids.table's lock                        (spinlocks)
+ *   tern_dev.resize_lock, tern_pd.lock > tern_dev.fail_lock     (mutexes)
+ *   tern_eq.lock > tern_cq.lock > tern_ids.table's lock         (spinlocks)
  *
  * tern_wq.lock, tern_srq.lock, tern_cmdq.lock and tern_iwarp.ready_lock nest
  * inside these, and nothing nests inside them.
@@ -48,6 +48,7 @@ struct tern_caps {
 
 struct tern_dev {
 	struct ib_device ibdev;
+	struct tern_function *function;
 	struct pci_dev *pdev;
 	void __iomem *bar;
 	enum tern_protocol protocol;
@@ -66,11 +67,14 @@ struct tern_dev {
 
 	struct net_device *netdev; /* fixed while ibdev is registered */
 	struct notifier_block netdev_notifier;
-	bool netdev_leaving; /* under RTNL */
+	bool netdev_leaving;
 	struct tern_iwarp *iwarp;
 
 	struct mutex fail_lock; /* held until a failed adapter's DMA is off */
-	bool failed;
+	bool failed; /* and its DMA is off */
+	const char *doom; /* why the watchdog is to fail it */
+	struct delayed_work watchdog;
+	unsigned int periods;
 
 	atomic64_t counters[TERN_COUNTERS];
 };
@@ -100,11 +104,16 @@ static inline void tern_count(struct tern_dev *dev, enum tern_counter counter)
 	dev_warn_ratelimited(&(tern)->pdev->dev, __VA_ARGS__)
 
 /* adapter.c */
-int tern_pci_init(struct tern_dev *dev);
+int tern_adapter_identify(struct tern_dev *dev);
 int tern_adapter_start(struct tern_dev *dev);
 void tern_adapter_stop(struct tern_dev *dev);
-void tern_adapter_fail(struct tern_dev *dev, const char *reason);
 void tern_adapter_mac(struct tern_dev *dev, u8 *mac);
+
+/* health.c */
+void tern_adapter_fail(struct tern_dev *dev, const char *reason);
+void tern_adapter_fail_soon(struct tern_dev *dev, const char *reason);
+int tern_watchdog_start(struct tern_dev *dev);
+void tern_watchdog_stop(struct tern_dev *dev);
 
 /* device.c */
 int tern_device_register(struct tern_dev *dev);
@@ -113,8 +122,6 @@ void tern_device_unregister(struct tern_dev *dev);
 /* netdev.c */
 int tern_netdev_pair(struct tern_dev *dev);
 void tern_netdev_unpair(struct tern_dev *dev);
-int tern_netdev_module_init(void);
-void tern_netdev_module_exit(void);
 
 /* Each file of verbs contributes its operations. */
 extern const struct ib_device_ops tern_context_ops, tern_pd_ops, tern_mr_ops,

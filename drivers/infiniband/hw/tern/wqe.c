@@ -234,6 +234,17 @@ static const struct tern_operation tern_scattered_read = {
 	tern_encode_write, TERN_OP_READ_SCATTER, IB_WC_RDMA_READ, TERN_RC
 };
 
+static u32 tern_sqe_length(const struct tern_operation *operation,
+			   const union tern_sqe *sqe)
+{
+	if (operation->encode == tern_encode_atomic ||
+	    operation->encode == tern_encode_masked)
+		return sizeof(u64);
+	return operation->encode == tern_encode_reg ?
+		       0 :
+		       le32_to_cpu(sqe->data.length);
+}
+
 /**
  * tern_encode_sqe() - Turn a work request into an SQE.
  * @context: the QP, and the position that the SQE will have
@@ -270,6 +281,8 @@ int tern_encode_sqe(const struct tern_sqe_context *context,
 		flags |= IB_SEND_SIGNALED;
 	summary->slots = DIV_ROUND_UP(size, TERN_SLOT_SIZE);
 	summary->entries = context->wide ? 1 : summary->slots;
+	summary->signalled = flags & IB_SEND_SIGNALED;
+	summary->length = tern_sqe_length(operation, sqe);
 	summary->completion = operation->completion;
 	sqe->header |= cpu_to_le64(
 		FIELD_PREP(TERN_SQE_EXTRA_SLOTS, summary->entries - 1) |

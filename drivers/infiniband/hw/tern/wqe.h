@@ -23,6 +23,8 @@ struct tern_sqe_context {
 struct tern_sqe_summary {
 	unsigned int slots; /* that hold something */
 	unsigned int entries; /* of the ring that it takes */
+	u32 length;
+	bool signalled;
 	enum ib_wc_opcode completion;
 };
 

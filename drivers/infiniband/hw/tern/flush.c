@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/*
+ * Flushing the kernel QPs that the adapter does not flush by itself: base QPs
+ * need a command for it, and after a failure the pollers make up the entries.
+ */
+#include "cmd.h"
+#include "cq.h"
+#include "qp.h"
+
+/**
+ * tern_qp_mark_stopped() - Note that the adapter has stopped a QP.
+ * @qp: kept alive by the caller
+ *
+ * Whatever a kernel user has posted, or posts later, will be flushed.
+ *
+ * Context: any.
+ */
+void tern_qp_mark_stopped(struct tern_qp *qp)
+{
+	WRITE_ONCE(qp->stopped, true);
+	if (!qp->user)
+		tern_flush_if_needed(qp);
+}
+
+/* The adapter's DMA must be off. */
+void tern_flush_all(struct tern_dev *dev)
+{
+	unsigned long qpn;
+	void *entry;
+
+	xa_for_each(&dev->qps.table, qpn, entry) {
+		struct tern_qp *qp = tern_qp_get(dev, qpn);
+
+		if (qp) {
+			tern_qp_mark_stopped(qp);
+			tern_qp_put(qp);
+		}
+	}
+}
+
+/* A post that comes after this lock sees the flags, and queues the work again. */
+static u16 tern_wq_rung(struct tern_wq *wq)
+{
+	guard(spinlock_irqsave)(&wq->lock);
+	return wq->pi;
+}
+
+static void tern_flush_in_software(struct tern_wq *wq, struct ib_cq *ibcq)
+{
+	struct tern_cq *cq = to_tern_cq(ibcq);
+	bool armed;
+
+	if (tern_wq_rung(wq) == READ_ONCE(wq->ci))
+		return;
+	scoped_guard(spinlock_irqsave, &cq->lock) {
+		if (list_empty(&wq->flush_link))
+			list_add_tail(&wq->flush_link, &cq->flushing);
+		armed = READ_ONCE(cq->armed);
+	}
+	if (armed)
+		tern_eq_simulate(cq->eq, cq->cqn);
+}
+
+void tern_qp_flush(struct work_struct *work)
+{
+	struct tern_qp *qp = container_of(work, struct tern_qp, flush);
+
+	if (!READ_ONCE(qp->dev->failed)) {
+		tern_cmd_reflush(qp->dev, qp->qpn, tern_wq_rung(&qp->sq),
+				 tern_wq_rung(&qp->rq));
+		return;
+	}
+	tern_flush_in_software(&qp->sq, qp->ibqp.send_cq);
+	tern_flush_in_software(&qp->rq, qp->ibqp.recv_cq);
+	if (qp->ibqp.srq && !READ_ONCE(qp->left_srq))
+		tern_qp_event(qp->dev, qp->qpn, TERN_EVENT_LAST_WQE);
+}

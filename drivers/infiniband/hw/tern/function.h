@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* The PCI function, which outlives the verbs devices that run on it. */
+#ifndef TERN_FUNCTION_H
+#define TERN_FUNCTION_H
+
+#include <linux/netdevice.h>
+#include <linux/pci.h>
+#include <rdma/ib_verbs.h>
+
+struct tern_function {
+	struct pci_dev *pdev;
+	void __iomem *bar;
+	unsigned int nr_ceqs;
+	struct notifier_block netdev_notifier;
+	struct delayed_work restart;
+
+	struct mutex lock; /* guards the rest; outside all other locks */
+	struct tern_dev *dev; /* NULL while none could be started */
+	unsigned int holds; /* reasons not to touch the adapter */
+	unsigned long retry_delay;
+	unsigned int restarts;
+	char name[IB_DEVICE_NAME_MAX]; /* that the last device had */
+};
+
+/* Replace the device if it has failed or lost its netdev. Any context. */
+void tern_function_restart(struct tern_function *function);
+
+/* instance.c. Starting gives -ENXIO while the paired netdev is missing. */
+struct tern_dev *tern_dev_start(struct tern_function *function);
+void tern_dev_stop(struct tern_dev *dev);
+
+#endif

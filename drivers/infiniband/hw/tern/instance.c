@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/* One life of the verbs device: what it needs, and in which order. */
+#include <linux/delay.h>
+#include <linux/dmapool.h>
+
+#include "cmd.h"
+#include "function.h"
+#include "iwarp.h"
+
+#define TERN_FLUSH_GRACE_MS 100
+
+/* Interrupt handlers look into the tables, so these come first. */
+static int tern_tables_init(struct tern_dev *dev)
+{
+	dev->records = dma_pool_create("tern_records", &dev->pdev->dev,
+				       sizeof(__le64), SMP_CACHE_BYTES, 0);
+	if (!dev->records)
+		return -ENOMEM;
+	tern_ids_init(&dev->qps);
+	tern_ids_init(&dev->cqs);
+	tern_ids_init(&dev->srqs);
+	tern_ids_init(&dev->mrs);
+	tern_ids_init(&dev->pds);
+	tern_ids_init(&dev->ahs);
+	return 0;
+}
+
+static void tern_tables_cleanup(struct tern_dev *dev)
+{
+	tern_ids_destroy(&dev->ahs);
+	tern_ids_destroy(&dev->pds);
+	tern_ids_destroy(&dev->mrs);
+	tern_ids_destroy(&dev->srqs);
+	tern_ids_destroy(&dev->cqs);
+	tern_ids_destroy(&dev->qps);
+	dma_pool_destroy(dev->records);
+}
+
+static int tern_limits_init(struct tern_dev *dev)
+{
+	struct tern_caps *caps = &dev->caps;
+	int err = tern_cmd_query_device(dev, caps);
+
+	if (err)
+		return err;
+	tern_ids_set_range(&dev->qps, TERN_GSI_QPN + 1, caps->max_qps);
+	tern_ids_set_range(&dev->cqs, 1, caps->max_cqs);
+	tern_ids_set_range(&dev->srqs, 1, TERN_MAX_SRQS);
+	tern_ids_set_range(&dev->mrs, 1, caps->max_mrs);
+	tern_ids_set_range(&dev->pds, 1, TERN_MAX_PDS);
+	tern_ids_set_range(&dev->ahs, 1, caps->max_ahs);
+	return caps->extended_db ? tern_cmd_configure(dev) : 0;
+}
+
+/* Storage protocols wait for flushes while memory is being reclaimed. */
+static int tern_work_init(struct tern_dev *dev)
+{
+	dev->wq = alloc_workqueue("tern", WQ_UNBOUND | WQ_MEM_RECLAIM, 0);
+	return dev->wq ? 0 : -ENOMEM;
+}
+
+static void tern_work_cleanup(struct tern_dev *dev)
+{
+	destroy_workqueue(dev->wq);
+}
+
+/* One list serves a start, a failed start and the end. */
+static const struct tern_stage {
+	const char *name;
+	int (*init)(struct tern_dev *dev);
+	void (*cleanup)(struct tern_dev *dev);
+} tern_stages[] = {
+	{ "registers", tern_adapter_identify },
+	{ "object tables", tern_tables_init, tern_tables_cleanup },
+	{ "command queue", tern_cmdq_init, tern_cmdq_cleanup },
+	{ "control events", tern_control_eqs_init, tern_control_eqs_cleanup },
+	{ "adapter", tern_adapter_start, tern_adapter_stop },
+	{ "completion events", tern_ceqs_init, tern_ceqs_cleanup },
+	{ "limits", tern_limits_init },
+	{ "workqueue", tern_work_init, tern_work_cleanup },
+	{ "watchdog", tern_watchdog_start, tern_watchdog_stop },
+	{ "paired netdev", tern_netdev_pair, tern_netdev_unpair },
+	{ "connection manager", tern_iwarp_init, tern_iwarp_cleanup },
+	{ "verbs device", tern_device_register, tern_device_unregister },
+};
+
+static void tern_unwind(struct tern_dev *dev, unsigned int stages)
+{
+	while (stages--)
+		if (tern_stages[stages].cleanup)
+			tern_stages[stages].cleanup(dev);
+	mutex_destroy(&dev->resize_lock);
+	mutex_destroy(&dev->fail_lock);
+	ib_dealloc_device(&dev->ibdev);
+}
+
+struct tern_dev *tern_dev_start(struct tern_function *function)
+{
+	struct tern_dev *dev = ib_alloc_device(tern_dev, ibdev);
+
+	if (!dev)
+		return ERR_PTR(-ENOMEM);
+	dev->function = function;
+	dev->pdev = function->pdev;
+	dev->bar = function->bar;
+	dev->nr_ceqs = function->nr_ceqs;
+	mutex_init(&dev->fail_lock);
+	mutex_init(&dev->resize_lock);
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(tern_stages); i++) {
+		int err = tern_stages[i].init(dev);
+
+		if (!err)
+			continue;
+		if (err == -ENXIO)
+			dev_info(
+				&dev->pdev->dev,
+				"waiting for the netdev with the adapter's MAC address\n");
+		else
+			dev_err(&dev->pdev->dev, "cannot set up the %s: %pe\n",
+				tern_stages[i].name, ERR_PTR(err));
+		tern_unwind(dev, i);
+		return ERR_PTR(err);
+	}
+	return dev;
+}
+
+void tern_dev_stop(struct tern_dev *dev)
+{
+	/*
+	 * Let kernel users meet their flushed requests first. Once NVMe knows of
+	 * a removal it ignores errors, and waits for its timeouts instead.
+	 */
+	if (READ_ONCE(dev->failed)) {
+		flush_workqueue(dev->wq);
+		msleep(TERN_FLUSH_GRACE_MS);
+	}
+	tern_unwind(dev, ARRAY_SIZE(tern_stages));
+}

@@ -1,0 +1,65 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+# In mid-transfer, guest 2 is killed, guest 3 reboots, and ternd is killed.
+# Guest 1 is the survivor. Nothing can run in the lab afterwards.
+
+# shellcheck source=lib.sh
+. "$(dirname "$0")/lib.sh"
+
+need_programs lab-fault ib_write_bw rping
+need_tern
+[ "$LAB_GUESTS" = 3 ] || skip_all "this needs three guests"
+
+STREAM=(ib_write_bw -d "$DEV" -R -F -D 1000 -p 18541)
+
+has_moved()
+{
+	(($(ternd_counter "$1") > $2))
+}
+
+# await_stream COUNTER
+await_stream()
+{
+	eventually has_moved "$1" $(($(ternd_counter "$1") + 10000000))
+}
+
+# outlives GUEST COMMAND...: the stream to that guest ends in an error.
+outlives()
+{
+	local pid
+
+	timeout "$CASE_SECONDS" "${STREAM[@]}" "192.0.2.$1" >"$SCRATCH/said" 2>&1 &
+	pid=$!
+	"${@:2}"
+	! wait "$pid" && grep "Completion with error" "$SCRATCH/said"
+}
+
+kill_guest2()
+{
+	await_stream tx_bytes && lab-fault guest2 kill
+}
+
+outlives_ternd()
+{
+	server=("${STREAM[@]}")
+	client=("${STREAM[@]}" "$ADDR")
+	start_server 18541 || return
+	"${client[@]}" &
+	await_stream tx_bytes && lab-fault kill-ternd &&
+		eventually test ! -e "$SYSFS" && dmesg | grep "reads as all ones" &&
+		rmmod tern
+}
+
+if [ "$LAB_GUEST" = 1 ]; then
+	lab-sync
+	check "requests to a guest that is killed end in errors" outlives 2 kill_guest2
+	check "requests to a guest that reboots end in errors" outlives 3 true
+	check "the survivor's device works" carries_traffic
+	check "without ternd, the driver reports a dead device and unloads" outlives_ternd
+else
+	server=("${STREAM[@]}")
+	start_server 18541 >/dev/null 2>&1
+	lab-sync
+	[ "$LAB_GUEST" = 3 ] || sleep infinity
+	await_stream rx_bytes && lab-fault leave && busybox reboot -f
+fi

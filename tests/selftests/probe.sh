@@ -1,0 +1,74 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+# Each command and each allocation of the driver's probe fails in turn.
+# TERN_STRIDE=N fails only every Nth allocation.
+
+# shellcheck source=lib.sh
+. "$(dirname "$0")/lib.sh"
+
+need_disruption
+need_tern
+need_programs ternctl rping
+
+FUNCTION=$(readlink -f "$SYSFS/device")
+DRIVER_FOLDER=/sys/bus/pci/drivers/tern
+FAILSLAB=/sys/kernel/debug/failslab
+
+# tell bind|unbind
+tell()
+{
+	echo "${FUNCTION##*/}" >"$DRIVER_FOLDER/$1"
+}
+
+unbind()
+{
+	[ ! -e "$FUNCTION/driver" ] || tell unbind
+}
+
+# These succeed if the probe got as far as the fault.
+fail_command()
+{
+	local before
+
+	before=$(ternd_counter faults_injected)
+	ternctl fault "$SELF" command fail "nth=$1"
+	tell bind
+	ternctl fault "$SELF" none
+	[ "$(ternd_counter faults_injected)" != "$before" ]
+}
+
+fail_allocation()
+{
+	local left
+
+	exec 5>"$DRIVER_FOLDER/bind" 6>/proc/self/fail-nth
+	echo "$1" >&6
+	echo "${FUNCTION##*/}" >&5
+	read -r left </proc/self/fail-nth
+	echo 0 >&6
+	exec 5>&- 6>&-
+	[ "$left" = 0 ]
+}
+
+# in_turn FUNCTION STRIDE
+in_turn()
+{
+	local nth=1
+
+	while unbind && "$1" "$nth"; do
+		((nth += $2))
+	done
+	steps=$((nth - 1))
+	((steps > 3)) && carries_traffic
+}
+
+check "each command fails" in_turn fail_command 1
+echo "# $steps steps"
+if [ -d "$FAILSLAB" ]; then
+	echo 0 >"$FAILSLAB/verbose"
+	echo N >"$FAILSLAB/ignore-gfp-wait"
+	check "each allocation fails" in_turn fail_allocation "${TERN_STRIDE:-1}"
+	echo "# $steps steps"
+else
+	skip "each allocation fails" "the kernel cannot fail allocations"
+fi
