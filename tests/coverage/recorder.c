@@ -14,8 +14,6 @@
 static DECLARE_BITMAP(visited, MAX_TEXT);
 static DEFINE_RAW_SPINLOCK(lock);
 
-void __sanitizer_cov_trace_pc(void);
-
 void __sanitizer_cov_trace_pc(void)
 {
 	static char name[KSYM_SYMBOL_LEN];

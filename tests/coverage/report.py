@@ -22,16 +22,18 @@ def driver_lines(build):
     """Yield file, line and whether it ran. A hook starts each basic block."""
     visited = {line.split("/")[0] for log in build.glob("*.visits")
                for line in log.read_text(errors="replace").splitlines()}
-    ran = False
+    ran, place = False, None
     for text in output("objdump", "-dlr", build / "tern.ko").splitlines():
         if found := FUNCTION.match(text):
             start, function, ran = int(found[1], 16), found[2], False
         elif found := HOOK.match(text):
             ran = f"{function}+{int(found[1], 16) + 4 - start:#x}" in visited
-            yield *place, ran
-        elif found := PLACE.match(text):
-            place = found[1], found[2]
-            yield *place, ran
+        elif text.startswith("/"):
+            place = PLACE.match(text)
+        else:
+            continue
+        if place and not FUNCTION.match(text):
+            yield place[1], place[2], ran
 
 
 def model_lines(build):

@@ -219,12 +219,57 @@ static void destroy_purges(void)
 	EXPECT(!next_completion(a, HZ / 10));
 }
 
+#ifdef CONFIG_FAULT_INJECTION
+/* Returns whether every object could be made. */
+static bool make_and_destroy(void)
+{
+	struct ib_device *device = a->id->device;
+	struct ib_srq_init_attr shared = { .attr = { 100, 1 } };
+	struct ib_cq *cq = ib_alloc_cq(device, NULL, 300, 0, IB_POLL_DIRECT);
+	struct ib_qp_init_attr attr = { .qp_type = IB_QPT_RC,
+					.send_cq = cq,
+					.recv_cq = cq,
+					.cap = { 100, 100, 1, 1 } };
+	struct ib_qp *qp = IS_ERR(cq) ? ERR_CAST(cq) :
+					ib_create_qp(a->pd, &attr);
+	struct ib_mr *mr = ib_alloc_mr(a->pd, IB_MR_TYPE_MEM_REG, 100);
+	struct ib_srq *srq = ib_create_srq(a->pd, &shared);
+
+	if (!IS_ERR(srq))
+		ib_destroy_srq(srq);
+	if (!IS_ERR(mr))
+		ib_dereg_mr(mr);
+	if (!IS_ERR(qp))
+		ib_destroy_qp(qp);
+	if (!IS_ERR(cq))
+		ib_free_cq(cq);
+	return !IS_ERR(qp) && !IS_ERR(mr) &&
+	       (!IS_ERR(srq) || !device->attrs.max_srq);
+}
+
+static void failing_allocations(void)
+{
+	unsigned int failures = 0, nth = 0;
+	bool made;
+
+	do {
+		WRITE_ONCE(current->fail_nth, ++nth);
+		made = make_and_destroy();
+		failures += !made;
+	} while (!xchg(&current->fail_nth, 0));
+	EXPECT(made && failures > 5);
+}
+#endif
+
 const struct kverbs_case base_cases[] = {
 	{ "fast_registration", fast_registration },
 	{ "local_invalidate", local_invalidate },
 	{ "send_with_invalidate", send_with_invalidate },
 	{ "read_with_invalidate", read_with_invalidate },
 	{ "dma_mr", dma_mr },
+#ifdef CONFIG_FAULT_INJECTION
+	{ "failing_allocations", failing_allocations },
+#endif
 	{ "atomics", atomics, .atomics = true },
 	{ "sends_polled_in_softirq", inline_sends, IB_POLL_SOFTIRQ },
 	{ "sends_polled_in_work", inline_sends, IB_POLL_WORKQUEUE },

@@ -42,27 +42,28 @@ static void lost_interrupts(const void *data)
 	EXPECT(port_counter("missed_interrupts") > missed);
 }
 
-static void garbage(const void *kind)
+static void expect_ignored(const char *kind, const char *counter)
 {
-	const char *counter = *(const char *)kind == 'e' ?
-				      "stray_events" :
-				      "bad_command_replies";
 	long before = port_counter(counter);
 
 	rig_connect(&rig, PAGE);
 	post_receive(b, sge_at(b, 0, 100), 7);
-	inject("garbage %s", (const char *)kind);
-	EXPECT(port_counter(counter) > before ||
-	       port_counter(counter) > before);
+	inject("garbage %s", kind);
 	expect_no_completion(a);
 	expect_no_completion(b);
+	EXPECT(port_counter(counter) > before);
 	EXPECT_EQ(expect_send(&rig, 0, 100).wr_id, 7);
 }
 
 static void impossible_completions(const void *data)
 {
 	need_own_provider();
-	garbage("completions");
+	expect_ignored("completions", "bad_command_replies");
+}
+
+static void impossible_events(const void *data)
+{
+	expect_ignored("events", "stray_events");
 }
 
 static void slow_commands(const void *data)
@@ -119,7 +120,7 @@ static void suffer(const void *fault)
 	/* With no receive for it, this stays outstanding. */
 	wr = request(IBV_WR_SEND, &sge, b, 0);
 	post(a, &wr);
-	provoke(fault);
+	provoke_fault(fault);
 
 	expect_async(IBV_EVENT_DEVICE_FATAL);
 	expect_removal(a);
@@ -151,7 +152,7 @@ static void refused_destruction(const void *data)
 	a->qp = NULL;
 	expect_removal(a);
 	rig_destroy(&rig);
-	provoke("await");
+	provoke_fault("await");
 }
 
 static void qp_1_in_error(const void *data)
@@ -160,7 +161,7 @@ static void qp_1_in_error(const void *data)
 	inject("qp 1");
 	expect_removal(a);
 	rig_destroy(&rig);
-	provoke("await");
+	provoke_fault("await");
 }
 
 static const struct test_case cases[] = {
@@ -168,7 +169,7 @@ static const struct test_case cases[] = {
 	{ "repeated interrupts", odd_interrupts, "interrupts repeat" },
 	{ "late events", odd_interrupts, "events delay=30ms" },
 	{ "impossible completions", impossible_completions },
-	{ "impossible events", garbage, "events" },
+	{ "impossible events", impossible_events },
 	{ "slow commands", slow_commands },
 	{ "a QP in error", qp_in_error },
 	{ "QP 1 in error", qp_1_in_error, .mode = ROCE },

@@ -32,6 +32,7 @@ run_case()
 }
 
 modprobe rdma_cm
+allow_failing_allocations
 check "the module loads" insmod "$MODULE" "address=$ADDR"
 on_exit unload
 for name in $(<"$RUN"); do

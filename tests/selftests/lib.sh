@@ -49,6 +49,15 @@ need_roce()
 	[ "$MODE" = roce ] || skip_all "$1"
 }
 
+# Let a task's fail-nth reach allocations that may sleep, and quietly.
+allow_failing_allocations()
+{
+	local settings=/sys/kernel/debug/failslab
+
+	[ -d "$settings" ] && echo 0 >"$settings/verbose" &&
+		echo N >"$settings/ignore-gfp-wait"
+}
+
 # counter NAME
 counter()
 {

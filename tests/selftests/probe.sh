@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 # Each command and each allocation of the driver's probe fails in turn.
-# TERN_STRIDE=N fails only every Nth allocation.
+# Of those in ib_core's registration, TERN_STRIDE=N fails only every Nth.
 
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -12,7 +12,6 @@ need_programs ternctl rping
 
 FUNCTION=$(readlink -f "$SYSFS/device")
 DRIVER_FOLDER=/sys/bus/pci/drivers/tern
-FAILSLAB=/sys/kernel/debug/failslab
 
 # tell bind|unbind
 tell()
@@ -53,20 +52,19 @@ fail_allocation()
 # in_turn FUNCTION STRIDE
 in_turn()
 {
-	local nth=1
+	local nth=1 stride=1
 
+	steps=0
 	while unbind && "$1" "$nth"; do
-		((nth += $2))
+		[[ $(dmesg | tail -n 2) != *"up the verbs device"* ]] || stride=$2
+		((nth += stride, steps++))
 	done
-	steps=$((nth - 1))
 	((steps > 3)) && carries_traffic
 }
 
 check "each command fails" in_turn fail_command 1
 echo "# $steps steps"
-if [ -d "$FAILSLAB" ]; then
-	echo 0 >"$FAILSLAB/verbose"
-	echo N >"$FAILSLAB/ignore-gfp-wait"
+if allow_failing_allocations; then
 	check "each allocation fails" in_turn fail_allocation "${TERN_STRIDE:-1}"
 	echo "# $steps steps"
 else

@@ -34,13 +34,13 @@ restore_timeout()
 
 serve_pings()
 {
-	timeout 20 rping -s -P -a "$ADDR" -p 18540 -V -S 4000
+	timeout $((CASE_SECONDS / 3)) rping -s -P -a "$ADDR" -p 18540 -V -S 4000
 }
 
 # rping ends quietly when it is disconnected, so count what it echoes.
 ping_once()
 {
-	timeout 6 rping -c -a "$TARGET" -p 18540 -V -v -C 20 -S 4000 >"$SCRATCH/said" 2>&1
+	timeout $((CASE_SECONDS / 10)) rping -c -a "$TARGET" -p 18540 -V -v -C 20 -S 4000 >"$SCRATCH/said" 2>&1
 	grep mismatch "$SCRATCH/said" >>"$WRONG"
 	[ "$(grep -c '^ping data' "$SCRATCH/said")" != 20 ] || echo >>"$PINGS"
 }
@@ -174,7 +174,7 @@ IFS=, read -ra faults <<<"${TERN_FAULTS:-$PASSING,$FATAL}"
 workers=() struck=0
 read -r io_timeout <"$IO_TIMEOUT"
 on_exit restore_timeout
-echo 5 >"$IO_TIMEOUT"
+echo $((CASE_SECONDS / 15)) >"$IO_TIMEOUT"
 on_exit stop_target
 on_exit disconnect
 on_exit stop_traffic

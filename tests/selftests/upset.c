@@ -33,7 +33,7 @@ void inject(const char *format, ...)
 	EXPECT_EQ(shell("ternctl fault guest$LAB_GUEST %s", words), 0);
 }
 
-void provoke(const char *fault)
+void provoke_fault(const char *fault)
 {
 	int status;
 

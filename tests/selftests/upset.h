@@ -6,7 +6,7 @@
 /* The words of "ternctl fault". Lasting faults end with the process. */
 void inject(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* A fault of provoke.sh. Returns when a new device is there. */
-void provoke(const char *fault);
+void provoke_fault(const char *fault);
 /* Wait until the adapter and the kernel hold no QP of a program. */
 void expect_nothing_left(void);
 

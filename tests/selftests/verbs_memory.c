@@ -189,11 +189,14 @@ static void other_qp(const void *data)
 	write_window(key, 1, IBV_WC_REM_ACCESS_ERR);
 }
 
-static const struct bad_bind {
+struct bad_bind {
 	int access;
 	size_t length;
-} unbindable = { ALL_ACCESS, 1 }, read_only = { IBV_ACCESS_MW_BIND, 1 },
-  too_long = { BINDABLE, SIZE };
+};
+
+static const struct bad_bind unbindable = { ALL_ACCESS, 1 };
+static const struct bad_bind read_only = { IBV_ACCESS_MW_BIND, 1 };
+static const struct bad_bind too_long = { BINDABLE, SIZE };
 
 static void bad_bind(const void *data)
 {

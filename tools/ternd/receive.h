@@ -13,8 +13,9 @@ struct receive {
 	bool malformed;
 	u16 tag; /* the RQ's counter, or the tag of an SRQ's RQE */
 	struct srq *srq;
-	LIST_ENTRY(receive) link;
 	struct buffer memory;
+
+	LIST_ENTRY(receive) link;
 };
 
 /* From @srq, or without one from the QP's RQ. False if that is empty. */

@@ -67,9 +67,9 @@ static bool send_datagram(struct qp *qp, const struct request *request,
 	if (to && to->objects && direct_is_allowed(qp->adapter, to)) {
 		fault = direct_datagram(qp, to, &ah->av, &packet,
 					&request->local);
-	} else if (must_wait(qp, &ah->av)) {
-		return false;
 	} else {
+		if (must_wait(qp, &ah->av))
+			return false;
 		wire_charge(budget);
 		fault = wire_send(qp, &ah->av, &packet, &request->local, 0);
 	}

@@ -28,7 +28,7 @@ def enter_toolchain(tools: Path, kernel: Kernel, folder: Path) -> list[str]:
 
 def build_folder(options: argparse.Namespace, kernel: Kernel) -> Path:
     """Return where the project is built, relative to its root."""
-    return Path("build/lab") / (kernel.key + "-coverage" * options.coverage)
+    return Path("build/lab", kernel.key + "-coverage" * options.coverage)
 
 
 def _install_provider(run: Path, built: Path) -> None:

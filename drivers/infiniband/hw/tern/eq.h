@@ -8,8 +8,7 @@
 struct tern_eq {
 	struct tern_dev *dev;
 	void (*handle)(struct tern_eq *eq, u32 header, u32 number);
-	spinlock_t
-		lock; /* guards the CI, and is held while an event is handled */
+	spinlock_t lock; /* of the CI; held while an event is handled */
 	struct tern_ring ring;
 	u16 ci;
 	u8 vector;
