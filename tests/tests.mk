@@ -72,7 +72,9 @@ PROVIDER_TIDY := $(addprefix tidy/,$(PROVIDER_SOURCES))
 tidy: $(TIDY) $(PROVIDER_TIDY)
 
 $(PROVIDER_TIDY): $(VERBS_HEADERS)/config.h
-$(PROVIDER_TIDY): MORE_FLAGS := $(PROVIDER_INCLUDES)
+# The verbs put driver data behind open-ended structures, and addresses in integers.
+$(PROVIDER_TIDY): MORE_FLAGS := $(PROVIDER_INCLUDES) -Wno-gnu-variable-sized-type-not-at-end
+$(PROVIDER_TIDY): MORE_CHECKS := --checks=-performance-no-int-to-ptr
 
 $(TIDY) $(PROVIDER_TIDY): tidy/%:
-	@said=$$(clang-tidy --quiet $* -- $(USER_FLAGS) $(MORE_FLAGS) 2>&1) || { echo "$$said"; exit 1; }
+	@said=$$(clang-tidy --quiet $(MORE_CHECKS) $* -- $(USER_FLAGS) $(MORE_FLAGS) 2>&1) || { echo "$$said"; exit 1; }

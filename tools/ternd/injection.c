@@ -68,8 +68,10 @@ enum command_fate injection_command(struct adapter *adapter, const char *kind)
 	if (!fate || (fault->kind ? strcmp(kind, fault->kind) != 0 :
 				    !strcmp(kind, COMMAND_HEARTBEAT)))
 		return FATE_NONE;
-	if (fault->countdown && --fault->countdown)
+	if (fault->countdown > 1) {
+		fault->countdown--;
 		return FATE_NONE;
+	}
 	if (fault->once)
 		fault->fate = FATE_NONE;
 	adapter->counters[COUNT_FAULTS_INJECTED]++;
