@@ -253,7 +253,8 @@ plan_routes()
 	[ -z "${TERN_PEER-}" ] || meet_peer
 }
 
-# each_route NAME PORT SET_UP: SET_UP fills server and client for a route.
+# each_route NAME PORT SET_UP [JUDGE]: SET_UP fills server and client for a
+# route. JUDGE is a command that runs the pair.
 each_route()
 {
 	local place family
@@ -262,7 +263,7 @@ each_route()
 		for family in "${FAMILIES[@]}"; do
 			if choose_route "$place" "$family"; then
 				"$3"
-				check "$1, $family, $place" "$place" "$2"
+				check "$1, $family, $place" "${@:4}" "$place" "$2"
 			else
 				skip "$1, $family, $place" "$WHY"
 			fi

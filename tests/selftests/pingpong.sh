@@ -23,12 +23,23 @@ set_up()
 	client=("${server[@]}" "$host")
 }
 
+# The first end to finish has had every message, and destroys its QP at once.
+# If its last acknowledgement is lost, the other end runs out of retries.
+judge()
+{
+	"$@" && return
+	[ "${TERN_LOSSY-}" = 1 ] && [ "$1" = between ] || return
+	grep -q "iters in\|retry counter exceeded" "$LOG"
+	agree $? || return
+	! agree "$(grep -c "iters in" "$LOG")"
+}
+
 for kind in "${KINDS[@]}"; do
 	check_option=(-c) large=65536
 	[ "$kind" != xsrq ] || check_option=()
 	[ "$kind" != ud ] || large=1024
 	options=("${check_option[@]}" -s 1)
-	each_route "$kind pingpong, 1 byte, polling" 18504 set_up
+	each_route "$kind pingpong, 1 byte, polling" 18504 set_up judge
 	options=("${check_option[@]}" -s "$large" -e)
-	each_route "$kind pingpong, $large bytes, events" 18504 set_up
+	each_route "$kind pingpong, $large bytes, events" 18504 set_up judge
 done
