@@ -14,7 +14,7 @@ USER_FLAGS := -std=gnu2x -D_GNU_SOURCE -DTERN_VERSION='"$(VERSION_NUMBER)"' \
 MAKEFLAGS += --no-print-directory
 .DEFAULT_GOAL := module
 .DELETE_ON_ERROR:
-.PHONY: module module-tree ternd run test test-long test-full fuzz lint clean help
+.PHONY: module module-tree ternd bench bench-programs run test test-long test-full fuzz lint clean help
 
 # Kbuild writes beside the sources, so it gets a tree of links to them.
 MODULE_TREE := $(abspath $(BUILD))/module
@@ -50,9 +50,17 @@ $(BUILD)/objects/%.o: %.c Makefile VERSION
 
 -include $(wildcard $(BUILD)/objects/tools/ternd/*.d $(BUILD)/objects/tools/ternd/ctl/*.d)
 
-$(BUILD)/copy-rate: tools/bench/copy_rate.c
+bench-programs: $(addprefix $(BUILD)/bench/,copy_rate frame_rate rdma_bench)
+
+$(BUILD)/bench/rdma_bench: tools/bench/connection.c
+$(BUILD)/bench/rdma_bench: LDLIBS += -lrdmacm -libverbs
+
+$(BUILD)/bench/%: tools/bench/%.c $(wildcard tools/bench/*.h)
 	@mkdir -p $(@D)
-	$(CC) $(USER_FLAGS) $(CFLAGS) -o $@ $<
+	$(CC) $(USER_FLAGS) $(CFLAGS) -o $@ $(filter %.c,$^) $(LDLIBS)
+
+bench: ## measure tern, the mainline driver, rxe and siw; takes 20 minutes
+	@tools/bench/bench
 
 run: ## boot two guests and show tern at work; sets up everything it needs
 	@tools/bench/demo

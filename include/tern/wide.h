@@ -14,6 +14,12 @@
 #define TERN_MULTICAST_QPN 0xffffff
 #define TERN_CLOCK_KHZ 1000000
 
+/*
+ * The quiet word of a work queue is at its record's address XOR this, and so
+ * in the same page. While the adapter keeps it nonzero, it needs no doorbell.
+ */
+#define TERN_QUIET_WORD 16
+
 /* In an RQ doorbell: the number is that of an SRQ. */
 #define TERN_DB_SHARED BIT_ULL(52)
 

@@ -14,7 +14,7 @@
 # In the lab, guests 1 and 2 are peers and disruption is allowed.
 
 # shellcheck source=tap.sh
-. "$(dirname "$0")/tap.sh"
+. "${BASH_SOURCE[0]%/*}/tap.sh"
 
 PEER_PORT=18500
 

@@ -2,21 +2,14 @@
 /* Print the host's memcpy() rate between two buffers of 1 MiB, in MiB/s. */
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
+
+#include "clock.h"
 
 #define MIB (1 << 20)
 #define COPIES 4000
 #define ROUNDS 5
 
 static _Alignas(4096) char source[MIB], target[MIB];
-
-static double seconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 int main(void)
 {

@@ -97,12 +97,29 @@ static inline void tern_write_doorbell(__le64 *doorbell, u64 value)
 	__atomic_store_n(doorbell, htole64(value), __ATOMIC_RELAXED);
 }
 
+/* Order stores before loads, as the adapter sees them. */
+static inline void tern_full_barrier(void)
+{
+#ifdef __x86_64__
+	/* To QEMU with one CPU, the compiler's locked instruction is no fence. */
+	__builtin_ia32_mfence();
+#else
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+#endif
+}
+
+/* Only a wide work queue ever has its quiet word set. */
 static inline void tern_ring(__le64 *doorbell, __le64 *record, u64 value)
 {
+	const __le64 *quiet = (__le64 *)((uintptr_t)record ^ TERN_QUIET_WORD);
+
 	/* The adapter may go by the record alone. */
 	udma_to_device_barrier();
 	__atomic_store_n(record, htole64(value), __ATOMIC_RELAXED);
-	tern_write_doorbell(doorbell, value);
+	/* The adapter clears the word, and then reads the record once more. */
+	tern_full_barrier();
+	if (!__atomic_load_n(quiet, __ATOMIC_RELAXED))
+		tern_write_doorbell(doorbell, value);
 }
 
 static inline struct tern_sge tern_sge(u64 addr, u32 length, u32 key)

@@ -214,6 +214,8 @@ static bool execute_next(struct adapter *adapter)
 
 void command_resume(struct adapter *adapter)
 {
+	/* A command must not overtake a request that was posted before it. */
+	poller_run(&adapter->fabric->poller);
 	while ((u16)(adapter->command_pi - adapter->command_ci) >=
 		       TERN_CMD_SLOTS &&
 	       execute_next(adapter))

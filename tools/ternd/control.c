@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "adapter.h"
 #include "control.h"
@@ -75,14 +77,19 @@ static void add_fraction(struct call *call, const char *key, double value)
 			       json_object_new_double_s(value, text));
 }
 
-static void add_row(struct call *call, const struct adapter *adapter)
+static void start_row(struct call *call)
 {
 	call->row = json_object_new_object();
 	json_object_array_add(call->rows, call->row);
+}
+
+static void add_row(struct call *call, const struct adapter *adapter)
+{
+	start_row(call);
 	add_text(call->row, "adapter", "%s", adapter->name);
 }
 
-/* Listings. They return false if the reply is full before they end. */
+/* Listings. They return whether the next adapter is to follow. */
 
 static bool has_room(struct call *call, const struct adapter *adapter, u32 qpn)
 {
@@ -178,6 +185,23 @@ static bool list_counters(struct call *call, struct adapter *adapter)
 	return true;
 }
 
+/* Guests' memory is shared, and so does not count. */
+static bool list_usage(struct call *call, struct adapter *adapter)
+{
+	FILE *status = fopen("/proc/self/statm", "re");
+	unsigned long resident = 0, shared = 0;
+
+	/* NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers. */
+	if (!status || fscanf(status, "%*u %lu %lu", &resident, &shared) != 2)
+		refuse(call, "ternd cannot read its entry in /proc");
+	if (status)
+		fclose(status);
+	start_row(call);
+	add_number(call, "cpu_us", clock());
+	add_number(call, "memory_kib", (resident - shared) * getpagesize() / 1024);
+	return false;
+}
+
 /* Changes. They return false if they refuse, and then change nothing. */
 
 static bool set_link(struct call *call, struct adapter *adapter)
@@ -234,6 +258,7 @@ static const struct verb {
 	{ "adapters", list_adapter, 1, 2 },  { "qps", list_qps, 1, 2 },
 	{ "counters", list_counters, 1, 2 }, { "link", set_link, 3, 3 },
 	{ "impair", impair, 3, MAX_WORDS },  { "fault", inject, 3, MAX_WORDS },
+	{ "usage", list_usage, 1, 1 },
 };
 
 static void run_verb(struct call *call, const struct verb *verb)

@@ -5,6 +5,7 @@
 
 #include <tern/regs.h>
 
+#include "polling.h"
 #include "profile.h"
 #include "scheduler.h"
 #include "switch.h"
@@ -19,6 +20,7 @@ struct fabric {
 	bool wire_only;
 	u32 mtu; /* of a netdev, until its driver says otherwise */
 	struct sched sched;
+	struct poller poller;
 	struct ethernet_switch ethernet;
 	struct adapter *adapters[FABRIC_MAX_ADAPTERS];
 	unsigned int adapter_count;

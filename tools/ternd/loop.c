@@ -10,6 +10,9 @@
 #include "loop.h"
 
 #define EVENTS_PER_WAIT 64
+#define SHORTEST_SLEEP NSEC_PER_USEC
+/* How often a busy loop looks at its sockets, which takes a system call. */
+#define SOCKET_PERIOD (5 * NSEC_PER_USEC)
 
 static void control(struct loop *loop, int operation, struct watch *watch,
 		    u32 events)
@@ -60,27 +63,35 @@ static u64 now(void)
 	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
 }
 
+static void serve_sockets(struct loop *loop, u64 wait)
+{
+	const struct timespec timeout = { (time_t)(wait / NSEC_PER_SEC),
+					  (long)(wait % NSEC_PER_SEC) };
+	struct epoll_event events[EVENTS_PER_WAIT];
+	int count = epoll_pwait2(loop->epoll_fd, events, EVENTS_PER_WAIT,
+				 &timeout, NULL);
+
+	if (count < 0 && errno != EINTR)
+		err(EXIT_FAILURE, "cannot wait for events");
+	loop->sched->now = now();
+	for (int i = 0; i < count; i++) {
+		struct watch *watch = events[i].data.ptr;
+
+		watch->ready(watch, events[i].events);
+	}
+}
+
 void loop_run(struct loop *loop)
 {
-	struct epoll_event events[EVENTS_PER_WAIT];
+	u64 served = 0;
 
 	while (!loop->stopping) {
-		u64 next = sched_run(loop->sched, now());
-		u64 wait = next - MIN(next, loop->sched->now);
-		struct timespec timeout = { (time_t)(wait / NSEC_PER_SEC),
-					    (long)(wait % NSEC_PER_SEC) };
-		int count = epoll_pwait2(loop->epoll_fd, events,
-					 EVENTS_PER_WAIT,
-					 next == SCHED_NEVER ? NULL : &timeout,
-					 NULL);
+		u64 start = now(), next = sched_run(loop->sched, start);
+		bool busy = next < start + SHORTEST_SLEEP;
 
-		if (count < 0 && errno != EINTR)
-			err(EXIT_FAILURE, "cannot wait for events");
-		loop->sched->now = now();
-		for (int i = 0; i < count; i++) {
-			struct watch *watch = events[i].data.ptr;
-
-			watch->ready(watch, events[i].events);
-		}
+		if (busy && start - served < SOCKET_PERIOD)
+			continue;
+		serve_sockets(loop, busy ? 0 : next - start);
+		served = loop->sched->now;
 	}
 }

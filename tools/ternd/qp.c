@@ -154,6 +154,7 @@ enum tern_cmd_status qp_create_wide(struct adapter *adapter,
 
 void qp_free(struct qp *qp)
 {
+	polling_forget(qp);
 	transport_stop(qp);
 	receive_forget(&qp->receive);
 	groups_leave_all(qp);
@@ -179,6 +180,11 @@ enum tern_cmd_status qp_destroy(struct adapter *adapter,
 void qp_doorbell(struct qp *qp, enum tern_queue_type queue, u16 pi)
 {
 	wq_advance(queue == TERN_QUEUE_SEND ? &qp->sq : &qp->rq, pi);
+	if (queue == TERN_QUEUE_SEND)
+		polling_consider(qp);
+	/* Receives need no doorbell until a message finds none. */
+	else if (qp->wide && qp->rq.ring.depth && qp_can_receive(qp))
+		wq_set_quiet(&qp->rq, &qp->adapter->dma, true);
 	transport_posted(qp, queue);
 }
 

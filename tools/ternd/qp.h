@@ -4,6 +4,7 @@
 #define TERND_QP_H
 
 #include "cq.h"
+#include "polling.h"
 #include "receive.h"
 #include "status.h"
 #include "wire_state.h"
@@ -74,6 +75,7 @@ struct qp {
 	struct task task;
 	struct timer timer;
 	struct event events[QP_EVENTS];
+	struct polling_state polling;
 	struct retry_state retry;
 	struct direct_state direct;
 	struct wire_requester requester;

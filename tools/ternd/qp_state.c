@@ -33,6 +33,8 @@ static const u8 roce_sources[] = {
 
 static void restart_queues(struct qp *qp)
 {
+	polling_forget(qp);
+	wq_set_quiet(&qp->rq, &qp->adapter->dma, false);
 	record_read(&qp->adapter->dma, qp->rq.record, &qp->stale_rq_record);
 	qp->sq.pi = 0;
 	qp->sq.ci = 0;

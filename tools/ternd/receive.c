@@ -58,6 +58,8 @@ bool receive_take(struct qp *qp, struct srq *srq)
 	else if (!wq_outstanding(wq))
 		follow_base_record(qp);
 	if (!wq_outstanding(wq))
+		wq_listen(wq, &qp->adapter->dma);
+	if (!wq_outstanding(wq))
 		return false;
 
 	receive->taken = true;
@@ -116,6 +118,7 @@ void receive_give_up(struct qp *qp)
 
 void receive_flush(struct qp *qp)
 {
+	wq_listen(&qp->rq, &qp->adapter->dma);
 	while (wq_outstanding(&qp->rq))
 		receive_fail(qp, TERN_WC_FLUSHED);
 }

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include "scheduler.h"
 
-/* How much is done before sockets are looked at again. */
-#define TURNS_PER_RUN 4
+/* How many expire before sockets are looked at again. */
 #define TIMERS_PER_RUN 256
 
 void sched_init(struct sched *sched)
@@ -107,7 +106,7 @@ u64 sched_run(struct sched *sched, u64 now)
 		timer_stop(sched, timer);
 		timer->expire(timer);
 	}
-	for (int i = 0; i < TURNS_PER_RUN && !TAILQ_EMPTY(&sched->tasks); i++) {
+	if (!TAILQ_EMPTY(&sched->tasks)) {
 		struct task *task = TAILQ_FIRST(&sched->tasks);
 
 		task_cancel(task);

@@ -31,7 +31,7 @@ struct sched {
 };
 
 void sched_init(struct sched *sched);
-/* Expire timers and give some turns. Returns when to call again. */
+/* Expire timers and give one turn. Returns when to call again. */
 u64 sched_run(struct sched *sched, u64 now);
 
 void task_queue(struct sched *sched, struct task *task);

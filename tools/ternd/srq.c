@@ -95,6 +95,7 @@ enum tern_cmd_status srq_resize(struct adapter *adapter,
 	if (!srq || !ring_decode(&ring, layout, TERN_MAX_QUEUE_DEPTH) ||
 	    ring.depth < srq->wq.ring.depth)
 		return TERN_CMD_INVALID;
+	wq_listen(&srq->wq, &adapter->dma);
 	srq->wq.ring = ring;
 	srq->wq.record = le64toh(layout->record);
 	return TERN_CMD_OK;
@@ -124,6 +125,7 @@ enum tern_cmd_status srq_query(struct adapter *adapter, struct command *command)
 void srq_doorbell(struct srq *srq, u16 pi)
 {
 	wq_advance(&srq->wq, pi);
+	wq_set_quiet(&srq->wq, &srq->adapter->dma, true);
 	wake_waiters(srq);
 }
 

@@ -291,15 +291,17 @@ void wire_take_request(struct qp *qp, const struct packet *packet)
 /* Responding */
 
 /* An ACK's syndrome: the receives that are posted, rounded down. */
-static u8 credit_syndrome(const struct qp *qp)
+static u8 credit_syndrome(struct qp *qp)
 {
-	u16 posted = wq_outstanding(&qp->rq);
 	u8 code = 0;
 
 	/* An SRQ's receives are not this QP's to promise. */
 	if (!qp->rq.ring.depth)
 		return SYNDROME(AETH_ACK, AETH_NO_CREDITS);
-	while (code < AETH_NO_CREDITS - 1 && aeth_series(code + 1) <= posted)
+	if (qp->rq.quiet)
+		wq_follow_record(&qp->rq, &qp->adapter->dma);
+	while (code < AETH_NO_CREDITS - 1 &&
+	       aeth_series(code + 1) <= wq_outstanding(&qp->rq))
 		code++;
 	return SYNDROME(AETH_ACK, code);
 }

@@ -12,6 +12,7 @@ struct work_queue {
 	struct cq *cq;
 	u64 record;
 	u16 pi, ci;
+	bool quiet; /* software has been told not to ring */
 };
 
 static inline u16 wq_outstanding(const struct work_queue *wq)
@@ -39,5 +40,10 @@ static inline void wq_follow_record(struct work_queue *wq, struct dma *dma)
 	if (record_read(dma, wq->record, &value))
 		wq_advance(wq, FIELD_GET(TERN_DB_PI, value));
 }
+
+/* For wide queues. Whoever makes one quiet must follow its record. */
+void wq_set_quiet(struct work_queue *wq, struct dma *dma, bool quiet);
+/* Ask for doorbells again, and take what was posted without one. */
+void wq_listen(struct work_queue *wq, struct dma *dma);
 
 #endif

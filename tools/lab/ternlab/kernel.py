@@ -9,6 +9,8 @@ from typing import Sequence
 from . import GUEST_FILES, SCRIPTS, apt, cache, host, root, sandbox
 
 DEBUG_TOOLS = ["bc", "bison", "flex", "libelf-dev"]
+# The drivers that Debian does not build, and their folders in the source.
+PEERS = {"mainline": "hw/erdma", "siw": "sw/siw"}
 
 
 @dataclass(frozen=True)
@@ -81,12 +83,14 @@ def initramfs(kernel: Kernel) -> Path:
         "build-initramfs")], make) / "initramfs"
 
 
-def mainline_driver(kernel: Kernel) -> Path:
-    """Return erdma.ko, which Debian does not build."""
-    def make(out: Path, log: Path) -> None:
-        _run_script("building the mainline driver", root.base(), "build-peer",
-                    ["/linux.tar.xz", kernel.headers, "/out"], out, log,
-                    {"/linux.tar.xz": _source(), **kernel.mounts})
+def peer_driver(kernel: Kernel, driver: str) -> Path:
+    """Return the module of one of the PEERS."""
+    folder = PEERS[driver]
 
-    return cache.entry("peer", [kernel.key, *_text("build-peer")],
-                       make) / "erdma.ko"
+    def make(out: Path, log: Path) -> None:
+        _run_script(f"building the {driver} driver", root.base(), "build-peer",
+                    ["/linux.tar.xz", folder, kernel.headers, "/out"], out,
+                    log, {"/linux.tar.xz": _source(), **kernel.mounts})
+
+    return next(cache.entry("peer", [kernel.key, folder, *_text("build-peer")],
+                            make).glob("*.ko"))

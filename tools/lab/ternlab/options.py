@@ -13,7 +13,7 @@ MAX_GUESTS = 32
 MAX_ADAPTERS = 4
 MAX_CPUS = 64
 MIN_MEMORY_MIB = 256
-DRIVERS = ("tern", "mainline", "rxe")
+DRIVERS = ("tern", "mainline", "rxe", "siw")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -178,6 +178,8 @@ def _choose_path(options: argparse.Namespace) -> None:
                        "--loss, --pcap or --uplink", "use --mode roce")
     if options.mode == "iwarp" and "rxe" in options.drivers:
         raise LabError("rxe speaks only RoCEv2", "use --mode roce")
+    if options.mode == "roce" and "siw" in options.drivers:
+        raise LabError("siw speaks only iWARP", "use --mode iwarp")
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:

@@ -137,5 +137,5 @@ def command(*, guest: int, options: argparse.Namespace, kvm: bool,
         argv += ["-device", "intel-iommu,caching-mode=on,intremap=off"]
     argv += _services(fds)
     for index in range(options.adapters):
-        argv += _network(guest, index, driver != "rxe")
+        argv += _network(guest, index, driver in ("tern", "mainline"))
     return argv

@@ -8,7 +8,7 @@ import shutil
 from pathlib import Path
 
 from . import GUEST_FILES, PROJECT, cache, host, root, sandbox
-from .kernel import Kernel, mainline_driver
+from .kernel import PEERS, Kernel, peer_driver
 
 # Where a guest, and so depmod, finds the kernel's own modules.
 KERNEL_MODULES = "/run/lab/modules"
@@ -95,8 +95,8 @@ def prepare(run: Path, options: argparse.Namespace, kernel: Kernel,
         folder.mkdir(parents=True)
 
     _build_project(run, modules / "updates", kernel, options)
-    if "mainline" in options.drivers:
-        shutil.copy(mainline_driver(kernel), modules / "updates")
+    for driver in PEERS.keys() & options.drivers:
+        shutil.copy(peer_driver(kernel, driver), modules / "updates")
     _index_modules(run, modules, kernel)
 
     shutil.copy(GUEST_FILES / "boot", scripts)

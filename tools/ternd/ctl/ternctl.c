@@ -23,6 +23,7 @@ static const char usage[] =
 	"  adapters [ADAPTER]          list adapters and their links\n"
 	"  qps [ADAPTER]               list queue pairs\n"
 	"  counters [ADAPTER]          list packets, retries and drops\n"
+	"  usage                       show ternd's CPU time and its own memory\n"
 	"  link ADAPTER up|down        pass or stop frames, in both directions\n"
 	"  impair ADAPTER SETTING...   spoil the frames that it sends: loss=PERCENT,\n"
 	"                              duplicate=PERCENT, reorder=PERCENT,\n"

@@ -9,6 +9,8 @@
 #define TERN_CMD_MAX_TIMEOUT 3600U
 #define TERN_CMD_ATOMIC_TIMEOUT_US (500 * USEC_PER_MSEC)
 #define TERN_CMD_ATOMIC_POLL_US 2
+/* The extended adapter mostly answers sooner than an interrupt is handled. */
+#define TERN_CMD_SPIN_US 100
 
 static unsigned int command_timeout = 15;
 module_param(command_timeout, uint, 0644);
@@ -130,7 +132,8 @@ void tern_cmdq_use_interrupts(struct tern_dev *dev)
 {
 	guard(spinlock_irqsave)(&dev->cmdq.lock);
 	WRITE_ONCE(dev->cmdq.armed, true);
-	tern_cmdq_arm(&dev->cmdq);
+	if (!tern_is_wide(dev))
+		tern_cmdq_arm(&dev->cmdq);
 }
 
 void tern_cmdq_event(struct tern_dev *dev)
@@ -138,7 +141,9 @@ void tern_cmdq_event(struct tern_dev *dev)
 	guard(spinlock_irqsave)(&dev->cmdq.lock);
 	dev->cmdq.events++;
 	tern_cmdq_reap(dev);
-	tern_cmdq_arm(&dev->cmdq);
+	if (!tern_is_wide(dev) ||
+	    !bitmap_empty(dev->cmdq.outstanding, TERN_CMDQ_COMMANDS))
+		tern_cmdq_arm(&dev->cmdq);
 }
 
 /* Fail all commands, now and later. The adapter must have been stopped. */
@@ -194,6 +199,23 @@ static bool tern_cmdq_poll(struct tern_dev *dev, struct tern_cmd_call *call)
 	return completion_done(&call->done);
 }
 
+/* Wait a moment for the reply, and ask for an interrupt only if it is late. */
+static void tern_cmdq_spin(struct tern_dev *dev, struct tern_cmd_call *call)
+{
+	ktime_t deadline = ktime_add_us(ktime_get(), TERN_CMD_SPIN_US);
+
+	while (!tern_cmdq_poll(dev, call)) {
+		if (ktime_before(ktime_get(), deadline)) {
+			cpu_relax();
+			continue;
+		}
+		guard(spinlock_irqsave)(&dev->cmdq.lock);
+		if (dev->cmdq.armed && !dev->cmdq.aborted)
+			tern_cmdq_arm(&dev->cmdq);
+		return;
+	}
+}
+
 /* Afterwards nothing refers to @call. */
 static int tern_cmdq_leave(struct tern_dev *dev, struct tern_cmd_call *call)
 {
@@ -242,6 +264,8 @@ int tern_cmdq_run(struct tern_dev *dev, enum tern_cmd_code code,
 	tern_cmd_call_init(&call, code, cmd);
 	wait_event_timeout(dev->cmdq.room, tern_cmdq_submit(dev, &call),
 			   timeout);
+	if (tern_is_wide(dev))
+		tern_cmdq_spin(dev, &call);
 	/* Looking now and then covers the start-up and a lost interrupt. */
 	while (!wait_for_completion_timeout(
 		       &call.done, READ_ONCE(dev->cmdq.armed) ? HZ : 1) &&

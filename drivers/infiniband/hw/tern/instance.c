@@ -13,7 +13,7 @@
 static int tern_tables_init(struct tern_dev *dev)
 {
 	dev->records = dma_pool_create("tern_records", &dev->pdev->dev,
-				       sizeof(__le64), SMP_CACHE_BYTES, 0);
+				       2 * TERN_QUIET_WORD, SMP_CACHE_BYTES, 0);
 	if (!dev->records)
 		return -ENOMEM;
 	tern_ids_init(&dev->qps);

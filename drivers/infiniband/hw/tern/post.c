@@ -79,7 +79,7 @@ int tern_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		}
 	}
 	if (wr != first) {
-		tern_ring_doorbell(&qp->sq.queue.ring,
+		tern_ring_announce(&qp->sq.queue.ring,
 				   FIELD_PREP(TERN_DB_QPN, qp->qpn) |
 					   qp->sq.pi);
 		tern_flush_if_needed(qp);
@@ -89,7 +89,7 @@ int tern_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 
 static void tern_rq_doorbell(struct tern_qp *qp)
 {
-	tern_ring_doorbell(&qp->rq.queue.ring,
+	tern_ring_announce(&qp->rq.queue.ring,
 			   FIELD_PREP(TERN_DB_QPN, qp->qpn) | qp->rq.pi);
 }
 

@@ -6,7 +6,7 @@
 #include <linux/dma-mapping.h>
 #include <linux/io.h>
 
-#include <tern/queue.h>
+#include <tern/wide.h>
 
 struct tern_dev;
 
@@ -47,13 +47,28 @@ static inline void tern_ring_write(const struct tern_ring *ring, u32 counter,
 		       TERN_SLOT_SIZE);
 }
 
-static inline void tern_ring_doorbell(const struct tern_ring *ring, u64 value)
+static inline void tern_ring_record(const struct tern_ring *ring, u64 value)
 {
 	/* An adapter that polls the record must find the entries there. */
 	dma_wmb();
 	WRITE_ONCE(*ring->record, cpu_to_le64(value));
+}
+
+static inline void tern_ring_doorbell(const struct tern_ring *ring, u64 value)
+{
+	tern_ring_record(ring, value);
 	/* writeq() is ordered after the record. */
 	writeq(value, ring->doorbell);
+}
+
+/* For work queues. Only a wide one ever has its quiet word set. */
+static inline void tern_ring_announce(const struct tern_ring *ring, u64 value)
+{
+	tern_ring_record(ring, value);
+	/* The adapter clears the word, and then reads the record once more. */
+	mb();
+	if (!READ_ONCE(ring->record[TERN_QUIET_WORD / sizeof(__le64)]))
+		writeq(value, ring->doorbell);
 }
 
 /* Whether @counter is one of those from @first up to, but without, @end. */

@@ -94,8 +94,8 @@ static int tern_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 		}
 	}
 	if (srq->successor)
-		tern_ring_doorbell(srq->successor, tern_srq_doorbell(srq));
-	tern_ring_doorbell(&srq->queue.ring, tern_srq_doorbell(srq));
+		tern_ring_announce(srq->successor, tern_srq_doorbell(srq));
+	tern_ring_announce(&srq->queue.ring, tern_srq_doorbell(srq));
 	return err;
 }
 
@@ -203,7 +203,7 @@ static void tern_srq_mirror(struct tern_srq *srq, struct tern_ring *successor)
 	for (u32 age = 1; age <= srq->posted; age++)
 		memcpy(tern_ring_entry(successor, srq->pi - age),
 		       tern_ring_entry(ring, srq->pi - age), ring->entry_size);
-	tern_ring_doorbell(successor, tern_srq_doorbell(srq));
+	tern_ring_announce(successor, tern_srq_doorbell(srq));
 }
 
 /* Leaves the old memory in @queue and @wrs. */

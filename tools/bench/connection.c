@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <string.h>
+#include <sys/mman.h>
+
+#include "connection.h"
+
+#define PORT "18530"
+
+bool is_server;
+
+static struct rdma_addrinfo *server;
+static struct rdma_cm_id *listener;
+
+void connections_start(const char *address)
+{
+	const struct rdma_addrinfo hints = { .ai_flags = is_server ? RAI_PASSIVE : 0,
+					     .ai_port_space = RDMA_PS_TCP };
+
+	MUST(!rdma_getaddrinfo(address, PORT, &hints, &server));
+	if (is_server)
+		MUST(!rdma_create_ep(&listener, server, NULL, NULL) &&
+		     !rdma_listen(listener, 0));
+}
+
+static struct rdma_cm_id *prepare(uint32_t depth)
+{
+	struct ibv_qp_init_attr attr = { .cap = { depth, 1, 1, 1 },
+					 .qp_type = IBV_QPT_RC };
+	struct rdma_cm_id *id;
+
+	MUST(!(is_server ? rdma_get_request(listener, &id) :
+			   rdma_create_ep(&id, server, NULL, NULL)));
+	MUST(!rdma_create_qp(id, NULL, &attr));
+	return id;
+}
+
+static struct rdma_cm_id *establish(struct rdma_cm_id *id)
+{
+	struct rdma_conn_param param = { .responder_resources = 1,
+					 .initiator_depth = 1,
+					 .retry_count = 7,
+					 .rnr_retry_count = 7 };
+
+	MUST(!(is_server ? rdma_accept : rdma_connect)(id, &param));
+	return id;
+}
+
+struct rdma_cm_id *connect_bare(void)
+{
+	return establish(prepare(1));
+}
+
+void *touched_memory(size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+	MUST(memory != MAP_FAILED);
+	return memory;
+}
+
+struct connection connect_with_memory(size_t size)
+{
+	struct connection connection = { establish(prepare(QUEUE_DEPTH)) };
+
+	connection.mr = ibv_reg_mr(connection.id->pd, touched_memory(size), size,
+				   IBV_ACCESS_LOCAL_WRITE |
+					   IBV_ACCESS_REMOTE_READ |
+					   IBV_ACCESS_REMOTE_WRITE);
+	MUST(connection.mr);
+	connection.remote.addr = (uintptr_t)connection.mr->addr;
+	connection.remote.key = connection.mr->rkey;
+	exchange(&connection, &connection.remote, sizeof(connection.remote));
+	return connection;
+}
+
+/* The waits sleep, so that an end with nothing to do leaves its core free. */
+void exchange(struct connection *connection, void *bytes, size_t size)
+{
+	struct rdma_cm_id *id = connection->id;
+	char *both = malloc(2 * size);
+	struct ibv_mr *mr = both ? rdma_reg_msgs(id, both, 2 * size) : NULL;
+	struct ibv_wc sent, received;
+
+	MUST(mr);
+	memcpy(both, bytes, size);
+	MUST(!rdma_post_recv(id, NULL, both + size, size, mr));
+	MUST(!rdma_post_send(id, NULL, both, size, mr, IBV_SEND_SIGNALED));
+	MUST(rdma_get_send_comp(id, &sent) == 1 && !sent.status);
+	MUST(rdma_get_recv_comp(id, &received) == 1 && !received.status);
+	memcpy(bytes, both + size, size);
+	MUST(!rdma_dereg_mr(mr));
+	free(both);
+}
+
+void post_rdma(struct connection *connection, enum ibv_wr_opcode opcode,
+	       uint32_t length, bool signalled)
+{
+	struct ibv_sge sge = { (uintptr_t)connection->mr->addr, length,
+			       connection->mr->lkey };
+	struct ibv_send_wr *bad, wr = {
+		.sg_list = &sge,
+		.num_sge = 1,
+		.opcode = opcode,
+		.send_flags = signalled ? IBV_SEND_SIGNALED : 0,
+		.wr.rdma = { connection->remote.addr, connection->remote.key },
+	};
+
+	MUST(!ibv_post_send(connection->id->qp, &wr, &bad));
+}
+
+bool has_completed(struct connection *connection)
+{
+	struct ibv_wc wc;
+	int count = ibv_poll_cq(connection->id->send_cq, 1, &wc);
+
+	MUST(!count || (count == 1 && !wc.status));
+	return count;
+}

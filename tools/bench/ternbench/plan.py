@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+"""What is measured, and on which peers."""
+
+LAB = "tools/lab/lab"
+PACKAGES = "fio,ucx-utils"
+SIZES = (64, 4096, 65536, 1 << 20)
+LATENCY_SIZES = (8, *SIZES[1:])
+
+
+def _perftest(messages: int, mebibytes: int) -> list[str]:
+    """Return jobs that stop at so many messages or bytes, whichever is less."""
+    def job(program: str, size: int, share: int = 1) -> str:
+        count = min(messages, (mebibytes << 20) // size) // share
+        return f"perftest:{program}:{size}:{max(count, 10)}"
+
+    return [*(job("write_bw", size) for size in SIZES),
+            job("read_bw", SIZES[-1]), job("read_lat", 8, 20),
+            *(job("send_lat", size, 20) for size in LATENCY_SIZES)]
+
+
+def _cluster(options: str, *jobs: str) -> list[str]:
+    return [LAB, "run", *options.split(), "--packages", PACKAGES, "--memory",
+            "2G", "--timeout", "1200", "--", "tools/bench/measure", *jobs]
+
+
+def _guests(count: int) -> list[str]:
+    return [LAB, "run", "--guests", str(count), "--memory", "512M",
+            "--timeout", "1200", "--", "tools/bench/many-guests"]
+
+
+_MAINLINE = "--driver mainline --provider stock"
+_ON_THE_MODEL = [*_perftest(1000000, 30000), "nvme:4", "cm_time:200",
+                 "own:qps:2000", "own:huge_mr:5"]
+_EMULATED = [*_perftest(8000, 20), "nvme:4"]
+_CONNECTIONS = "own:connections:300"
+
+PEERS = {
+    "host": [LAB, "build", "--", "sh", "-c",
+             "echo result memcpy $(build/bench/copy_rate)"],
+    "tern": _cluster("", *_ON_THE_MODEL, "ucx:20000", "idle:3"),
+    "mainline": _cluster(_MAINLINE, *_ON_THE_MODEL),
+    "rxe": _cluster("--driver rxe", *_EMULATED, "cm_time:50", "ucx:300"),
+    "siw": _cluster("--mode iwarp --driver siw", *_EMULATED, _CONNECTIONS),
+    "tern-iwarp": _cluster("--mode iwarp", _CONNECTIONS),
+    "mainline-iwarp": _cluster(f"--mode iwarp {_MAINLINE}", _CONNECTIONS),
+    "tern-iwarp-wire": _cluster("--mode iwarp --path wire",
+                                "perftest:write_bw:1048576:2000",
+                                "perftest:send_lat:8:5000", _CONNECTIONS),
+    "two-processes": ["unshare", "--map-root-user", "--net",
+                      "tools/bench/two-processes", "own:stream:60",
+                      "perftest:write_bw:1048576:3000"],
+    "tern-loaded": _cluster("", "own:neighbour:50000", "own:crowd:1638",
+                            "own:crowd:16384", "own:mrs:10000",
+                            "own:mrs:100000"),
+    "2-guests": _guests(2),
+    "8-guests": _guests(8),
+}

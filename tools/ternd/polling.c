@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include "adapter.h"
+#include "transport.h"
+
+#define MAX_POLLED 32
+#define PERIOD 100 /* nanoseconds */
+#define LINGER (20 * NSEC_PER_USEC)
+/* Fewer doorbells than this do not pay for the lingering. */
+#define WORTHWHILE_FINDS 4
+#define MAX_FAILURES 12
+
+static struct poller *poller_of(const struct qp *qp)
+{
+	return &qp->adapter->fabric->poller;
+}
+
+static void leave(struct qp *qp)
+{
+	LIST_REMOVE(qp, polling.link);
+	poller_of(qp)->count--;
+}
+
+void polling_forget(struct qp *qp)
+{
+	if (qp->sq.quiet)
+		leave(qp);
+	wq_set_quiet(&qp->sq, &qp->adapter->dma, false);
+}
+
+/*
+ * Polling finds nothing if the guest is slow, or waits for the very core on
+ * which ternd spins. Each such failure doubles the time to the next attempt.
+ */
+static void give_up(struct qp *qp)
+{
+	struct polling_state *state = &qp->polling;
+
+	state->failures = state->finds >= WORTHWHILE_FINDS ?
+				  0 :
+				  MIN(state->failures + 1, MAX_FAILURES);
+	state->doorbells_to_ignore = BIT(state->failures) - 1;
+	leave(qp);
+	wq_listen(&qp->sq, &qp->adapter->dma);
+}
+
+static void poll_qp(struct qp *qp, const struct sched *sched)
+{
+	struct polling_state *state = &qp->polling;
+	u16 before = qp->sq.pi;
+
+	wq_follow_record(&qp->sq, &qp->adapter->dma);
+	state->finds += qp->sq.pi != before;
+	if (qp->sq.pi != before || qp->task.list == &sched->tasks)
+		state->until = sched->now + LINGER;
+	else if (sched->now > state->until)
+		give_up(qp);
+	if (qp->sq.pi != before)
+		transport_posted(qp, TERN_QUEUE_SEND);
+}
+
+void poller_run(struct poller *poller)
+{
+	struct qp *qp = LIST_FIRST(&poller->qps), *next;
+
+	for (; qp; qp = next) {
+		next = LIST_NEXT(qp, polling.link);
+		poll_qp(qp, poller->sched);
+	}
+}
+
+static void tick(struct timer *timer)
+{
+	struct poller *poller = container_of(timer, struct poller, timer);
+
+	poller_run(poller);
+	if (poller->count)
+		timer_start(poller->sched, timer, PERIOD);
+}
+
+void poller_init(struct poller *poller, struct sched *sched)
+{
+	*poller = (struct poller){ .sched = sched, .timer.expire = tick };
+}
+
+void polling_consider(struct qp *qp)
+{
+	struct polling_state *state = &qp->polling;
+	struct poller *poller = poller_of(qp);
+
+	if (!qp->wide || qp->state != TERN_ROCE_RTS || qp->sq.quiet ||
+	    poller->count == MAX_POLLED)
+		return;
+	if (state->doorbells_to_ignore) {
+		state->doorbells_to_ignore--;
+		return;
+	}
+	state->finds = 0;
+	state->until = poller->sched->now + LINGER;
+	LIST_INSERT_HEAD(&poller->qps, qp, polling.link);
+	poller->count++;
+	wq_set_quiet(&qp->sq, &qp->adapter->dma, true);
+	timer_start(poller->sched, &poller->timer, PERIOD);
+}
