@@ -51,6 +51,8 @@ enum tern_cmd_code {
 	TERN_CMD_ALLOC_WINDOW = 0x20b,
 	TERN_CMD_JOIN_GROUP = 0x20c,
 	TERN_CMD_LEAVE_GROUP = 0x20d,
+	TERN_CMD_FIND_PEER = 0x20e,
+	TERN_CMD_TAKE_STREAM = 0x20f,
 };
 
 /* Of the base adapter's statuses only 0 is known. These are the extended's. */
@@ -282,6 +284,51 @@ struct tern_cmd_modify_iwarp {
 
 static_assert(sizeof(struct tern_cmd_modify_iwarp) == 28);
 
+/* Find peer, result 0. The command's body is a MAC address. */
+#define TERN_PEER_DIRECT BIT(0) /* the adapter's own revision reaches it */
+#define TERN_PEER_STANDARD_FIRST BIT(1)
+
+/* The message by which the active side says that it is ready to receive */
+enum tern_rtr {
+	TERN_RTR_NONE,
+	TERN_RTR_WRITE,
+	TERN_RTR_READ,
+	TERN_RTR_SEND,
+};
+
+#define TERN_MAX_UNREAD BIT(20)
+
+/* A TCP connection that is to carry standard iWARP. */
+struct tern_cmd_stream {
+	__le32 qpn;
+	__le32 flags;
+#define TERN_STREAM_PASSIVE BIT(0)
+#define TERN_STREAM_CRC BIT(1)
+#define TERN_STREAM_RTR GENMASK(3, 2)
+#define TERN_STREAM_SACK BIT(4)
+#define TERN_STREAM_TIMESTAMPS BIT(5)
+#define TERN_STREAM_FINISHED BIT(6) /* the peer has sent its FIN */
+	__le64 bytes; /* the unsent ones, and then the unread ones */
+	struct tern_av av;
+	u8 local_addr[16];
+	__be16 local_port;
+	__be16 remote_port;
+	__le32 send_seq; /* of the first unsent byte */
+	__le32 recv_seq; /* after the unread bytes */
+	__le32 send_window;
+	__le32 recv_window;
+	__le32 timestamp;
+	__le16 mss;
+	u8 send_scale;
+	u8 recv_scale;
+	u8 max_reads;
+	u8 max_peer_reads;
+	__le16 unsent;
+	__le32 unread;
+};
+
+static_assert(sizeof(struct tern_cmd_stream) == 104);
+
 /* Query QP, result 0. */
 #define TERN_QUERY_DRAINING BIT_ULL(56)
 #define TERN_QUERY_STATE GENMASK_ULL(55, 48)
@@ -421,6 +468,7 @@ struct tern_cmd {
 		struct tern_cmd_create_qp create_qp;
 		struct tern_cmd_modify_roce modify_roce;
 		struct tern_cmd_modify_iwarp modify_iwarp;
+		struct tern_cmd_stream stream;
 		struct tern_cmd_reflush reflush;
 		struct tern_cmd_register_mr register_mr;
 		struct tern_cmd_set_gid set_gid;

@@ -50,6 +50,8 @@ enum tern_event {
 	TERN_EVENT_DRAINED = 17,
 	TERN_EVENT_LAST_WQE = 18,
 	TERN_EVENT_SRQ_LIMIT = 19,
+	/* For any QP that has been given a TCP stream */
+	TERN_EVENT_CLOSED = 20,
 };
 
 struct tern_cqe {

@@ -69,7 +69,9 @@ def wrong_options_name_cause_and_remedy():
             (["--packages", "no-such-package-x"], "no-such-package-x"),
             (["--loss", "101"], "from 0 to 100"),
             (["--loss", "5", "--path", "direct"], "no frames to drop"),
-            (["--mode", "iwarp", "--path", "wire"], "only the direct path"),
+            (["--mode", "iwarp", "--path", "wire", "--adapter", "base"],
+             "only the direct path"),
+            (["--driver", "siw"], "--mode iwarp"),
             (["--colour"], "--colour")]:
         expect(lab("run", *args, "--", "true"), 125, cause, "remedy:")
     expect(lab("run"), 125, "no command", "remedy:")

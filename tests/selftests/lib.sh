@@ -128,7 +128,9 @@ find_device()
 	ADDR=$(address_of -4) || skip_all "$NETDEV has no IPv4 address"
 	ADDR6=$(address_of -6)
 	IFS=, read -ra FAMILIES <<<"${TERN_FAMILIES:-IPv4,IPv6}"
-	[ "$MODE" = roce ] || FAMILIES=(IPv4)
+	# In iWARP mode, only the extended adapter and siw have IPv6.
+	[[ $MODE = roce || -z $DRIVER ]] || grep -qsv "^0x\?0\?$" "$SYSFS/features" ||
+		FAMILIES=(IPv4)
 	IFS=, read -ra PLACES <<<"${TERN_PLACES:-between,within}"
 }
 

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-#include <netinet/ip.h>
-#include <netinet/ip6.h>
 #include <string.h>
 
 #include "adapter.h"
 
 #define ROCE_MIN_MTU 256
-#define IPV4_IN_GID 12
 
 enum tern_cmd_status gid_set(struct adapter *adapter, struct command *command)
 {
@@ -87,59 +84,4 @@ u32 port_path_mtu(const struct adapter *adapter)
 	while (mtu > ROCE_MIN_MTU && mtu + ROCE_HEADER_ROOM > adapter->mtu)
 		mtu /= 2;
 	return mtu;
-}
-
-u16 ipv4_checksum(const void *header)
-{
-	u16 words[sizeof(struct iphdr) / 2];
-	u32 sum = 0;
-
-	memcpy(words, header, sizeof(words));
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		sum += words[i];
-	sum = (sum & 0xffff) + (sum >> 16);
-	return ~(sum + (sum >> 16));
-}
-
-static size_t write_ipv4(void *header, const struct in6_addr *source,
-			 const struct tern_av *av, u16 udp_length)
-{
-	struct iphdr ip = {
-		.version = 4,
-		.ihl = sizeof(ip) / 4,
-		.tos = av->traffic_class,
-		.tot_len = htobe16(sizeof(ip) + udp_length),
-		.frag_off = htobe16(IP_DF),
-		.ttl = av->hop_limit,
-		.protocol = IPPROTO_UDP,
-	};
-
-	memcpy(&ip.saddr, source->s6_addr + IPV4_IN_GID, sizeof(ip.saddr));
-	memcpy(&ip.daddr, av->dgid + IPV4_IN_GID, sizeof(ip.daddr));
-	ip.check = ipv4_checksum(&ip);
-	memcpy(header, &ip, sizeof(ip));
-	return sizeof(ip);
-}
-
-static size_t write_ipv6(void *header, const struct in6_addr *source,
-			 const struct tern_av *av, u16 udp_length)
-{
-	struct ip6_hdr ip = { .ip6_src = *source };
-
-	ip.ip6_flow = htobe32(6U << 28 | av->traffic_class << 20 |
-			      FIELD_GET(TERN_AV_FLOW_LABEL, le32toh(av->flow)));
-	ip.ip6_plen = htobe16(udp_length);
-	ip.ip6_nxt = IPPROTO_UDP;
-	ip.ip6_hlim = av->hop_limit;
-	memcpy(&ip.ip6_dst, av->dgid, sizeof(ip.ip6_dst));
-	memcpy(header, &ip, sizeof(ip));
-	return sizeof(ip);
-}
-
-size_t ip_header_write(void *header, const struct in6_addr *source,
-		       const struct tern_av *av, u16 udp_length)
-{
-	if (av_is_ipv6(av))
-		return write_ipv6(header, source, av, udp_length);
-	return write_ipv4(header, source, av, udp_length);
 }

@@ -3,6 +3,7 @@
 
 #include "adapter.h"
 #include "doorbell.h"
+#include "iwarp.h"
 #include "qp.h"
 #include "setting.h"
 #include "srq.h"
@@ -11,6 +12,7 @@
 #define ROCE BIT(0)
 #define EXTENDED BIT(1)
 #define DOORBELLS BIT(2)
+#define STREAMS BIT(3)
 
 #define FIRMWARE_VERSION 0x000200 /* the vendor's driver wants 0.2.x */
 
@@ -145,6 +147,8 @@ static const struct handler {
 	{ TERN_CMD_ALLOC_WINDOW, "alloc-window", window_alloc, EXTENDED },
 	{ TERN_CMD_JOIN_GROUP, "join-group", group_join, EXTENDED | ROCE },
 	{ TERN_CMD_LEAVE_GROUP, "leave-group", group_leave, EXTENDED | ROCE },
+	{ TERN_CMD_FIND_PEER, "find-peer", iwarp_find_peer, STREAMS },
+	{ TERN_CMD_TAKE_STREAM, "modify-qp", iwarp_take_stream, STREAMS },
 };
 
 const char *command_kind(const char *text)
@@ -161,6 +165,7 @@ static const struct handler *find_handler(const struct adapter *adapter,
 	unsigned int has =
 		(adapter_is_roce(adapter) ? ROCE : 0) |
 		(adapter->fabric->extended ? EXTENDED : 0) |
+		(adapter->fabric->tcp ? STREAMS : 0) |
 		(profile_of(adapter)->extended_doorbells ? DOORBELLS : 0);
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)

@@ -252,6 +252,6 @@ enum fault direct_datagram(struct qp *qp, struct adapter *to,
 	count_traffic(qp->adapter, to, 1, packet->payload_length);
 	ip_header_write(
 		datagram.grh + TERN_GRH_SIZE - ip_header_size(datagram.ipv6),
-		av_source(qp->adapter, av), av, packet_udp_length(packet));
+		av_source(qp->adapter, av), av, IPPROTO_UDP, packet_udp_length(packet));
 	return responder_datagram(peer, &packet->message, &datagram, payload);
 }

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
@@ -158,5 +159,19 @@ bool dma_find(struct dma *dma, u64 addr)
 	if (!window || !dma->enabled)
 		return false;
 	dma->recent = *window;
+	return true;
+}
+
+bool dma_read(struct dma *dma, u64 addr, void *bytes, u64 size)
+{
+	for (u64 done = 0, length; done < size; done += length) {
+		const u8 *piece;
+
+		length = size - done;
+		piece = dma_translate(dma, addr + done, &length, DMA_READ);
+		if (!piece)
+			return false;
+		memcpy((u8 *)bytes + done, piece, length);
+	}
 	return true;
 }

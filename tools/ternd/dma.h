@@ -37,6 +37,7 @@ int dma_unmap(struct dma *dma, u64 start, u64 size);
 void dma_unmap_all(struct dma *dma);
 void dma_enable(struct dma *dma, bool enabled);
 
+bool dma_read(struct dma *dma, u64 addr, void *bytes, u64 size);
 bool dma_find(struct dma *dma, u64 addr);
 
 /*

@@ -18,6 +18,7 @@ struct fabric {
 	bool extended;
 	struct profile profile;
 	bool wire_only;
+	struct tcp *tcp; /* NULL if iWARP has no wire */
 	u32 mtu; /* of a netdev, until its driver says otherwise */
 	struct sched sched;
 	struct poller poller;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -6,6 +7,7 @@
 
 #include "adapter.h"
 #include "capture.h"
+#include "kernel_tcp.h"
 #include "options.h"
 #include "sockets.h"
 #include "uplink.h"
@@ -14,6 +16,7 @@ static struct fabric fabric;
 static struct sockets sockets;
 static struct capture capture;
 static struct uplink uplink;
+static struct kernel_tcp tcp;
 
 /* Each adapter holds its sockets and an eventfd for each vector. */
 static void allow_many_files(void)
@@ -23,6 +26,20 @@ static void allow_many_files(void)
 	getrlimit(RLIMIT_NOFILE, &files);
 	files.rlim_cur = files.rlim_max;
 	setrlimit(RLIMIT_NOFILE, &files);
+}
+
+/* Returns false if it fails, and the options cannot do without it. */
+static bool start_tcp(const struct options *options, struct loop *loop)
+{
+	const char *failure;
+
+	if (fabric.protocol != TERN_PROTOCOL_IWARP || !fabric.extended)
+		return true;
+	failure = kernel_tcp_open(&tcp, &fabric, loop);
+	if (failure)
+		warn("iWARP has no wire until unprivileged user namespaces are allowed: %s",
+		     failure);
+	return !failure || !(fabric.wire_only || options->uplink);
 }
 
 int main(int argc, char **argv)
@@ -41,8 +58,11 @@ int main(int argc, char **argv)
 	if (options.pcap)
 		capture_open(&capture, &fabric, options.pcap);
 
-	ok = sockets_open(&sockets, &fabric, &loop, options.dir);
+	ok = sockets_open(&sockets, &fabric, &loop, options.dir) && start_tcp(&options, &loop);
 	if (ok) {
+		/* Only now is it settled what the adapters offer. */
+		for (unsigned int i = 0; i < fabric.adapter_count; i++)
+			pci_reset(fabric.adapters[i]);
 		puts("ready");
 		fflush(stdout);
 		loop_run(&loop);

@@ -2,6 +2,7 @@
 #include <isa-l/crc.h>
 #include <string.h>
 
+#include "fields.h"
 #include "packet.h"
 
 #define ROCE_PORT 4791
@@ -10,8 +11,6 @@
 #define ICRC_SIZE 4
 #define LRH_SIZE 8
 
-#define IPV4_NO_OPTIONS 0x45
-#define IPV4_MORE_FRAGMENTS BIT(13)
 #define IPV4_FRAGMENT_OFFSET GENMASK(12, 0)
 
 #define BTH_SOLICITED BIT(7)
@@ -73,15 +72,9 @@ static const struct service {
 };
 
 /* The extension headers' fields, in the order of the wire. */
-#define FIELD(traits, member, bytes)                      \
-	{ traits, bytes, offsetof(struct packet, member), \
-	  sizeof(((struct packet *)NULL)->member) }
+#define FIELD(...) FIELD_OF(struct packet, __VA_ARGS__)
 
-static const struct field {
-	u16 traits;
-	u8 wire_size;
-	u8 offset, size;
-} fields[] = {
+static const struct field fields[] = {
 	FIELD(HAS_DETH, message.key, 4),
 	FIELD(HAS_DETH, source_qpn, 4),
 	FIELD(HAS_XRCETH, message.srqn, 4),
@@ -97,35 +90,12 @@ static const struct field {
 	FIELD(HAS_AETH, msn, 3),
 	FIELD(HAS_ATOMIC_ACK, original, 8),
 	FIELD(HAS_IMMEDIATE | HAS_IETH, message.immediate, 4),
+	{},
 };
-
-/* A member's bytes are then the first bytes of its value as a u64. */
-static_assert(__BYTE_ORDER == __LITTLE_ENDIAN);
-
-static u8 *put(u8 *bytes, u64 value, size_t size)
-{
-	for (size_t i = size; i--; value >>= 8)
-		bytes[i] = value;
-	return bytes + size;
-}
-
-static u64 get(const u8 *bytes, size_t size)
-{
-	u64 value = 0;
-
-	for (size_t i = 0; i < size; i++)
-		value = value << 8 | bytes[i];
-	return value;
-}
 
 static size_t headers_size(unsigned int traits)
 {
-	size_t size = UDP_SIZE + BTH_SIZE;
-
-	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-		if (traits & fields[i].traits)
-			size += fields[i].wire_size;
-	return size;
+	return UDP_SIZE + BTH_SIZE + fields_size(fields, traits);
 }
 
 static u8 opcode_of(const struct packet *packet)
@@ -222,11 +192,6 @@ u16 packet_udp_length(const struct packet *packet)
 	       padding_of(packet) + ICRC_SIZE;
 }
 
-static bool frame_is_ipv6(const u8 *frame)
-{
-	return get(frame + 2 * ETH_ALEN, 2) == ETH_P_IPV6;
-}
-
 /* Fields that may change on the way count as ones, and so does an LRH. */
 static u32 icrc(const u8 *frame, const u8 *end)
 {
@@ -239,14 +204,14 @@ static u32 icrc(const u8 *frame, const u8 *end)
 	memset(masked, 0xff, LRH_SIZE);
 	memcpy(copy, ip, size);
 	if (frame_is_ipv6(frame)) {
-		put(copy, get(copy, 4) | GENMASK(27, 0), 4); /* class, flow */
+		put_be(copy, get_be(copy, 4) | GENMASK(27, 0), 4); /* class, flow */
 		copy[7] = 0xff; /* hop limit */
 	} else {
 		copy[1] = 0xff; /* type of service */
 		copy[8] = 0xff; /* time to live */
-		put(copy + 10, 0xffff, 2); /* checksum */
+		put_be(copy + 10, 0xffff, 2); /* checksum */
 	}
-	put(copy + ip_size + 6, 0xffff, 2); /* UDP's checksum */
+	put_be(copy + ip_size + 6, 0xffff, 2); /* UDP's checksum */
 	copy[ip_size + UDP_SIZE + 4] = 0xff; /* congestion marks */
 	return crc32_gzip_refl(crc32_gzip_refl(0, masked, LRH_SIZE + size),
 			       ip + size, end - (ip + size));
@@ -259,38 +224,26 @@ u8 *packet_start(u8 *frame, const struct packet *packet, const u8 *mac,
 	bool solicited = packet->message.solicited &&
 			 packet->traits & IS_LAST &&
 			 message_takes_receive(&packet->message);
-	u8 *at = mempcpy(mempcpy(frame, av->dmac, ETH_ALEN), mac, ETH_ALEN);
+	u8 *at = ip_header_write(ethernet_header_write(frame, mac, av), source, av, IPPROTO_UDP, udp_length);
 
-	at = put(at, av_is_ipv6(av) ? ETH_P_IPV6 : ETH_P_IP, 2);
-	at += ip_header_write(at, source, av, udp_length);
-	at = put(at, le16toh(av->udp_port), 2);
-	at = put(at, ROCE_PORT, 2);
-	at = put(at, udp_length, 2);
-	at = put(at, 0, 2); /* the ICRC takes the checksum's place */
+	at = put_be(at, le16toh(av->udp_port), 2);
+	at = put_be(at, ROCE_PORT, 2);
+	at = put_be(at, udp_length, 2);
+	at = put_be(at, 0, 2); /* the ICRC takes the checksum's place */
 
 	*at++ = opcode_of(packet);
 	*at++ = (solicited ? BTH_SOLICITED : 0) | BTH_MIGRATED |
 		FIELD_PREP(BTH_PADDING, padding_of(packet));
-	at = put(at, PKEY_DEFAULT, 2);
-	at = put(at, packet->qpn & TERN_PSN_MASK, 4);
+	at = put_be(at, PKEY_DEFAULT, 2);
+	at = put_be(at, packet->qpn & TERN_PSN_MASK, 4);
 	*at++ = packet->ack_request ? BTH_ACK_REQUEST : 0;
-	at = put(at, packet->psn, 3);
-
-	for (const struct field *f = fields; f < fields + ARRAY_SIZE(fields);
-	     f++) {
-		u64 value = 0;
-
-		if (!(packet->traits & f->traits))
-			continue;
-		memcpy(&value, (const u8 *)packet + f->offset, f->size);
-		at = put(at, value, f->wire_size);
-	}
-	return at;
+	at = put_be(at, packet->psn, 3);
+	return fields_write(fields, packet->traits, packet, at);
 }
 
 size_t packet_finish(u8 *frame, const struct packet *packet, u8 *payload)
 {
-	u8 *end = put(payload + packet->payload_length, 0, padding_of(packet));
+	u8 *end = put_be(payload + packet->payload_length, 0, padding_of(packet));
 	__le32 crc = htole32(icrc(frame, end));
 
 	memcpy(end, &crc, ICRC_SIZE);
@@ -306,51 +259,25 @@ bool frame_is_roce(const u8 *frame, size_t length)
 		return false;
 	if (frame_is_ipv6(frame) && ip[6] == IPPROTO_UDP)
 		ip_size = ip_header_size(true);
-	else if (get(ip - 2, 2) == ETH_P_IP && ip[9] == IPPROTO_UDP &&
-		 !(get(ip + 6, 2) & IPV4_FRAGMENT_OFFSET))
+	else if (get_be(ip - 2, 2) == ETH_P_IP && ip[9] == IPPROTO_UDP &&
+		 !(get_be(ip + 6, 2) & IPV4_FRAGMENT_OFFSET))
 		ip_size = (ip[0] & 0xf) * 4;
 	else
 		return false;
 	return length >= ETH_HLEN + ip_size + UDP_SIZE &&
-	       get(ip + ip_size + 2, 2) == ROCE_PORT;
-}
-
-static void map_ipv4(struct in6_addr *gid, const u8 *address)
-{
-	*gid = (struct in6_addr){ .s6_addr = { [10] = 0xff, 0xff } };
-	memcpy(gid->s6_addr + 12, address, 4);
-}
-
-/* Returns the length of the IP packet, or 0 if its header is wrong. */
-static size_t parse_ip(const u8 *ip, struct packet *packet)
-{
-	packet->ip_header = ip;
-	if (packet->ipv6) {
-		memcpy(&packet->source, ip + 8, sizeof(packet->source));
-		memcpy(&packet->destination, ip + 24,
-		       sizeof(packet->destination));
-		return ip[0] >> 4 == 6 ? ip_header_size(true) + get(ip + 4, 2) :
-					 0;
-	}
-	map_ipv4(&packet->source, ip + 12);
-	map_ipv4(&packet->destination, ip + 16);
-	if (ip[0] != IPV4_NO_OPTIONS || get(ip + 6, 2) & IPV4_MORE_FRAGMENTS ||
-	    ipv4_checksum(ip))
-		return 0;
-	return get(ip + 2, 2);
+	       get_be(ip + ip_size + 2, 2) == ROCE_PORT;
 }
 
 static enum counter parse_transport(const u8 *bth, size_t udp_length,
 				    struct packet *packet)
 {
 	struct message *message = &packet->message;
-	const u8 *at = bth + BTH_SIZE;
 	size_t overhead;
 
 	packet->traits = traits_of(bth[0]);
 	if (!packet->traits)
 		return COUNT_DROP_OPCODE;
-	if ((get(bth + 2, 2) | PKEY_FULL_MEMBER) != PKEY_DEFAULT)
+	if ((get_be(bth + 2, 2) | PKEY_FULL_MEMBER) != PKEY_DEFAULT)
 		return COUNT_DROP_PKEY;
 	overhead = headers_size(packet->traits) +
 		   FIELD_GET(BTH_PADDING, bth[1]) + ICRC_SIZE;
@@ -359,20 +286,10 @@ static enum counter parse_transport(const u8 *bth, size_t udp_length,
 		    (packet->traits & HAS_PAYLOAD ? ROCE_MAX_MTU : 0))
 		return COUNT_DROP_MALFORMED;
 
-	for (const struct field *f = fields; f < fields + ARRAY_SIZE(fields);
-	     f++) {
-		u64 value;
-
-		if (!(packet->traits & f->traits))
-			continue;
-		value = get(at, f->wire_size);
-		memcpy((u8 *)packet + f->offset, &value, f->size);
-		at += f->wire_size;
-	}
-	packet->qpn = get(bth + 5, 3);
+	packet->qpn = get_be(bth + 5, 3);
 	packet->ack_request = bth[8] & BTH_ACK_REQUEST;
-	packet->psn = get(bth + 9, 3);
-	packet->payload = at;
+	packet->psn = get_be(bth + 9, 3);
+	packet->payload = fields_read(fields, packet->traits, packet, bth + BTH_SIZE);
 	packet->payload_length = udp_length - overhead;
 	message->kind = opcodes[bth[0] & OPCODE_OPERATION].kind;
 	message->solicited = bth[1] & BTH_SOLICITED;
@@ -392,22 +309,18 @@ static enum counter parse_transport(const u8 *bth, size_t udp_length,
 
 enum counter packet_parse(const u8 *frame, size_t length, struct packet *packet)
 {
-	const u8 *ip = frame + ETH_HLEN, *udp, *end;
-	size_t ip_size, ip_length;
+	struct ip_packet *ip = &packet->ip;
+	const u8 *end;
 	__le32 crc;
 
-	*packet = (struct packet){ .ipv6 = frame_is_ipv6(frame) };
-	ip_size = ip_header_size(packet->ipv6);
-	ip_length = parse_ip(ip, packet);
-	if (ip_length < ip_size + headers_size(0) + ICRC_SIZE ||
-	    ip_length > length - ETH_HLEN)
+	*packet = (struct packet){};
+	if (!ip_parse(frame, length, ip) ||
+	    ip->payload_length < headers_size(0) + ICRC_SIZE ||
+	    get_be(ip->payload + 4, 2) != ip->payload_length)
 		return COUNT_DROP_MALFORMED;
-	udp = ip + ip_size;
-	if (get(udp + 4, 2) != ip_length - ip_size)
-		return COUNT_DROP_MALFORMED;
-	end = ip + ip_length - ICRC_SIZE;
+	end = ip->payload + ip->payload_length - ICRC_SIZE;
 	memcpy(&crc, end, sizeof(crc));
 	if (le32toh(crc) != icrc(frame, end))
 		return COUNT_DROP_ICRC;
-	return parse_transport(udp + UDP_SIZE, ip_length - ip_size, packet);
+	return parse_transport(ip->payload + UDP_SIZE, ip->payload_length, packet);
 }

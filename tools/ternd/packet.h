@@ -66,9 +66,7 @@ struct packet {
 
 	/* Of a packet that was received */
 	const u8 *payload;
-	const u8 *ip_header;
-	bool ipv6;
-	struct in6_addr source, destination;
+	struct ip_packet ip;
 };
 
 /* The series 0, 1, 2, 3, 4, 6, 8, 12, ... of credits and of RNR times. */

@@ -3,6 +3,7 @@
 
 #include "adapter.h"
 #include "doorbell.h"
+#include "iwarp.h"
 #include "qp.h"
 #include "srq.h"
 #include "transport.h"
@@ -155,6 +156,7 @@ enum tern_cmd_status qp_create_wide(struct adapter *adapter,
 void qp_free(struct qp *qp)
 {
 	polling_forget(qp);
+	iwarp_close(qp);
 	transport_stop(qp);
 	receive_forget(&qp->receive);
 	groups_leave_all(qp);

@@ -19,6 +19,7 @@ enum qp_event {
 	QP_EVENT_ESTABLISHED,
 	QP_EVENT_DRAINED,
 	QP_EVENT_LAST_WQE,
+	QP_EVENT_CLOSED,
 	QP_EVENTS
 };
 
@@ -80,6 +81,7 @@ struct qp {
 	struct direct_state direct;
 	struct wire_requester requester;
 	struct wire_responder responder;
+	struct iwarp *iwarp; /* while it has a TCP stream */
 	struct receive receive;
 };
 
@@ -92,6 +94,8 @@ void qp_free(struct qp *qp);
 void qp_doorbell(struct qp *qp, enum tern_queue_type queue, u16 pi);
 
 void qp_set_state(struct qp *qp, enum tern_roce_state state);
+void qp_connect_iwarp(struct qp *qp, const struct tern_connection *tcp);
+void qp_post_event(struct qp *qp, enum qp_event kind, enum tern_event type);
 /* Raise an asynchronous event, and move to the error state. */
 void qp_fail(struct qp *qp, enum tern_event event);
 /* Raise one of the events that only wide QPs have. */

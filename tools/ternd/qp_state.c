@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* The commands and errors that change a QP's state. */
 #include "adapter.h"
+#include "iwarp.h"
 #include "transport.h"
 
 /* Assumed: the base interface carries none of this. */
@@ -51,7 +52,7 @@ static void start_connection(struct qp *qp)
 				   port_path_mtu(qp->adapter);
 }
 
-static void post_event(struct qp *qp, enum qp_event kind, enum tern_event type)
+void qp_post_event(struct qp *qp, enum qp_event kind, enum tern_event type)
 {
 	eq_post(&qp->adapter->aeq, &qp->events[kind],
 		FIELD_PREP(TERN_AEQE_TYPE, type), qp->qpn);
@@ -66,7 +67,7 @@ void qp_tell(struct qp *qp, enum qp_event event)
 	};
 
 	if (qp->wide)
-		post_event(qp, event, types[event]);
+		qp_post_event(qp, event, types[event]);
 }
 
 void qp_set_state(struct qp *qp, enum tern_roce_state state)
@@ -92,7 +93,7 @@ void qp_set_state(struct qp *qp, enum tern_roce_state state)
 
 void qp_fail(struct qp *qp, enum tern_event event)
 {
-	post_event(qp, QP_EVENT_ERROR, event);
+	qp_post_event(qp, QP_EVENT_ERROR, event);
 	qp_set_state(qp, TERN_ROCE_ERROR);
 }
 
@@ -126,25 +127,32 @@ static enum tern_cmd_status modify_roce(struct qp *qp, u32 state,
 	return TERN_CMD_OK;
 }
 
+void qp_connect_iwarp(struct qp *qp, const struct tern_connection *tcp)
+{
+	qp->tcp = *tcp;
+	qp->policy = base_policy;
+	qp->policy.timeout = IWARP_TIMEOUT;
+	qp_set_state(qp, TERN_ROCE_RTS);
+}
+
 static enum tern_cmd_status
 modify_iwarp(struct qp *qp, u32 state, const struct tern_cmd_modify_iwarp *body)
 {
 	if (state == TERN_IWARP_IDLE && qp->wide) {
+		iwarp_close(qp);
 		qp_set_state(qp, TERN_ROCE_RESET);
 		return TERN_CMD_OK;
 	}
 	if (state < TERN_IWARP_RTS || state > TERN_IWARP_ERROR)
 		return TERN_CMD_INVALID;
 	if (state != TERN_IWARP_RTS) {
+		iwarp_close(qp);
 		qp_set_state(qp, TERN_ROCE_ERROR);
 		return TERN_CMD_OK;
 	}
 	if (qp_can_receive(qp))
 		return TERN_CMD_INVALID;
-	qp->tcp = body->connection;
-	qp->policy = base_policy;
-	qp->policy.timeout = IWARP_TIMEOUT;
-	qp_set_state(qp, TERN_ROCE_RTS);
+	qp_connect_iwarp(qp, &body->connection);
 	return TERN_CMD_OK;
 }
 

@@ -9,6 +9,7 @@
 #include "control.h"
 #include "sockets.h"
 #include "vfio_user.h"
+#include "wire.h"
 
 static size_t pci_message_size(const u8 *bytes)
 {
@@ -69,7 +70,7 @@ static bool net_receive(struct endpoint *endpoint, const u8 *message,
 {
 	size -= sizeof(__be32);
 	if (size <= SWITCH_MAX_FRAME)
-		link_send(container_of(endpoint, struct slot, net)->adapter,
+		wire_pass_from_netdev(container_of(endpoint, struct slot, net)->adapter,
 			  message + sizeof(__be32), size);
 	return true;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include "adapter.h"
 #include "direct.h"
+#include "iwarp.h"
 #include "responder.h"
 #include "retry.h"
 #include "transport.h"
@@ -120,8 +121,12 @@ static void take_turn(struct task *task)
 {
 	struct qp *qp = container_of(task, struct qp, task);
 
-	wire_respond(qp);
-	send_requests(qp);
+	if (qp->iwarp) {
+		iwarp_take_turn(qp);
+	} else {
+		wire_respond(qp);
+		send_requests(qp);
+	}
 	if (qp->lost_completion)
 		qp_fail(qp, TERN_EVENT_QP_FATAL);
 	if (qp->report_drained && qp->state == TERN_ROCE_SQD &&
@@ -165,7 +170,9 @@ static void flush_if_stopped(struct qp *qp)
 void transport_posted(struct qp *qp, enum tern_queue_type queue)
 {
 	flush_if_stopped(qp);
-	if (queue == TERN_QUEUE_RECV)
+	if (queue == TERN_QUEUE_RECV && qp->iwarp)
+		task_queue(qp_sched(qp), &qp->iwarp->receiver);
+	else if (queue == TERN_QUEUE_RECV)
 		direct_wake_waiter(qp);
 	else if (!qp->task.list)
 		/* At once, so that no later command overtakes a short request. */
@@ -190,6 +197,7 @@ void transport_stop(struct qp *qp)
 {
 	direct_abandon(qp);
 	direct_wake_waiter(qp);
+	iwarp_stop(qp);
 	wire_responder_stop(qp);
 	qp->requester = (struct wire_requester){};
 	task_cancel(&qp->task);

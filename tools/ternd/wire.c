@@ -4,6 +4,7 @@
 
 #include "adapter.h"
 #include "responder.h"
+#include "stream.h"
 #include "wire.h"
 
 #define INGRESS_LIMIT (256U << 10)
@@ -79,12 +80,12 @@ bool wire_is_congested(struct qp *qp, const struct tern_av *av)
 
 static void take_datagram(struct qp *qp, struct packet *packet)
 {
-	size_t ip_size = ip_header_size(packet->ipv6);
+	size_t ip_size = ip_header_size(packet->ip.ipv6);
 	struct datagram datagram = { .source_qpn = packet->source_qpn,
-				     .ipv6 = packet->ipv6 };
+				     .ipv6 = packet->ip.ipv6 };
 	struct buffer payload;
 
-	memcpy(datagram.grh + TERN_GRH_SIZE - ip_size, packet->ip_header,
+	memcpy(datagram.grh + TERN_GRH_SIZE - ip_size, packet->ip.header,
 	       ip_size);
 	packet->message.length = packet->payload_length;
 	buffer_wrap(&payload, packet->payload, packet->payload_length);
@@ -101,7 +102,7 @@ static void count_packet(struct adapter *adapter, const struct packet *packet)
 static enum counter dispatch_to_group(struct adapter *adapter,
 				      struct packet *packet)
 {
-	const struct group *group = group_find(adapter, &packet->destination);
+	const struct group *group = group_find(adapter, &packet->ip.destination);
 
 	if (!group || packet->qpn != TERN_MULTICAST_QPN ||
 	    packet_target_type(packet) != TERN_QP_UD)
@@ -126,14 +127,14 @@ static enum counter dispatch(struct adapter *adapter, const u8 *mac,
 	if (is_multicast(mac))
 		return dispatch_to_group(adapter, packet);
 	if (memcmp(mac, adapter->port.mac, ETH_ALEN) != 0 ||
-	    !gid_is_local(adapter, &packet->destination))
+	    !gid_is_local(adapter, &packet->ip.destination))
 		return COUNT_DROP_DESTINATION;
 	if (!qp_is_ready(qp, type))
 		return COUNT_DROP_NO_QP;
 	own = av_source(adapter, &qp->av);
 	if (type != TERN_QP_UD &&
-	    (!own || !IN6_ARE_ADDR_EQUAL(own, &packet->destination) ||
-	     memcmp(qp->av.dgid, &packet->source, sizeof(qp->av.dgid)) != 0))
+	    (!own || !IN6_ARE_ADDR_EQUAL(own, &packet->ip.destination) ||
+	     memcmp(qp->av.dgid, &packet->ip.source, sizeof(qp->av.dgid)) != 0))
 		return COUNT_DROP_SOURCE;
 
 	count_packet(adapter, packet);
@@ -171,6 +172,20 @@ static void receive_frames(struct task *task)
 	task_queue(&adapter->fabric->sched, task);
 }
 
+static bool is_streamed(struct adapter *adapter, const u8 *frame, size_t length,
+			bool from_link)
+{
+	struct tcp *tcp = adapter->fabric->tcp;
+
+	return tcp && tcp->claims(tcp, adapter, frame, length, from_link);
+}
+
+void wire_pass_from_netdev(struct adapter *adapter, const u8 *frame, size_t length)
+{
+	if (!is_streamed(adapter, frame, length, false))
+		link_send(adapter, frame, length);
+}
+
 /* The adapter picks its packets out of the frames for the paired netdev. */
 static void deliver(struct port *port, const u8 *frame, size_t length)
 {
@@ -186,7 +201,7 @@ static void deliver(struct port *port, const u8 *frame, size_t length)
 		taken = frame_queue_add(&adapter->ingress, frame, length, 0);
 		task_queue(&adapter->fabric->sched, &adapter->receiver);
 	} else {
-		taken = !netdev->deliver ||
+		taken = is_streamed(adapter, frame, length, true) || !netdev->deliver ||
 			netdev->deliver(netdev->context, frame, length);
 	}
 	if (!taken)

@@ -173,9 +173,11 @@ def _choose_path(options: argparse.Namespace) -> None:
         raise LabError("the direct path has no frames to drop or record",
                        "leave out --path direct")
     options.path = options.path or ("wire" if needs_wire else "direct")
-    if options.mode == "iwarp" and (options.path == "wire" or options.uplink):
-        raise LabError("iWARP has only the direct path, so no --path wire, "
-                       "--loss, --pcap or --uplink", "use --mode roce")
+    if options.mode == "iwarp" and options.adapter != "extended" and (
+            options.path == "wire" or options.uplink or
+            "siw" in options.drivers):
+        raise LabError(f"in iWARP mode the {options.adapter} adapter has only "
+                       "the direct path", "use --adapter extended")
     if options.mode == "iwarp" and "rxe" in options.drivers:
         raise LabError("rxe speaks only RoCEv2", "use --mode roce")
     if options.mode == "roce" and "siw" in options.drivers:

@@ -379,20 +379,44 @@ int tern_cmd_modify_roce(struct tern_dev *dev, u32 qpn,
 	return tern_cmdq_run(dev, TERN_CMD_MODIFY_QP_POLICY, &cmd, NULL);
 }
 
-/* @connection and @congestion are for RTS alone. */
+/* For any state but RTS */
 int tern_cmd_modify_iwarp(struct tern_dev *dev, u32 qpn,
-			  enum tern_iwarp_state state, u8 congestion,
-			  const struct tern_connection *connection)
+			  enum tern_iwarp_state state)
 {
 	struct tern_cmd cmd;
 
-	tern_cmd_word(&cmd,
-		      FIELD_PREP(TERN_MODIFY_STATE, state) |
-			      FIELD_PREP(TERN_MODIFY_CONGESTION, congestion) |
-			      qpn);
-	if (connection)
-		cmd.modify_iwarp.connection = *connection;
+	tern_cmd_word(&cmd, FIELD_PREP(TERN_MODIFY_STATE, state) | qpn);
 	return tern_cmdq_run(dev, TERN_CMD_MODIFY_QP, &cmd, NULL);
+}
+
+int tern_cmd_connect(struct tern_dev *dev, u32 qpn,
+		     const struct tern_iwarp_params *params)
+{
+	struct tern_cmd cmd = {};
+
+	if (params->standard) {
+		cmd.stream = params->stream;
+		return tern_cmdq_run(dev, TERN_CMD_TAKE_STREAM, &cmd, NULL);
+	}
+	cmd.modify_iwarp.target = cpu_to_le32(
+		FIELD_PREP(TERN_MODIFY_STATE, TERN_IWARP_RTS) |
+		FIELD_PREP(TERN_MODIFY_CONGESTION, params->congestion) | qpn);
+	cmd.modify_iwarp.connection = params->connection;
+	return tern_cmdq_run(dev, TERN_CMD_MODIFY_QP, &cmd, NULL);
+}
+
+/* @peer receives TERN_PEER_* flags. */
+int tern_cmd_find_peer(struct tern_dev *dev, const u8 *mac, u32 *peer)
+{
+	struct tern_cmd cmd = {};
+	u64 result[2];
+	int err;
+
+	memcpy(cmd.bytes, mac, ETH_ALEN);
+	err = tern_cmdq_run(dev, TERN_CMD_FIND_PEER, &cmd, result);
+	if (!err)
+		*peer = lower_32_bits(result[0]);
+	return err;
 }
 
 int tern_cmd_query_qp(struct tern_dev *dev, u32 qpn,

@@ -53,6 +53,15 @@ struct tern_roce_params {
 	struct tern_policy policy; /* all of it, whatever the mask */
 };
 
+struct tern_iwarp_params {
+	bool standard;
+	u8 congestion;
+	union {
+		struct tern_connection connection; /* the adapter's own dialect */
+		struct tern_cmd_stream stream;
+	};
+};
+
 struct tern_mr_params {
 	u32 key;
 	u32 pd;
@@ -94,8 +103,10 @@ int tern_cmd_modify_roce(struct tern_dev *dev, u32 qpn,
 			 enum tern_roce_state state,
 			 const struct tern_roce_params *params);
 int tern_cmd_modify_iwarp(struct tern_dev *dev, u32 qpn,
-			  enum tern_iwarp_state state, u8 congestion,
-			  const struct tern_connection *connection);
+			  enum tern_iwarp_state state);
+int tern_cmd_connect(struct tern_dev *dev, u32 qpn,
+		     const struct tern_iwarp_params *params);
+int tern_cmd_find_peer(struct tern_dev *dev, const u8 *mac, u32 *peer);
 int tern_cmd_query_qp(struct tern_dev *dev, u32 qpn,
 		      enum tern_roce_state *state, bool *draining);
 void tern_cmd_reflush(struct tern_dev *dev, u32 qpn, u16 sq_pi, u16 rq_pi);

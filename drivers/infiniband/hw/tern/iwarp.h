@@ -3,7 +3,7 @@
 #ifndef TERN_IWARP_H
 #define TERN_IWARP_H
 
-#include <linux/in.h>
+#include <linux/in6.h>
 
 #include "mpa.h"
 #include "tern.h"
@@ -33,6 +33,12 @@ struct tern_socket {
 	unsigned long deadline;
 };
 
+/* IPv4 addresses are mapped to IPv6. */
+struct tern_addresses {
+	struct in6_addr local, remote;
+	__be16 local_port, remote_port;
+};
+
 enum tern_conn_state {
 	TERN_CONN_NEW,
 	TERN_CONN_CONNECTING, /* active: TCP's handshake */
@@ -47,6 +53,16 @@ enum tern_conn_state {
 int tern_iwarp_init(struct tern_dev *dev);
 void tern_iwarp_cleanup(struct tern_dev *dev);
 void tern_iwarp_qp_stopped(struct tern_qp *qp);
+void tern_iwarp_hang_up(struct work_struct *work);
+
+/* iwarp_handover.c */
+const u8 *tern_usable_revisions(struct tern_socket *socket, struct tern_av *av);
+int tern_hand_over_own(struct tern_socket *socket, struct tern_qp *qp,
+		       const struct tern_mpa_frame *theirs, size_t unsent);
+int tern_hand_over_stream(struct tern_socket *socket, struct tern_qp *qp,
+			  const struct tern_av *av,
+			  const struct tern_mpa_terms *terms,
+			  const struct tern_mpa_frame *reply);
 
 /* iwarp_socket.c: no function waits for the network. */
 void tern_socket_work(struct work_struct *work);
@@ -54,12 +70,12 @@ void tern_socket_init(struct tern_socket *socket, struct tern_iwarp *iwarp,
 		      void (*advance)(struct tern_socket *socket));
 void tern_socket_close(struct tern_socket *socket);
 int tern_socket_listen(struct tern_socket *socket,
-		       const struct sockaddr_in *local);
+		       const struct sockaddr_storage *local, bool ipv6_only);
 int tern_socket_accept(struct tern_socket *socket,
 		       struct tern_socket *listener);
 int tern_socket_connect(struct tern_socket *socket,
-			const struct sockaddr_in *local,
-			const struct sockaddr_in *remote, u8 tos);
+			const struct sockaddr_storage *local,
+			const struct sockaddr_storage *remote, u8 tos);
 void tern_socket_poke(struct tern_socket *socket);
 void tern_socket_set_timeout(struct tern_socket *socket, unsigned long timeout);
 bool tern_socket_timed_out(const struct tern_socket *socket);
@@ -69,7 +85,6 @@ int tern_socket_send(struct tern_socket *socket, enum tern_mpa_kind kind,
 int tern_socket_receive(struct tern_socket *socket,
 			struct tern_mpa_input *input, enum tern_mpa_kind kind,
 			struct tern_mpa_frame *frame);
-void tern_socket_describe(struct tern_socket *socket,
-			  struct tern_connection *tcp);
+void tern_socket_addresses(struct tern_socket *socket, struct tern_addresses *addresses);
 
 #endif

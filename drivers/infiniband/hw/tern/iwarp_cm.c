@@ -5,10 +5,15 @@
  *   NEW > CONNECTING > AWAIT_REPLY > ESTABLISHED > CLOSED          (active)
  *   NEW > AWAIT_REQUEST > AWAIT_DECISION > ESTABLISHED > CLOSED    (passive)
  *
+ * A peer that hangs up on a request may speak another revision of MPA. While
+ * there is one to try, AWAIT_REPLY then goes back to CONNECTING.
+ *
  * Any state can end in CLOSED, through tern_conn_close() alone. From
  * CONNECTING on, an active connection owes one CONNECT_REPLY. An established
  * one owes one CLOSE.
  */
+#include <net/ipv6.h>
+#include <rdma/ib_addr.h>
 #include <rdma/iw_cm.h>
 
 #include "iwarp.h"
@@ -43,9 +48,13 @@ struct tern_conn {
 
 	struct tern_mpa_input input;
 	struct tern_mpa_frame received;
-	/* The request's, until TCP has connected */
-	u8 private_length;
+	struct tern_av av;
+	bool streaming; /* the adapter has taken TCP over */
+
+	/* The active side */
+	struct tern_mpa_frame request;
 	u8 private_data[U8_MAX];
+	const u8 *revisions; /* this attempt's, and those that are left */
 };
 
 /* A step returns 0 if it changed the state, -EAGAIN, or why to close. */
@@ -95,14 +104,16 @@ static void tern_conn_enter(struct tern_conn *conn, enum tern_conn_state state,
 	tern_socket_set_timeout(&conn->socket, tern_conn_states[state].timeout);
 }
 
-static void tern_set_address(struct sockaddr_storage *storage, __be32 addr,
-			     __be16 port)
+static void tern_set_address(struct tern_conn *conn,
+			     struct sockaddr_storage *storage,
+			     const struct in6_addr *addr, __be16 port)
 {
-	*(struct sockaddr_in *)storage = (struct sockaddr_in){
-		.sin_family = AF_INET,
-		.sin_port = port,
-		.sin_addr.s_addr = addr,
-	};
+	struct sockaddr_in6 *ipv6 = (struct sockaddr_in6 *)storage;
+
+	rdma_gid2ip((struct sockaddr *)storage, (const union ib_gid *)addr);
+	ipv6->sin6_port = port;
+	if (ipv6_addr_type(addr) & IPV6_ADDR_LINKLOCAL && storage->ss_family == AF_INET6)
+		ipv6->sin6_scope_id = tern_conn_dev(conn)->netdev->ifindex;
 }
 
 /* Only an event with private data, or a request, can fail. */
@@ -114,15 +125,16 @@ static int tern_report(struct tern_conn *conn, struct iw_cm_id *cm_id,
 		.event = type,
 		.status = status,
 		.provider_data = xa_mk_value(conn->id),
-		/* Read limits are not exchanged. */
-		.ird = TERN_MAX_READS,
-		.ord = TERN_MAX_READS,
+		.ird = min_t(u16, conn->received.ird, TERN_MAX_READS),
+		.ord = min_t(u16, conn->received.ord, TERN_MAX_READS),
 	};
-	struct tern_connection tcp;
+	struct tern_addresses ends;
 
-	tern_socket_describe(&conn->socket, &tcp);
-	tern_set_address(&event.local_addr, tcp.local_addr, tcp.local_port);
-	tern_set_address(&event.remote_addr, tcp.remote_addr, tcp.remote_port);
+	if (!status) {
+		tern_socket_addresses(&conn->socket, &ends);
+		tern_set_address(conn, &event.local_addr, &ends.local, ends.local_port);
+		tern_set_address(conn, &event.remote_addr, &ends.remote, ends.remote_port);
+	}
 	if (frame && frame->private_length) {
 		event.private_data = (void *)frame->private_data;
 		event.private_data_len = frame->private_length;
@@ -224,54 +236,83 @@ static struct tern_conn *tern_conn_alloc(struct tern_iwarp *iwarp)
 	return conn;
 }
 
-static u8 tern_conn_congestion(const struct tern_conn *conn)
+/* On the passive side @ours is the reply, and this sees that it is sent. */
+static int tern_hand_over(struct tern_conn *conn, struct tern_qp *qp,
+			  const struct tern_mpa_frame *ours)
 {
-	return tern_mpa_agree_congestion(tern_conn_dev(conn)->caps.congestion,
-					 &conn->received);
+	bool passive = ours != &conn->request;
+	struct tern_mpa_terms terms;
+	int err;
+
+	if (ours->revision != TERN_MPA_OWN) {
+		conn->streaming = true;
+		return tern_mpa_settle(ours, &conn->received, &terms) ?:
+			       tern_hand_over_stream(&conn->socket, qp, &conn->av,
+						     &terms, passive ? ours : NULL);
+	}
+	/* The QP must be ready before the peer learns that it may send. */
+	err = tern_hand_over_own(&conn->socket, qp, &conn->received,
+				 passive ? tern_mpa_size(ours) : 0);
+	if (err || !passive)
+		return err;
+	err = tern_socket_send(&conn->socket, TERN_MPA_REPLY, ours);
+	if (err)
+		tern_qp_stop(qp, IB_QPS_ERR);
+	return err;
 }
 
-/* @unsent bytes are still to be written by the host. */
-static int tern_hand_over(struct tern_conn *conn, struct tern_qp *qp,
-			  size_t unsent)
+static int tern_dial(struct tern_conn *conn, const struct iw_cm_id *cm_id)
 {
-	struct tern_connection tcp;
-
-	tern_socket_describe(&conn->socket, &tcp);
-	tcp.peer_cookie = cpu_to_le32(conn->received.cookie);
-	le32_add_cpu(&tcp.send_seq, unsent);
-	return tern_qp_connect(qp, &tcp, tern_conn_congestion(conn));
+	return tern_socket_connect(&conn->socket, &cm_id->m_local_addr,
+				   &cm_id->m_remote_addr,
+				   cm_id->tos_set ? cm_id->tos : 0);
 }
 
 static int tern_send_request(struct tern_conn *conn)
 {
-	const struct tern_mpa_frame request = {
-		.cookie = conn->qp->cookie,
-		.congestion = tern_conn_dev(conn)->caps.congestion,
-		.private_length = conn->private_length,
-		.private_data = conn->private_data,
-	};
 	int err = tern_socket_status(&conn->socket);
 
-	if (!err)
-		err = tern_socket_send(&conn->socket, TERN_MPA_REQUEST,
-				       &request);
+	if (err)
+		return err;
+	conn->revisions = conn->revisions ?: tern_usable_revisions(&conn->socket, &conn->av);
+	if (IS_ERR(conn->revisions))
+		return PTR_ERR(conn->revisions);
+	tern_mpa_propose(&conn->request, *conn->revisions);
+	err = tern_socket_send(&conn->socket, TERN_MPA_REQUEST, &conn->request);
 	if (!err)
 		tern_conn_enter(conn, TERN_CONN_AWAIT_REPLY, 0);
 	return err;
 }
 
+static int tern_try_next_revision(struct tern_conn *conn)
+{
+	int err = tern_dial(conn, conn->cm_id);
+
+	/* The caller would take this for "wait". */
+	if (err)
+		return err == -EAGAIN ? -EADDRNOTAVAIL : err;
+	conn->revisions++;
+	tern_conn_enter(conn, TERN_CONN_CONNECTING, -ECONNRESET);
+	return 0;
+}
+
 static int tern_take_reply(struct tern_conn *conn)
 {
+	const struct tern_mpa_frame *reply = &conn->received;
 	int err = tern_socket_receive(&conn->socket, &conn->input,
 				      TERN_MPA_REPLY, &conn->received);
 
+	if (err == -ECONNRESET && !conn->input.received && conn->revisions[1])
+		return tern_try_next_revision(conn);
 	if (err)
 		return err;
-	if (conn->received.reject)
+	if (reply->reject)
 		return -ECONNREFUSED;
-	if (conn->received.unsupported)
+	if (reply->unsupported ||
+	    (reply->revision == TERN_MPA_OWN) != (conn->request.revision == TERN_MPA_OWN) ||
+	    (reply->enhanced && reply->ord > TERN_MAX_READS))
 		return -EPROTO;
-	err = tern_hand_over(conn, conn->qp, 0);
+	err = tern_hand_over(conn, conn->qp, &conn->request);
 	if (err)
 		return err;
 	err = tern_report(conn, conn->cm_id, IW_CM_EVENT_CONNECT_REPLY, 0,
@@ -289,11 +330,15 @@ static int tern_take_reply(struct tern_conn *conn)
 static int tern_send_reject(struct tern_conn *conn, const void *private_data,
 			    u8 private_length)
 {
-	struct tern_mpa_frame reply = conn->received;
+	struct tern_mpa_frame reply = {
+		.reject = true,
+		.cookie = conn->received.cookie,
+		.congestion = conn->received.congestion,
+		.private_length = private_length,
+		.private_data = private_data,
+	};
 
-	reply.reject = true;
-	reply.private_data = private_data;
-	reply.private_length = private_length;
+	tern_mpa_answer(&reply, &conn->received);
 	return tern_socket_send(&conn->socket, TERN_MPA_REPLY, &reply) ?:
 		       -ECONNREFUSED;
 }
@@ -303,9 +348,16 @@ static int tern_take_request(struct tern_conn *conn)
 	struct tern_listener *listener = conn->listener;
 	int err = tern_socket_receive(&conn->socket, &conn->input,
 				      TERN_MPA_REQUEST, &conn->received);
+	const u8 *revisions;
 
 	if (err)
 		return err;
+	revisions = tern_usable_revisions(&conn->socket, &conn->av);
+	if (IS_ERR(revisions))
+		return PTR_ERR(revisions);
+	/* Unlike a reject, hanging up lets the peer try another. */
+	if (!strchr((const char *)revisions, conn->received.revision))
+		return -EPROTO;
 	if (conn->received.unsupported ||
 	    listener->nr_offered >= listener->backlog ||
 	    tern_report(conn, listener->cm_id, IW_CM_EVENT_CONNECT_REQUEST, 0,
@@ -327,9 +379,11 @@ static int tern_watch_offer(struct tern_conn *conn)
 					   TERN_MPA_REQUEST, &conn->received);
 }
 
-/* The stream is the adapter's now. Only its end concerns the host. */
+/* Only the end concerns the host now. Of a stream, the adapter reports that. */
 static int tern_watch_peer(struct tern_conn *conn)
 {
+	if (conn->streaming)
+		return -EAGAIN;
 	return tern_socket_status(&conn->socket) ?: -EAGAIN;
 }
 
@@ -343,6 +397,22 @@ void tern_iwarp_qp_stopped(struct tern_qp *qp)
 	guard(mutex)(&iwarp->lock);
 	if (qp->conn && READ_ONCE(qp->stopped))
 		tern_conn_close(qp->conn, 0);
+}
+
+void tern_iwarp_hang_up(struct work_struct *work)
+{
+	struct tern_qp *qp = container_of(work, struct tern_qp, hang_up);
+
+	guard(mutex)(&qp->dev->iwarp->lock);
+	if (qp->conn && qp->conn->streaming && READ_ONCE(qp->stopped))
+		tern_conn_close(qp->conn, -ECONNRESET);
+}
+
+/* The base adapter has no room for an IPv6 address. */
+static bool tern_has_family(struct iw_cm_id *cm_id, sa_family_t family)
+{
+	return family == AF_INET ||
+	       (family == AF_INET6 && tern_is_wide(to_tern_dev(cm_id->device)));
 }
 
 static struct tern_iwarp *to_tern_iwarp(struct iw_cm_id *cm_id)
@@ -368,23 +438,34 @@ static struct tern_qp *tern_get_idle_qp(struct tern_iwarp *iwarp,
 	return qp;
 }
 
+static struct tern_mpa_frame tern_own_frame(const struct tern_qp *qp,
+					    const struct iw_cm_conn_param *param)
+{
+	return (struct tern_mpa_frame){
+		.cookie = qp->cookie,
+		.congestion = qp->dev->caps.congestion,
+		.ird = param->ird,
+		.ord = param->ord,
+		.private_length = param->private_data_len,
+		.private_data = param->private_data,
+	};
+}
+
 static int tern_start_connecting(struct tern_conn *conn, struct iw_cm_id *cm_id,
 				 struct tern_qp *qp,
 				 const struct iw_cm_conn_param *param)
 {
-	int err = tern_socket_connect(
-		&conn->socket, (struct sockaddr_in *)&cm_id->m_local_addr,
-		(struct sockaddr_in *)&cm_id->m_remote_addr,
-		cm_id->tos_set ? cm_id->tos : 0);
+	int err = tern_dial(conn, cm_id);
 
 	if (err) {
 		tern_conn_close(conn, -ECONNABORTED);
 		return err;
 	}
-	conn->private_length = param->private_data_len;
-	if (conn->private_length)
+	conn->request = tern_own_frame(qp, param);
+	conn->request.private_data = conn->private_data;
+	if (param->private_data_len)
 		memcpy(conn->private_data, param->private_data,
-		       conn->private_length);
+		       param->private_data_len);
 	tern_conn_attach(conn, cm_id, qp);
 	tern_conn_enter(conn, TERN_CONN_CONNECTING, 0);
 	return 0;
@@ -398,7 +479,7 @@ static int tern_iw_connect(struct iw_cm_id *cm_id,
 	struct tern_qp *qp;
 	int err;
 
-	if (cm_id->m_remote_addr.ss_family != AF_INET)
+	if (!tern_has_family(cm_id, cm_id->m_remote_addr.ss_family))
 		return -EAFNOSUPPORT;
 	guard(mutex)(&iwarp->lock);
 	qp = tern_get_idle_qp(iwarp, param);
@@ -421,25 +502,14 @@ static struct tern_conn *tern_find_offer(struct iw_cm_id *cm_id)
 	return conn && conn->state == TERN_CONN_AWAIT_DECISION ? conn : NULL;
 }
 
-/* The QP must be ready before the peer learns that it may send. */
 static int tern_send_accept(struct tern_conn *conn, struct tern_qp *qp,
 			    const struct iw_cm_conn_param *param)
 {
-	const struct tern_mpa_frame reply = {
-		.reserved = conn->received.reserved,
-		.cookie = qp->cookie,
-		.congestion = tern_conn_congestion(conn),
-		.private_length = param->private_data_len,
-		.private_data = param->private_data,
-	};
-	int err = tern_hand_over(conn, qp, tern_mpa_size(&reply));
+	struct tern_mpa_frame reply = tern_own_frame(qp, param);
 
-	if (err)
-		return err;
-	err = tern_socket_send(&conn->socket, TERN_MPA_REPLY, &reply);
-	if (err)
-		tern_qp_stop(qp, IB_QPS_ERR);
-	return err;
+	reply.congestion = tern_mpa_agree_congestion(reply.congestion, &conn->received);
+	tern_mpa_answer(&reply, &conn->received);
+	return tern_hand_over(conn, qp, &reply);
 }
 
 /* After a failure iw_cm will not reject, so the connection ends here. */
@@ -519,7 +589,7 @@ static int tern_iw_create_listen(struct iw_cm_id *cm_id, int backlog)
 	struct tern_listener *listener;
 	int err;
 
-	if (cm_id->m_local_addr.ss_family != AF_INET)
+	if (!tern_has_family(cm_id, cm_id->m_local_addr.ss_family))
 		return -EAFNOSUPPORT;
 	listener = kzalloc_obj(*listener);
 	if (!listener)
@@ -532,7 +602,7 @@ static int tern_iw_create_listen(struct iw_cm_id *cm_id, int backlog)
 
 	guard(mutex)(&iwarp->lock);
 	err = tern_socket_listen(&listener->socket,
-				 (struct sockaddr_in *)&cm_id->m_local_addr);
+				 &cm_id->m_local_addr, cm_id->afonly);
 	if (err) {
 		tern_socket_close(&listener->socket);
 		kfree(listener);

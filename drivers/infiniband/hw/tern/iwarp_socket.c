@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* The TCP sockets of the connection manager, and the work that serves them. */
+#include <linux/inet.h>
 #include <linux/tcp.h>
 #include <net/ip.h>
+#include <net/ipv6.h>
 #include <net/sock.h>
 #include <net/tcp_states.h>
+#include <rdma/ib_addr.h>
 
 #include "iwarp.h"
 
@@ -72,6 +75,15 @@ void tern_socket_init(struct tern_socket *socket, struct tern_iwarp *iwarp,
 	timer_setup(&socket->timer, tern_socket_expired, 0);
 }
 
+static void tern_socket_release(struct tern_socket *socket)
+{
+	if (!socket->sock)
+		return;
+	remove_wait_queue(&socket->sock->wq.wait, &socket->wait);
+	sock_release(socket->sock);
+	socket->sock = NULL;
+}
+
 /* Unlike replaced callbacks, a waiter is not inherited by accepted sockets. */
 static void tern_socket_adopt(struct tern_socket *socket, struct socket *sock)
 {
@@ -84,30 +96,49 @@ static void tern_socket_adopt(struct tern_socket *socket, struct socket *sock)
 void tern_socket_close(struct tern_socket *socket)
 {
 	lockdep_assert_held(&socket->iwarp->lock);
-	if (socket->sock) {
-		remove_wait_queue(&socket->sock->wq.wait, &socket->wait);
-		sock_release(socket->sock);
-	}
+	tern_socket_release(socket);
 	timer_shutdown_sync(&socket->timer);
 	scoped_guard(spinlock_irqsave, &socket->iwarp->ready_lock)
 		list_del(&socket->ready);
 }
 
-static struct socket *tern_bound_socket(struct sockaddr_in local, int ifindex)
+/* In the netdev's namespace, which then lives as long as the socket. */
+static int tern_create_socket(struct net_device *netdev, int family,
+			      struct socket **sock)
 {
+	struct net *net;
+	int err;
+
+	scoped_guard(rcu)
+		net = maybe_get_net(dev_net_rcu(netdev));
+	if (!net)
+		return -ENETDOWN;
+	err = sock_create_kern(net, family, SOCK_STREAM, IPPROTO_TCP, sock);
+	if (!err)
+		sk_net_refcnt_upgrade((*sock)->sk);
+	put_net(net);
+	return err;
+}
+
+/* rdma_cm puts a wildcard listener on every adapter, so each keeps to its netdev. */
+static struct socket *tern_bound_socket(struct tern_socket *socket,
+					struct sockaddr_storage local, bool ipv6_only)
+{
+	struct net_device *netdev = socket->iwarp->dev->netdev;
 	struct socket *sock;
 	int err;
 
-	err = sock_create_kern(&init_net, AF_INET, SOCK_STREAM, IPPROTO_TCP,
-			       &sock);
+	err = tern_create_socket(netdev, local.ss_family, &sock);
 	if (err)
 		return ERR_PTR(err);
 	sock_set_reuseaddr(sock->sk);
-	if (ifindex)
-		err = sock_bindtoindex(sock->sk, ifindex, true);
+	if (local.ss_family == AF_INET6 && ipv6_only)
+		err = ip6_sock_set_v6only(sock->sk);
+	if (!err && inet_addr_is_any(&local))
+		err = sock_bindtoindex(sock->sk, netdev->ifindex, true);
 	if (!err)
 		err = kernel_bind(sock, (struct sockaddr_unsized *)&local,
-				  sizeof(local));
+				  rdma_addr_size_kss(&local));
 	if (err) {
 		sock_release(sock);
 		return ERR_PTR(err);
@@ -116,13 +147,9 @@ static struct socket *tern_bound_socket(struct sockaddr_in local, int ifindex)
 }
 
 int tern_socket_listen(struct tern_socket *socket,
-		       const struct sockaddr_in *local)
+		       const struct sockaddr_storage *local, bool ipv6_only)
 {
-	/* rdma_cm puts a wildcard listener on every adapter. */
-	int ifindex = local->sin_addr.s_addr ?
-			      0 :
-			      socket->iwarp->dev->netdev->ifindex;
-	struct socket *sock = tern_bound_socket(*local, ifindex);
+	struct socket *sock = tern_bound_socket(socket, *local, ipv6_only);
 	int err;
 
 	if (IS_ERR(sock))
@@ -147,17 +174,17 @@ int tern_socket_accept(struct tern_socket *socket, struct tern_socket *listener)
 }
 
 static int tern_connect_from(struct tern_socket *socket,
-			     struct sockaddr_in local,
-			     struct sockaddr_in remote, u8 tos)
+			     struct sockaddr_storage local,
+			     struct sockaddr_storage remote, u8 tos)
 {
-	struct socket *sock = tern_bound_socket(local, 0);
+	struct socket *sock = tern_bound_socket(socket, local, false);
 	int err;
 
 	if (IS_ERR(sock))
 		return PTR_ERR(sock);
 	ip_sock_set_tos(sock->sk, tos);
 	err = kernel_connect(sock, (struct sockaddr_unsized *)&remote,
-			     sizeof(remote), O_NONBLOCK);
+			     rdma_addr_size_kss(&remote), O_NONBLOCK);
 	if (err && err != -EINPROGRESS) {
 		sock_release(sock);
 		return err;
@@ -166,17 +193,21 @@ static int tern_connect_from(struct tern_socket *socket,
 	return 0;
 }
 
+/* This ends any earlier connection of @socket. */
 int tern_socket_connect(struct tern_socket *socket,
-			const struct sockaddr_in *local,
-			const struct sockaddr_in *remote, u8 tos)
+			const struct sockaddr_storage *local,
+			const struct sockaddr_storage *remote, u8 tos)
 {
-	struct sockaddr_in any_port = *local;
-	int err = tern_connect_from(socket, *local, *remote, tos);
+	struct sockaddr_storage any_port = *local;
+	int err;
 
+	tern_socket_release(socket);
+	err = tern_connect_from(socket, *local, *remote, tos);
 	if (err != -EADDRINUSE && err != -EADDRNOTAVAIL)
 		return err;
 	/* rdma_cm chose the port without asking TCP, which may be using it. */
-	any_port.sin_port = 0;
+	static_assert(offsetof(struct sockaddr_in, sin_port) == offsetof(struct sockaddr_in6, sin6_port));
+	((struct sockaddr_in *)&any_port)->sin_port = 0;
 	return tern_connect_from(socket, any_port, *remote, tos);
 }
 
@@ -234,10 +265,9 @@ int tern_socket_receive(struct tern_socket *socket,
 {
 	int err = -EAGAIN;
 
-	/* The parser fails before the room runs out. */
 	while (err == -EAGAIN) {
 		struct kvec room = { (void *)input + input->received,
-				     TERN_MPA_INPUT_ROOM - input->received };
+				     tern_mpa_room(input, kind) };
 		struct msghdr msg = {};
 		int got = kernel_recvmsg(socket->sock, &msg, &room, 1,
 					 room.iov_len, MSG_DONTWAIT);
@@ -252,16 +282,20 @@ int tern_socket_receive(struct tern_socket *socket,
 	return err;
 }
 
-/* Fill in all but the cookie: the stream as far as the host has used it. */
-void tern_socket_describe(struct tern_socket *socket,
-			  struct tern_connection *tcp)
+/* Unlike the socket's names, these outlast its connection. */
+void tern_socket_addresses(struct tern_socket *socket,
+			   struct tern_addresses *addresses)
 {
 	struct sock *sk = socket->sock->sk;
 
-	tcp->local_addr = inet_sk(sk)->inet_saddr;
-	tcp->local_port = inet_sk(sk)->inet_sport;
-	tcp->remote_addr = inet_sk(sk)->inet_daddr;
-	tcp->remote_port = inet_sk(sk)->inet_dport;
-	tcp->send_seq = cpu_to_le32(READ_ONCE(tcp_sk(sk)->write_seq));
-	tcp->recv_seq = cpu_to_le32(READ_ONCE(tcp_sk(sk)->copied_seq));
+	addresses->local_port = inet_sk(sk)->inet_sport;
+	addresses->remote_port = inet_sk(sk)->inet_dport;
+	ipv6_addr_set_v4mapped(inet_sk(sk)->inet_saddr, &addresses->local);
+	ipv6_addr_set_v4mapped(inet_sk(sk)->inet_daddr, &addresses->remote);
+#if IS_ENABLED(CONFIG_IPV6)
+	if (sk->sk_family == AF_INET6) {
+		addresses->local = sk->sk_v6_rcv_saddr;
+		addresses->remote = sk->sk_v6_daddr;
+	}
+#endif
 }

@@ -1,26 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <linux/bitops.h>
 #include <linux/errno.h>
 #include <linux/limits.h>
 #include <linux/minmax.h>
 #include <linux/string.h>
-
-#include <tern/cmd.h>
 
 #include "mpa.h"
 
 #define TERN_MPA_MARKERS BIT(15)
 #define TERN_MPA_CRC BIT(14)
 #define TERN_MPA_REJECT BIT(13)
+#define TERN_MPA_ENHANCED BIT(12)
 #define TERN_MPA_RESERVED GENMASK(12, 8)
 #define TERN_MPA_REVISION GENMASK(7, 0)
 #define TERN_MPA_CONGESTION GENMASK(3, 0)
 
-/* The adapter's own revision, which adds the cookie and congestion control. */
-#define TERN_MPA_OUR_REVISION 129
+/* Beside the IRD, and beside the ORD */
+#define TERN_MPA_PEER_TO_PEER BIT(15)
+#define TERN_MPA_RTR_SEND BIT(14)
+#define TERN_MPA_RTR_WRITE BIT(15)
+#define TERN_MPA_RTR_READ BIT(14)
+/* All ones leave the limit to the programs. */
+#define TERN_MPA_READS GENMASK(13, 0)
 
-#define TERN_MPA_HEADER_SIZE offsetof(struct tern_mpa_bytes, private_data)
+#define TERN_MPA_ALL_RTRS GENMASK(TERN_RTR_SEND, TERN_RTR_WRITE)
+#define TERN_MPA_OWN_MAX_PRIVATE 256
 
-static_assert(TERN_MPA_HEADER_SIZE == 28);
+#define TERN_MPA_HEADER_SIZE offsetof(struct tern_mpa_bytes, body)
+#define TERN_MPA_OWN_SIZE sizeof_field(struct tern_mpa_bytes, own)
+#define TERN_MPA_ENHANCED_SIZE sizeof_field(struct tern_mpa_bytes, enhanced)
+
+static_assert(TERN_MPA_HEADER_SIZE == 20);
 static_assert(offsetof(struct tern_mpa_input, excess) ==
 	      sizeof(struct tern_mpa_bytes));
 
@@ -29,9 +39,36 @@ static const char *const tern_mpa_keys[] = {
 	[TERN_MPA_REPLY] = "MPA ID Rep Frame",
 };
 
+static size_t tern_mpa_private_offset(const struct tern_mpa_frame *frame)
+{
+	if (frame->revision == TERN_MPA_OWN)
+		return TERN_MPA_OWN_SIZE;
+	return frame->enhanced ? TERN_MPA_ENHANCED_SIZE : 0;
+}
+
+/* The part of the body that the length field leaves out */
+static size_t tern_mpa_uncounted(u8 revision)
+{
+	return revision == TERN_MPA_OWN ? TERN_MPA_OWN_SIZE : 0;
+}
+
 size_t tern_mpa_size(const struct tern_mpa_frame *frame)
 {
-	return TERN_MPA_HEADER_SIZE + frame->private_length;
+	return TERN_MPA_HEADER_SIZE + tern_mpa_private_offset(frame) +
+	       frame->private_length;
+}
+
+static void tern_mpa_encode_limits(struct tern_mpa_bytes *bytes,
+				   const struct tern_mpa_frame *frame)
+{
+	bytes->enhanced.ird = cpu_to_be16(
+		(frame->peer_to_peer ? TERN_MPA_PEER_TO_PEER : 0) |
+		(frame->rtrs & BIT(TERN_RTR_SEND) ? TERN_MPA_RTR_SEND : 0) |
+		frame->ird);
+	bytes->enhanced.ord = cpu_to_be16(
+		(frame->rtrs & BIT(TERN_RTR_WRITE) ? TERN_MPA_RTR_WRITE : 0) |
+		(frame->rtrs & BIT(TERN_RTR_READ) ? TERN_MPA_RTR_READ : 0) |
+		frame->ord);
 }
 
 void tern_mpa_encode(struct tern_mpa_bytes *bytes, enum tern_mpa_kind kind,
@@ -39,15 +76,102 @@ void tern_mpa_encode(struct tern_mpa_bytes *bytes, enum tern_mpa_kind kind,
 {
 	memcpy(bytes->key, tern_mpa_keys[kind], sizeof(bytes->key));
 	bytes->flags =
-		cpu_to_be16((frame->reject ? TERN_MPA_REJECT : 0) |
+		cpu_to_be16((frame->crc ? TERN_MPA_CRC : 0) |
+			    (frame->reject ? TERN_MPA_REJECT : 0) |
+			    (frame->enhanced ? TERN_MPA_ENHANCED : 0) |
 			    FIELD_PREP(TERN_MPA_RESERVED, frame->reserved) |
-			    TERN_MPA_OUR_REVISION);
-	bytes->private_length = cpu_to_be16(frame->private_length);
-	bytes->cookie = cpu_to_be32(frame->cookie);
-	bytes->congestion = cpu_to_be32(frame->congestion);
+			    frame->revision);
+	bytes->length = cpu_to_be16(tern_mpa_size(frame) - TERN_MPA_HEADER_SIZE -
+				    tern_mpa_uncounted(frame->revision));
+	if (frame->revision == TERN_MPA_OWN) {
+		bytes->own.cookie = cpu_to_be32(frame->cookie);
+		bytes->own.congestion = cpu_to_be32(frame->congestion);
+	} else if (frame->enhanced) {
+		tern_mpa_encode_limits(bytes, frame);
+	}
 	if (frame->private_length)
-		memcpy(bytes->private_data, frame->private_data,
-		       frame->private_length);
+		memcpy(bytes->body + tern_mpa_private_offset(frame),
+		       frame->private_data, frame->private_length);
+}
+
+static u8 tern_mpa_revision(const struct tern_mpa_bytes *bytes)
+{
+	return FIELD_GET(TERN_MPA_REVISION, be16_to_cpu(bytes->flags));
+}
+
+static size_t tern_mpa_claimed_size(const struct tern_mpa_bytes *bytes)
+{
+	return TERN_MPA_HEADER_SIZE + be16_to_cpu(bytes->length) +
+	       tern_mpa_uncounted(tern_mpa_revision(bytes));
+}
+
+/*
+ * How many bytes to read next, unless tern_mpa_parse() has failed. Only a
+ * standard reply may be followed by more, and that belongs to the adapter.
+ */
+size_t tern_mpa_room(const struct tern_mpa_input *input, enum tern_mpa_kind kind)
+{
+	const struct tern_mpa_bytes *bytes = &input->bytes;
+
+	if (input->received < TERN_MPA_HEADER_SIZE)
+		return TERN_MPA_HEADER_SIZE - input->received;
+	return tern_mpa_claimed_size(bytes) - input->received +
+	       (kind == TERN_MPA_REQUEST || tern_mpa_revision(bytes) == TERN_MPA_OWN);
+}
+
+static u16 tern_mpa_reads(u16 word)
+{
+	word &= TERN_MPA_READS;
+	return word == TERN_MPA_READS ? TERN_MAX_READS : word;
+}
+
+static void tern_mpa_decode_limits(const struct tern_mpa_bytes *bytes,
+				   struct tern_mpa_frame *frame)
+{
+	u16 ird = be16_to_cpu(bytes->enhanced.ird);
+	u16 ord = be16_to_cpu(bytes->enhanced.ord);
+
+	frame->ird = tern_mpa_reads(ird);
+	frame->ord = tern_mpa_reads(ord);
+	frame->peer_to_peer = ird & TERN_MPA_PEER_TO_PEER;
+	frame->rtrs = (ird & TERN_MPA_RTR_SEND ? BIT(TERN_RTR_SEND) : 0) |
+		      (ord & TERN_MPA_RTR_WRITE ? BIT(TERN_RTR_WRITE) : 0) |
+		      (ord & TERN_MPA_RTR_READ ? BIT(TERN_RTR_READ) : 0);
+}
+
+static void tern_mpa_decode(const struct tern_mpa_bytes *bytes,
+			    struct tern_mpa_frame *frame)
+{
+	u16 flags = be16_to_cpu(bytes->flags), length = be16_to_cpu(bytes->length);
+
+	*frame = (struct tern_mpa_frame){
+		.revision = tern_mpa_revision(bytes),
+		.reject = flags & TERN_MPA_REJECT,
+		.unsupported = flags & TERN_MPA_MARKERS,
+		.ird = TERN_MAX_READS,
+		.ord = TERN_MAX_READS,
+	};
+	if (frame->revision == TERN_MPA_OWN) {
+		frame->unsupported |= !!(flags & TERN_MPA_CRC);
+		frame->reserved = FIELD_GET(TERN_MPA_RESERVED, flags);
+		frame->cookie = be32_to_cpu(bytes->own.cookie);
+		frame->congestion = be32_to_cpu(bytes->own.congestion);
+	} else {
+		frame->crc = flags & TERN_MPA_CRC;
+		frame->enhanced = frame->revision == TERN_MPA_2 &&
+				  flags & TERN_MPA_ENHANCED;
+		if (frame->enhanced && length >= TERN_MPA_ENHANCED_SIZE) {
+			tern_mpa_decode_limits(bytes, frame);
+			length -= TERN_MPA_ENHANCED_SIZE;
+		} else if (frame->enhanced) {
+			frame->unsupported = true;
+			length = 0;
+		}
+		frame->unsupported |= length > U8_MAX;
+	}
+	/* iw_cm cannot deliver a 256th byte. */
+	frame->private_length = min(length, U8_MAX);
+	frame->private_data = bytes->body + tern_mpa_private_offset(frame);
 }
 
 /**
@@ -63,33 +187,79 @@ int tern_mpa_parse(const struct tern_mpa_input *input, enum tern_mpa_kind kind,
 		   struct tern_mpa_frame *frame)
 {
 	const struct tern_mpa_bytes *bytes = &input->bytes;
-	u16 flags, length;
+	u8 revision;
 
 	if (memcmp(bytes->key, tern_mpa_keys[kind],
 		   min(input->received, sizeof(bytes->key))))
 		return -EPROTO;
-	if (input->received < offsetof(struct tern_mpa_bytes, cookie))
+	if (input->received < TERN_MPA_HEADER_SIZE)
 		return -EAGAIN;
-	flags = be16_to_cpu(bytes->flags);
-	length = be16_to_cpu(bytes->private_length);
-	if (FIELD_GET(TERN_MPA_REVISION, flags) != TERN_MPA_OUR_REVISION ||
-	    length > TERN_MPA_MAX_PRIVATE ||
-	    input->received > TERN_MPA_HEADER_SIZE + length)
+	revision = tern_mpa_revision(bytes);
+	if ((revision != TERN_MPA_1 && revision != TERN_MPA_2 &&
+	     revision != TERN_MPA_OWN) ||
+	    be16_to_cpu(bytes->length) > (revision == TERN_MPA_OWN ?
+						  TERN_MPA_OWN_MAX_PRIVATE :
+						  TERN_MPA_MAX_BODY) ||
+	    input->received > tern_mpa_claimed_size(bytes))
 		return -EPROTO;
-	if (input->received < TERN_MPA_HEADER_SIZE + length)
+	if (input->received < tern_mpa_claimed_size(bytes))
 		return -EAGAIN;
-
-	*frame = (struct tern_mpa_frame){
-		.reject = flags & TERN_MPA_REJECT,
-		.unsupported = flags & (TERN_MPA_MARKERS | TERN_MPA_CRC),
-		.reserved = FIELD_GET(TERN_MPA_RESERVED, flags),
-		.cookie = be32_to_cpu(bytes->cookie),
-		.congestion = be32_to_cpu(bytes->congestion),
-		/* iw_cm cannot deliver a 256th byte. */
-		.private_length = min(length, U8_MAX),
-		.private_data = bytes->private_data,
-	};
+	tern_mpa_decode(bytes, frame);
 	return 0;
+}
+
+/* Give a request its revision, and ask for all that this has to offer. */
+void tern_mpa_propose(struct tern_mpa_frame *request, u8 revision)
+{
+	request->revision = revision;
+	request->crc = revision != TERN_MPA_OWN;
+	request->enhanced = revision == TERN_MPA_2;
+	request->peer_to_peer = request->enhanced;
+	request->rtrs = TERN_MPA_ALL_RTRS;
+}
+
+/* A write costs the least, and a send the most. */
+static enum tern_rtr tern_mpa_best_rtr(u8 rtrs)
+{
+	return rtrs ? __ffs(rtrs) : TERN_RTR_NONE;
+}
+
+/* Fit a reply, which has the consumer's read limits, to its request. */
+void tern_mpa_answer(struct tern_mpa_frame *reply,
+		     const struct tern_mpa_frame *request)
+{
+	reply->revision = request->revision;
+	reply->reserved = request->reserved;
+	reply->crc = request->crc;
+	reply->enhanced = request->enhanced;
+	reply->peer_to_peer = request->peer_to_peer;
+	if (!reply->enhanced)
+		return;
+	reply->rtrs = reply->peer_to_peer ?
+			      BIT(tern_mpa_best_rtr(request->rtrs) ?: TERN_RTR_WRITE) :
+			      0;
+	reply->ord = min(reply->ord, request->ird);
+	reply->ird = min_t(u16, max(reply->ird, request->ord), TERN_MAX_READS);
+	if (reply->rtrs & BIT(TERN_RTR_READ))
+		reply->ird = reply->ird ?: 1;
+}
+
+/* Returns -EPROTO if the two frames do not go together. */
+int tern_mpa_settle(const struct tern_mpa_frame *ours,
+		    const struct tern_mpa_frame *theirs,
+		    struct tern_mpa_terms *terms)
+{
+	*terms = (struct tern_mpa_terms){ .crc = ours->crc || theirs->crc,
+					  .ird = ours->ird,
+					  .ord = ours->ord };
+	if (!theirs->enhanced)
+		return 0;
+	terms->ord = min(ours->ord, theirs->ird);
+	terms->ird = min_t(u16, max(ours->ird, theirs->ord), TERN_MAX_READS);
+	if (!theirs->peer_to_peer)
+		return 0;
+	terms->rtr = tern_mpa_best_rtr(ours->rtrs & theirs->rtrs);
+	return ours->peer_to_peer && terms->rtr ? 0 : -EPROTO;
 }
 
 u8 tern_mpa_agree_congestion(u8 ours, const struct tern_mpa_frame *theirs)

@@ -78,6 +78,12 @@ bool tern_qp_event(struct tern_dev *dev, u32 qpn, enum tern_event type)
 
 	if (!qp)
 		return false;
+	if (type == TERN_EVENT_CLOSED && dev->features & TERN_FEATURE_STREAMS && dev->iwarp) {
+		tern_qp_mark_stopped(qp);
+		queue_work(dev->wq, &qp->hang_up);
+		tern_qp_put(qp);
+		return true;
+	}
 	event = tern_qp_event_type(qp, type);
 	if (event >= 0)
 		tern_qp_report(qp, event);
@@ -229,6 +235,7 @@ static void tern_qp_init(struct tern_qp *qp, struct ib_qp_init_attr *attr)
 	refcount_set(&qp->refs, 1);
 	init_completion(&qp->unused);
 	INIT_WORK(&qp->flush, tern_qp_flush);
+	INIT_WORK(&qp->hang_up, tern_iwarp_hang_up);
 
 	attr->cap.max_send_wr = qp->sq.shape.max_wr;
 	attr->cap.max_recv_wr = qp->rq.shape.max_wr;
@@ -332,6 +339,7 @@ static int tern_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	tern_iwarp_qp_stopped(qp);
 	tern_qp_put(qp);
 	wait_for_completion(&qp->unused);
+	cancel_work_sync(&qp->hang_up);
 	cancel_work_sync(&qp->flush);
 
 	tern_cmd_destroy_qp(dev, qp->qpn);

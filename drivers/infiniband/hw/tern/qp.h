@@ -7,6 +7,8 @@
 #include "tern.h"
 #include "transitions.h"
 
+struct tern_iwarp_params;
+
 /* What the driver remembers of a posted request, out of the adapter's reach. */
 struct tern_wr {
 	u64 wr_id;
@@ -59,6 +61,7 @@ struct tern_qp {
 	struct work_struct flush;
 
 	struct tern_conn *conn; /* under tern_iwarp.lock */
+	struct work_struct hang_up; /* the adapter has closed its TCP stream */
 };
 
 static inline struct tern_qp *to_tern_qp(struct ib_qp *ibqp)
@@ -81,8 +84,7 @@ int tern_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		   struct ib_udata *udata);
 int tern_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		  struct ib_qp_init_attr *init_attr);
-int tern_qp_connect(struct tern_qp *qp, const struct tern_connection *tcp,
-		    u8 congestion);
+int tern_qp_connect(struct tern_qp *qp, const struct tern_iwarp_params *params);
 bool tern_qp_is_idle(struct tern_qp *qp);
 void tern_qp_stop(struct tern_qp *qp, enum ib_qp_state state);
 

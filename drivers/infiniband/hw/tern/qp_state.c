@@ -49,7 +49,7 @@ static int tern_qp_move(struct tern_qp *qp, enum ib_qp_state from,
 			      tern_cmd_modify_roce(dev, qp->qpn,
 						   transition.code, params) :
 			      tern_cmd_modify_iwarp(dev, qp->qpn,
-						    transition.code, 0, NULL);
+						    transition.code);
 	/* Nobody may be left waiting for a QP that could not be stopped. */
 	if (err && transition.flags & TERN_STOPS) {
 		tern_adapter_fail(dev, "a QP could not be stopped");
@@ -81,8 +81,7 @@ bool tern_qp_is_idle(struct tern_qp *qp)
 }
 
 /* Hand an iWARP QP its TCP connection. */
-int tern_qp_connect(struct tern_qp *qp, const struct tern_connection *tcp,
-		    u8 congestion)
+int tern_qp_connect(struct tern_qp *qp, const struct tern_iwarp_params *params)
 {
 	struct tern_transition transition;
 	int err;
@@ -91,8 +90,7 @@ int tern_qp_connect(struct tern_qp *qp, const struct tern_connection *tcp,
 	transition = tern_qp_connecting(qp);
 	if (!(transition.flags & TERN_BY_CM))
 		return -ECONNABORTED;
-	err = tern_cmd_modify_iwarp(qp->dev, qp->qpn, transition.code,
-				    congestion, tcp);
+	err = tern_cmd_connect(qp->dev, qp->qpn, params);
 	if (!err)
 		tern_qp_enter(qp, transition, IB_QPS_RTS);
 	return err;

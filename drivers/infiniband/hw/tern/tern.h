@@ -4,7 +4,8 @@
  *
  * Lock order, outermost first:
  *
- *   tern_iwarp.lock > tern_qp.state_lock > tern_dev.fail_lock   (mutexes)
+ *   tern_iwarp.lock > lock_sock() > tern_qp.state_lock          (mutexes)
+ *   tern_qp.state_lock > tern_dev.fail_lock                     (mutexes)
  *   tern_dev.resize_lock, tern_pd.lock > tern_dev.fail_lock     (mutexes)
  *   tern_eq.lock > tern_cq.lock > tern_ids.table's lock         (spinlocks)
  *
