@@ -28,7 +28,7 @@ test-modules: module-tree ## add the test modules for KDIR to the selftests
 	release=$$(modinfo -F vermagic modules/tern_kverbs.ko | cut -d' ' -f1) && \
 	install -D -m 644 -t "$(abspath $(SELFTESTS))/modules/$$release" */*.ko
 
-UNIT_SHARED := tests/unit/guest.c tests/unit/wide_guest.c
+UNIT_SHARED := $(addprefix tests/unit/,guest.c wide_guest.c fake_tcp.c)
 UNIT_PROGRAMS := $(wildcard tests/unit/test_*.c)
 UNIT_LINKED := $(patsubst %.c,$(BUILD)/sanitized/%.o, \
 	$(UNIT_SHARED) $(filter-out %/main.c,$(TERND_SOURCES)))

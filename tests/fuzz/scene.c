@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include "scene.h"
 
-#define SECRET "not registered!"
 #define TURNS_PER_STEP 8
 
 struct scene scene = { &guests[0], &guests[1] };

@@ -9,6 +9,8 @@
 #include "wide_guest.h"
 
 #define REGION_SIZE (4 * PAGE)
+/* On either side of the target */
+#define SECRET "not registered!"
 
 extern struct scene {
 	struct guest *hostile, *victim;

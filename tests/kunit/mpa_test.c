@@ -24,6 +24,7 @@ static void encodes_a_reject(struct kunit *test)
 	static const char expected[] = "MPA ID Rep Frame\x23\x81\x00\x02" TAIL
 				       "no";
 	const struct tern_mpa_frame reject = {
+		.revision = TERN_MPA_OWN,
 		.reject = true,
 		.reserved = 3,
 		.cookie = 0x01020304,
@@ -55,8 +56,8 @@ static void refuses_early(struct kunit *test)
 {
 	KUNIT_EXPECT_EQ(test, PARSE("G"), -EPROTO);
 	KUNIT_EXPECT_EQ(test, PARSE("MPA ID Rep"), -EPROTO);
-	KUNIT_EXPECT_EQ(test, PARSE(REQUEST "\x00\x01\x00\x00"), -EPROTO);
-	KUNIT_EXPECT_EQ(test, PARSE(REQUEST "\x00\x02\x00\x00"), -EPROTO);
+	KUNIT_EXPECT_EQ(test, PARSE(REQUEST "\x00\x03\x00\x00"), -EPROTO);
+	KUNIT_EXPECT_EQ(test, PARSE(REQUEST "\x00\x02\x02\x01"), -EPROTO);
 	KUNIT_EXPECT_EQ(test, PARSE(REQUEST "\x00\x81\x01\x01"), -EPROTO);
 	KUNIT_EXPECT_EQ(test, PARSE(REQUEST "\x00\x81\x00\x00" TAIL "!"),
 			-EPROTO);
@@ -69,7 +70,8 @@ static void longest_frame(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, tern_mpa_parse(&input, TERN_MPA_REQUEST, &frame),
 			0);
 	KUNIT_EXPECT_EQ(test, frame.private_length, 255);
-	KUNIT_EXPECT_EQ(test, ++input.received, TERN_MPA_INPUT_ROOM);
+	KUNIT_EXPECT_EQ(test, tern_mpa_room(&input, TERN_MPA_REQUEST), 1);
+	input.received++;
 	KUNIT_EXPECT_EQ(test, tern_mpa_parse(&input, TERN_MPA_REQUEST, &frame),
 			-EPROTO);
 }
@@ -84,10 +86,58 @@ static void options(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, tern_mpa_agree_congestion(0, &frame), 1);
 }
 
+/* The consumer accepts with an IRD of 2 and an ORD of 9. */
+static void expect_answer(struct kunit *test, const char *tail, size_t size,
+			  struct tern_mpa_terms expected)
+{
+	struct tern_mpa_frame reply = { .ird = 2, .ord = 9 };
+	struct tern_mpa_terms terms;
+	struct tern_mpa_bytes bytes;
+
+	tern_mpa_answer(&reply, &frame);
+	tern_mpa_encode(&bytes, TERN_MPA_REPLY, &reply);
+	KUNIT_EXPECT_EQ(test, tern_mpa_size(&reply), 16 + size);
+	KUNIT_EXPECT_MEMEQ(test, (u8 *)&bytes + 16, tail, size);
+	KUNIT_ASSERT_EQ(test, tern_mpa_settle(&reply, &frame, &terms), 0);
+	KUNIT_EXPECT_EQ(test, terms.crc, expected.crc);
+	KUNIT_EXPECT_EQ(test, terms.rtr, expected.rtr);
+	KUNIT_EXPECT_EQ(test, terms.ird, expected.ird);
+	KUNIT_EXPECT_EQ(test, terms.ord, expected.ord);
+}
+
+#define EXPECT_ANSWER(request, reply, ...)                        \
+	do {                                                      \
+		KUNIT_ASSERT_EQ(test, PARSE(REQUEST request), 0); \
+		expect_answer(test, reply, sizeof(reply) - 1,     \
+			      (struct tern_mpa_terms){ __VA_ARGS__ }); \
+	} while (0)
+
+static void negotiates(struct kunit *test)
+{
+	EXPECT_ANSWER("\x40\x01\x00\x00", "\x40\x01\x00\x00", true, TERN_RTR_NONE, 2, 9);
+	EXPECT_ANSWER("\x00\x02\x00\x00", "\x00\x02\x00\x00", false, TERN_RTR_NONE, 2, 9);
+	EXPECT_ANSWER("\x10\x02\x00\x04\x00\x03\x01\x00", "\x10\x02\x00\x04\x00\x80\x00\x03", false, TERN_RTR_NONE, 128, 3);
+	EXPECT_ANSWER("\x10\x02\x00\x04\xff\xff\xc0\x01", "\x10\x02\x00\x04\x80\x02\x80\x09", false, TERN_RTR_WRITE, 2, 9);
+	EXPECT_ANSWER("\x10\x02\x00\x04\xc0\x00\x00\x05", "\x10\x02\x00\x04\xc0\x05\x00\x00", false, TERN_RTR_SEND, 5, 0);
+}
+
+static void standard_lengths(struct kunit *test)
+{
+	KUNIT_EXPECT_EQ(test, PARSE(REQUEST "\x10\x02\x00\x01x"), 0);
+	KUNIT_EXPECT_TRUE(test, frame.unsupported);
+	for (u16 length = 258; length <= 512; length++) {
+		input.bytes.length = cpu_to_be16(length);
+		input.received = 20 + length;
+		KUNIT_ASSERT_EQ(test, tern_mpa_parse(&input, TERN_MPA_REQUEST, &frame), 0);
+		KUNIT_EXPECT_EQ(test, frame.unsupported, length > 4 + 255);
+		KUNIT_EXPECT_EQ(test, tern_mpa_room(&input, TERN_MPA_REPLY), 0);
+	}
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(encodes_a_reject), KUNIT_CASE(waits_for_every_byte),
 	KUNIT_CASE(refuses_early),    KUNIT_CASE(longest_frame),
-	KUNIT_CASE(options),	      {}
+	KUNIT_CASE(options), KUNIT_CASE(negotiates), KUNIT_CASE(standard_lengths), {}
 };
 
 static struct kunit_suite suite = { .name = "tern_mpa", .test_cases = cases };

@@ -7,7 +7,7 @@
 . "$(dirname "$0")/lib.sh"
 
 need_programs lab-fault ib_write_bw rping
-need_tern
+[ "${LAB_GUEST-}" = 2 ] || need_tern
 [ "$LAB_GUESTS" = 3 ] || skip_all "this needs three guests"
 
 STREAM=(ib_write_bw -d "$DEV" -R -F -D 1000 -p 18541)

@@ -26,14 +26,15 @@ close_port()
 	rmdir "$PORT"
 }
 
+# It exports $SCRATCH/disk, which is a new file unless that exists.
 start_target()
 {
 	[ -d "$CONFIG" ] || mount -t configfs none /sys/kernel/config
-	truncate -s 64M "$SCRATCH/disk" &&
-		mkdir "$SUBSYSTEM" "$SUBSYSTEM/namespaces/1" &&
+	[ -e "$SCRATCH/disk" ] || truncate -s 64M "$SCRATCH/disk" || return
+	mkdir "$SUBSYSTEM" "$SUBSYSTEM/namespaces/1" &&
 		echo 1 >"$SUBSYSTEM/attr_allow_any_host" &&
 		echo "$SCRATCH/disk" >"$SUBSYSTEM/namespaces/1/device_path" &&
-		echo 1 >"$SUBSYSTEM/namespaces/1/buffered_io" &&
+		{ [ -b "$SCRATCH/disk" ] || echo 1 >"$SUBSYSTEM/namespaces/1/buffered_io"; } &&
 		echo 1 >"$SUBSYSTEM/namespaces/1/enable" && open_port
 }
 

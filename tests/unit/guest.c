@@ -46,7 +46,7 @@ u32 get_be32(const u8 *bytes)
 	return (u32)bytes[0] << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3];
 }
 
-static size_t parse_hex(u8 *bytes, const char *hex)
+size_t parse_hex(u8 *bytes, const char *hex)
 {
 	size_t size = 0;
 	int used;

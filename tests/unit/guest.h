@@ -78,6 +78,7 @@ void put32(u8 *bytes, u32 value);
 void put64(u8 *bytes, u64 value);
 u32 get_be32(const u8 *bytes);
 /* Spaces in @hex only separate fields. */
+size_t parse_hex(u8 *bytes, const char *hex);
 void expect_bytes(const u8 *bytes, const char *hex);
 
 u64 guest_alloc(struct guest *guest, u64 size);

@@ -228,7 +228,8 @@ static void long_messages_take_turns(void **state)
 	connect_pair(&c, &d);
 	post_rdma(&a, 0, BUS_BASE, 8 * MIB, target, key);
 	post_rdma(&c, 0, BUS_BASE, MIB / 2, target, key);
-	sched_run(&fabric.sched, 0);
+	for (int turns = 0; turns < 4; turns++)
+		sched_run(&fabric.sched, 0);
 	assert_non_null(next_cqe(&c));
 	assert_null(next_cqe(&a));
 

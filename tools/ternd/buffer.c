@@ -6,6 +6,9 @@
 #include "buffer.h"
 #include "qp.h"
 
+#define LINE 64
+#define LONG_PIECE 2048
+
 /* A position in a buffer, with the piece of host memory that starts there. */
 struct cursor {
 	const struct buffer *buffer;
@@ -127,6 +130,39 @@ static void cursor_advance(struct cursor *cursor, u64 length)
 	cursor->left -= length;
 }
 
+#ifdef __x86_64__
+__attribute__((target("avx2"))) static void copy_lines(u8 *to, const u8 *from, size_t lines)
+{
+	typedef u8 half_line __attribute__((vector_size(LINE / 2), aligned(1), may_alias));
+	const volatile half_line *source = (const half_line *)from;
+	half_line *target = (half_line *)to;
+
+	for (size_t i = 0; i < 2 * lines; i += 2) {
+		target[i] = source[i];
+		target[i + 1] = source[i + 1];
+	}
+}
+#endif
+
+/*
+ * memmove() goes backwards between equal offsets of two pages, and a message
+ * of scattered pages then runs against the prefetcher.
+ */
+static void copy_piece(u8 *to, const u8 *from, size_t size)
+{
+	size_t done = 0;
+
+#ifdef __x86_64__
+	/* In loopback the two may overlap. */
+	if (size >= LONG_PIECE && (uintptr_t)to - (uintptr_t)from >= size &&
+	    __builtin_cpu_supports("avx2")) {
+		done = size / LINE * LINE;
+		copy_lines(to, from, size / LINE);
+	}
+#endif
+	memmove(to + done, from + done, size - done);
+}
+
 struct copy_faults buffer_copy(const struct buffer *target, u64 target_offset,
 			       const struct buffer *source, u64 source_offset,
 			       u64 length)
@@ -146,13 +182,12 @@ struct copy_faults buffer_copy(const struct buffer *target, u64 target_offset,
 			break;
 		size = MIN(from.left, to.left);
 		length -= size;
-		/* In loopback the two may overlap. */
 		if (length) {
-			memmove(to.piece, from.piece, size);
+			copy_piece(to.piece, from.piece, size);
 		} else {
 			u8 last = from.piece[size - 1];
 
-			memmove(to.piece, from.piece, size - 1);
+			copy_piece(to.piece, from.piece, size - 1);
 			__atomic_store_n(to.piece + size - 1, last,
 					 __ATOMIC_RELEASE);
 		}

@@ -7,6 +7,8 @@
 #include "retry.h"
 #include "srq.h"
 
+#define CROWDED_PRICE 4
+
 static bool addresses(const struct qp *from, const struct qp *to)
 {
 	const struct in6_addr *gid = av_source(to->adapter, &to->av);
@@ -206,7 +208,9 @@ bool direct_carry(struct qp *qp, struct qp *peer, const struct request *request,
 	u64 offset = qp->direct.peer_connection == peer->connection ?
 			     MIN(qp->direct.offset, message->length) :
 			     0;
-	u64 length = MIN(message->length - offset, *budget);
+	/* Bytes cost more while other guests are spinning for their turn. */
+	u64 price = qp->adapter->fabric->poller.count > 1 ? CROWDED_PRICE : 1;
+	u64 length = MIN(message->length - offset, howmany(*budget, price));
 	struct buffer remote;
 	struct verdict verdict = responder_check(peer, message, &remote);
 	u8 status = 0;
@@ -221,7 +225,7 @@ bool direct_carry(struct qp *qp, struct qp *peer, const struct request *request,
 		length = message->length;
 	if (!verdict.status)
 		status = move_data(request, &remote, offset, length, &verdict);
-	*budget -= MIN(length, *budget);
+	*budget -= MIN(length * price, *budget);
 	if (!status && !verdict.status && offset + length < message->length) {
 		qp->direct.offset = offset + length;
 		qp->direct.peer_connection = peer->connection;

@@ -12,7 +12,8 @@
 #define EVENTS_PER_WAIT 64
 #define SHORTEST_SLEEP NSEC_PER_USEC
 /* How often a busy loop looks at its sockets, which takes a system call. */
-#define SOCKET_PERIOD (5 * NSEC_PER_USEC)
+#define PERIOD_WHILE_POLLING (5 * NSEC_PER_USEC)
+#define PERIOD_WHILE_WORKING (25 * NSEC_PER_USEC)
 
 static void control(struct loop *loop, int operation, struct watch *watch,
 		    u32 events)
@@ -89,7 +90,7 @@ void loop_run(struct loop *loop)
 		u64 start = now(), next = sched_run(loop->sched, start);
 		bool busy = next < start + SHORTEST_SLEEP;
 
-		if (busy && start - served < SOCKET_PERIOD)
+		if (busy && start - served < (next == start ? PERIOD_WHILE_WORKING : PERIOD_WHILE_POLLING))
 			continue;
 		serve_sockets(loop, busy ? 0 : next - start);
 		served = loop->sched->now;

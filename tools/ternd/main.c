@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include <err.h>
+#include <linux/sched/types.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "adapter.h"
 #include "capture.h"
@@ -26,6 +29,19 @@ static void allow_many_files(void)
 	getrlimit(RLIMIT_NOFILE, &files);
 	files.rlim_cur = files.rlim_max;
 	setrlimit(RLIMIT_NOFILE, &files);
+}
+
+/*
+ * Since Linux 6.12, a short time slice lets a woken process go before one that
+ * has a longer slice, such as a guest that spins while it waits for ternd.
+ */
+static void ask_for_short_slices(void)
+{
+	struct sched_attr attr = { .size = sizeof(attr),
+				   .sched_nice = getpriority(PRIO_PROCESS, 0),
+				   .sched_runtime = 100 * NSEC_PER_USEC };
+
+	syscall(SYS_sched_setattr, 0, &attr, 0);
 }
 
 /* Returns false if it fails, and the options cannot do without it. */
@@ -51,6 +67,7 @@ int main(int argc, char **argv)
 	fabric_init(&fabric, TERN_PROTOCOL_ROCE, ETH_DATA_LEN);
 	options_parse(&options, &fabric, argc, argv);
 	allow_many_files();
+	ask_for_short_slices();
 	umask(0077);
 	loop_init(&loop, &fabric.sched);
 	if (options.uplink)

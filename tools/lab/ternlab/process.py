@@ -19,11 +19,13 @@ class Process:
                  stdout: Optional[int] = None) -> None:
         self.log = log
         info, info_writer = os.pipe()
+        # A group of its own keeps Ctrl-C away. A session of its own would also
+        # be scheduled apart, so that niceness had no effect.
         with log.open("wb") as out:
             self._sandbox = subprocess.Popen(
                 [argv[0], "--info-fd", str(info_writer), *argv[1:]],
                 stdin=subprocess.DEVNULL, stdout=stdout or out, stderr=out,
-                pass_fds=(info_writer, *fds), start_new_session=True)
+                pass_fds=(info_writer, *fds), preexec_fn=os.setpgrp)
         os.close(info_writer)
         self._child: Optional[int] = None
         # A sandbox that fails at once has no child; its log says why.

@@ -18,6 +18,8 @@ KERNEL_OPTIONS = ("console=ttyS0 loglevel=5 panic=-1 oops=panic net.ifnames=0 "
 # Five levels of page tables only slow an emulated MMU down, and string
 # instructions that claim to be fast are emulated a byte at a time.
 EMULATED_CPU = "max,la57=off,erms=off,fsrm=off,fzrm=off,fsrs=off,fsrc=off"
+# A guest that spins while it waits for ternd must not keep it from a core.
+NICENESS = 5
 SHARES = ("root", "stage", "modules", "work")
 
 
@@ -123,6 +125,7 @@ def command(*, guest: int, options: argparse.Namespace, kvm: bool,
     if options.coverage:
         writable["/coverage"] = PROJECT / options.built
     argv = [*sandbox.prefix(root.base(), writable=writable, readable=shares),
+            "nice", "-n", str(NICENESS),
             *_machine(kvm, f"lab_guest={guest} lab_guests={options.guests} "
                       f"lab_driver={driver} lab_mtu={mtu(options)} "
                       f"lab_level={options.adapter} "
