@@ -49,12 +49,14 @@ void step(void)
 	if (choice % 8 == 0)
 		post_recv(&qp, scene.target, take(2) % REGION_SIZE);
 	else if (choice % 8 == 1 && opcode < 2)
-		post_rdma(&qp, opcode, scene.target, take(2) % REGION_SIZE, 0, 0);
+		post_rdma(&qp, opcode, scene.target, take(2) % REGION_SIZE, 0,
+			  0);
 	else if (choice % 8 == 1)
 		post_add(&qp, scene.target, 0, 0, 1);
 	else if (choice % 8 == 2)
 		stream->out.length = 0;
 	else
 		send_fpdu(stream, choice);
-	assert_null(memmem(stream->out.bytes, stream->out.length, SECRET, sizeof(SECRET)));
+	assert_null(memmem(stream->out.bytes, stream->out.length, SECRET,
+			   sizeof(SECRET)));
 }

@@ -105,20 +105,28 @@ static void expect_answer(struct kunit *test, const char *tail, size_t size,
 	KUNIT_EXPECT_EQ(test, terms.ord, expected.ord);
 }
 
-#define EXPECT_ANSWER(request, reply, ...)                        \
-	do {                                                      \
-		KUNIT_ASSERT_EQ(test, PARSE(REQUEST request), 0); \
-		expect_answer(test, reply, sizeof(reply) - 1,     \
+#define EXPECT_ANSWER(request, reply, ...)                             \
+	do {                                                           \
+		KUNIT_ASSERT_EQ(test, PARSE(REQUEST request), 0);      \
+		expect_answer(test, reply, sizeof(reply) - 1,          \
 			      (struct tern_mpa_terms){ __VA_ARGS__ }); \
 	} while (0)
 
 static void negotiates(struct kunit *test)
 {
-	EXPECT_ANSWER("\x40\x01\x00\x00", "\x40\x01\x00\x00", true, TERN_RTR_NONE, 2, 9);
-	EXPECT_ANSWER("\x00\x02\x00\x00", "\x00\x02\x00\x00", false, TERN_RTR_NONE, 2, 9);
-	EXPECT_ANSWER("\x10\x02\x00\x04\x00\x03\x01\x00", "\x10\x02\x00\x04\x00\x80\x00\x03", false, TERN_RTR_NONE, 128, 3);
-	EXPECT_ANSWER("\x10\x02\x00\x04\xff\xff\xc0\x01", "\x10\x02\x00\x04\x80\x02\x80\x09", false, TERN_RTR_WRITE, 2, 9);
-	EXPECT_ANSWER("\x10\x02\x00\x04\xc0\x00\x00\x05", "\x10\x02\x00\x04\xc0\x05\x00\x00", false, TERN_RTR_SEND, 5, 0);
+	EXPECT_ANSWER("\x40\x01\x00\x00", "\x40\x01\x00\x00", true,
+		      TERN_RTR_NONE, 2, 9);
+	EXPECT_ANSWER("\x00\x02\x00\x00", "\x00\x02\x00\x00", false,
+		      TERN_RTR_NONE, 2, 9);
+	EXPECT_ANSWER("\x10\x02\x00\x04\x00\x03\x01\x00",
+		      "\x10\x02\x00\x04\x00\x80\x00\x03", false, TERN_RTR_NONE,
+		      128, 3);
+	EXPECT_ANSWER("\x10\x02\x00\x04\xff\xff\xc0\x01",
+		      "\x10\x02\x00\x04\x80\x02\x80\x09", false, TERN_RTR_WRITE,
+		      2, 9);
+	EXPECT_ANSWER("\x10\x02\x00\x04\xc0\x00\x00\x05",
+		      "\x10\x02\x00\x04\xc0\x05\x00\x00", false, TERN_RTR_SEND,
+		      5, 0);
 }
 
 static void standard_lengths(struct kunit *test)
@@ -128,7 +136,9 @@ static void standard_lengths(struct kunit *test)
 	for (u16 length = 258; length <= 512; length++) {
 		input.bytes.length = cpu_to_be16(length);
 		input.received = 20 + length;
-		KUNIT_ASSERT_EQ(test, tern_mpa_parse(&input, TERN_MPA_REQUEST, &frame), 0);
+		KUNIT_ASSERT_EQ(
+			test, tern_mpa_parse(&input, TERN_MPA_REQUEST, &frame),
+			0);
 		KUNIT_EXPECT_EQ(test, frame.unsupported, length > 4 + 255);
 		KUNIT_EXPECT_EQ(test, tern_mpa_room(&input, TERN_MPA_REPLY), 0);
 	}
@@ -137,7 +147,8 @@ static void standard_lengths(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(encodes_a_reject), KUNIT_CASE(waits_for_every_byte),
 	KUNIT_CASE(refuses_early),    KUNIT_CASE(longest_frame),
-	KUNIT_CASE(options), KUNIT_CASE(negotiates), KUNIT_CASE(standard_lengths), {}
+	KUNIT_CASE(options),	      KUNIT_CASE(negotiates),
+	KUNIT_CASE(standard_lengths), {}
 };
 
 static struct kunit_suite suite = { .name = "tern_mpa", .test_cases = cases };

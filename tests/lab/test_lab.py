@@ -206,13 +206,42 @@ def tshark_decodes_every_frame():
 
 
 @TESTS.append
-def two_labs_meet_over_vxlan():
+def tshark_decodes_iwarp():
+    with tempfile.TemporaryDirectory() as folder:
+        capture = Path(folder, "frames.pcap")
+        expect(lab("run", "--mode", "iwarp", "--pcap", capture, "--timeout",
+                   "600", "--", "build/selftests/run_selftests.sh",
+                   "TERN_PLACES=between", "rping.sh", cwd=PROJECT), 0)
+        text = "\n".join(tshark(
+            capture, "--disable-heuristic", "rpcrdma_iwarp", "-o",
+            "tcp.check_checksum:true", "-V", "-O", "tcp,iwarp_mpa,"
+            "iwarp_ddp_rdmap", "-Y", "iwarp_mpa || _ws.malformed"))
+    for wanted in ("Good CRC32", "OpCode: Write", "OpCode: Read Request",
+                   "OpCode: Read Response", "OpCode: Send"):
+        assert wanted in text, wanted
+    for unwanted in ("Malformed", "Bad CRC32", "Checksum Status: Bad"):
+        assert unwanted not in text, unwanted
+
+
+def two_labs(mode):
     if not os.access("/dev/net/tun", os.R_OK | os.W_OK):
         raise Skip("/dev/net/tun is not open to this user")
-    expect(subprocess.run(
+    return subprocess.run(
         ["unshare", "--map-root-user", "--net", "tests/lab/two_labs.sh"],
-        capture_output=True, text=True, cwd=PROJECT), 0,
-        "[1] ok 2 every MTU, IPv6", "[2] ok 2 every MTU, IPv6")
+        capture_output=True, text=True, cwd=PROJECT,
+        env={**os.environ, "MODE": mode})
+
+
+@TESTS.append
+def two_labs_meet_over_vxlan():
+    expect(two_labs("roce"), 0, "[1] ok 2 every MTU, IPv6",
+           "[2] ok 2 every MTU, IPv6")
+
+
+@FULL_TESTS.append
+def two_labs_meet_in_iwarp_mode():
+    expect(two_labs("iwarp"), 0,
+           "[2] ok 4 rping, 65535 bytes, IPv6, between\n")
 
 
 @FULL_TESTS.append

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 # Two labs, each with its ternd in a network namespace of its own, joined by
 # the kernel's bridges and VXLAN. Run it inside a new network namespace, which
-# stands for the network between two machines.
+# stands for the network between two machines. MODE is the lab's --mode.
 set -eu
 
 # machine N: runs as the first process of a new namespace.
@@ -22,7 +22,7 @@ machine()
 	ip link set tap0 mtu 9000 master bridge0 up
 
 	exec tools/lab/lab run --guests 1 --first-guest "$1" --uplink tap0 \
-		--timeout 600 -- build/selftests/run_selftests.sh \
+		--mode "${MODE:-roce}" --timeout 600 -- build/selftests/run_selftests.sh \
 		"TERN_PEER=192.0.2.$peer" "TERN_PEER6=2001:db8::$peer" \
 		TERN_PLACES=between rping.sh mtus.sh
 }

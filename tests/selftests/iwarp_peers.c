@@ -22,8 +22,9 @@
 #define SEND(msn) UNTAGGED("\x43", "\0", msn)
 #define NO_OFFSET "\0\0\0\0\0\0\0\0"
 #define EMPTY_WRITE "\xc1\x40\0\0\0\1" NO_OFFSET
-#define EMPTY_READ \
-	UNTAGGED("\x41", "\1", "\1") "\0\0\0\1" NO_OFFSET "\0\0\0\0\0\0\0\1" NO_OFFSET
+#define EMPTY_READ                   \
+	UNTAGGED("\x41", "\1", "\1") \
+	"\0\0\0\1" NO_OFFSET "\0\0\0\0\0\0\0\1" NO_OFFSET
 #define EMPTY_RESPONSE "\xc1\x42\0\0\0\1" NO_OFFSET
 #define BYTES(text) { text, sizeof(text) - 1 }
 #define TEXT(text) ((struct bytes)BYTES(text))
@@ -47,11 +48,14 @@ static int control;
 
 static int tcp_listen(in_port_t port)
 {
-	struct sockaddr_in local = { AF_INET, htons(port), device_address.sin_addr };
+	struct sockaddr_in local = { AF_INET, htons(port),
+				     device_address.sin_addr };
 	int fd = socket(AF_INET, SOCK_STREAM, 0);
 
-	EXPECT(!setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int)));
-	EXPECT(!bind(fd, (struct sockaddr *)&local, sizeof(local)) && !listen(fd, 1));
+	EXPECT(!setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 },
+			   sizeof(int)));
+	EXPECT(!bind(fd, (struct sockaddr *)&local, sizeof(local)) &&
+	       !listen(fd, 1));
 	return fd;
 }
 
@@ -82,11 +86,12 @@ static void find_peer(void)
 	if (getenv("TERN_PEER"))
 		EXPECT(inet_aton(getenv("TERN_PEER"), &peer.sin_addr));
 	else if (setting("LAB_GUESTS", 0) == 2)
-		peer.sin_addr.s_addr =
-			htonl(ntohl(device_address.sin_addr.s_addr) + 3 - 2 * guest);
+		peer.sin_addr.s_addr = htonl(
+			ntohl(device_address.sin_addr.s_addr) + 3 - 2 * guest);
 	else
 		skip("no peer was given; set TERN_PEER");
-	first = ntohl(device_address.sin_addr.s_addr) < ntohl(peer.sin_addr.s_addr);
+	first = ntohl(device_address.sin_addr.s_addr) <
+		ntohl(peer.sin_addr.s_addr);
 	if (first) {
 		int listener = tcp_listen(CONTROL_PORT);
 
@@ -120,12 +125,14 @@ static void post_receives(void)
 
 static void start_listening(void)
 {
-	struct sockaddr_in local = { AF_INET, htons(PORT), device_address.sin_addr };
+	struct sockaddr_in local = { AF_INET, htons(PORT),
+				     device_address.sin_addr };
 	struct rdma_cm_id *id;
 
 	own.events = rdma_create_event_channel();
 	EXPECT(!rdma_create_id(own.events, &id, NULL, RDMA_PS_TCP));
-	EXPECT(!rdma_bind_addr(id, (struct sockaddr *)&local) && !rdma_listen(id, 0));
+	EXPECT(!rdma_bind_addr(id, (struct sockaddr *)&local) &&
+	       !rdma_listen(id, 0));
 	meet(true);
 }
 
@@ -180,7 +187,8 @@ static struct bytes framed(struct bytes ulpdu, bool with_crc)
 	fpdu[1] = ulpdu.length;
 	memcpy(fpdu + 2, ulpdu.data, ulpdu.length);
 	for (size_t bit = 0; bit < size * 8; bit++)
-		crc = crc >> 1 ^ ((crc ^ fpdu[bit / 8] >> bit % 8) & 1 ? 0x82f63b78 : 0);
+		crc = crc >> 1 ^
+		      ((crc ^ fpdu[bit / 8] >> bit % 8) & 1 ? 0x82f63b78 : 0);
 	crc = with_crc ? htole32(~crc) : 0;
 	memcpy(fpdu + size, &crc, sizeof(crc));
 	return (struct bytes){ (char *)fpdu, ulpdu.length ? size + 4 : 0 };
@@ -196,7 +204,8 @@ static void expect(int fd, struct bytes bytes)
 	char got[128];
 
 	if (bytes.length)
-		EXPECT_EQ(recv(fd, got, bytes.length, MSG_WAITALL), bytes.length);
+		EXPECT_EQ(recv(fd, got, bytes.length, MSG_WAITALL),
+			  bytes.length);
 	EXPECT(!memcmp(got, bytes.data, bytes.length));
 }
 
@@ -263,7 +272,8 @@ static void connects(const void *data)
 	while (header[17] != script->request.data[17]) {
 		close(fd);
 		fd = accept(listener, NULL, NULL);
-		EXPECT(recv(fd, header, sizeof(header), MSG_WAITALL | MSG_PEEK) > 0);
+		EXPECT(recv(fd, header, sizeof(header),
+			    MSG_WAITALL | MSG_PEEK) > 0);
 	}
 	expect(fd, script->request);
 	put(fd, script->reply, MSG_MORE);
@@ -299,7 +309,8 @@ static void terminates(const void *data)
 	}
 	fd = request_by_tcp(data);
 	put(fd, framed(TEXT(SEND("\1") "ho"), false), 0);
-	expect(fd, framed(TEXT(UNTAGGED("\x47", "\2", "\1") "\x20\x02\0\0"), true));
+	expect(fd,
+	       framed(TEXT(UNTAGGED("\x47", "\2", "\1") "\x20\x02\0\0"), true));
 	expect_closed(fd);
 }
 
@@ -323,7 +334,9 @@ static void private_data(const void *reject)
 		text[i] = i;
 	if (active) {
 		start_connecting(param);
-		expect_text(reject ? RDMA_CM_EVENT_REJECTED : RDMA_CM_EVENT_ESTABLISHED, text + 1);
+		expect_text(reject ? RDMA_CM_EVENT_REJECTED :
+				     RDMA_CM_EVENT_ESTABLISHED,
+			    text + 1);
 	} else {
 		start_listening();
 		expect_text(RDMA_CM_EVENT_CONNECT_REQUEST, text);
@@ -372,7 +385,7 @@ static void ends(const void *data)
 }
 
 #define CASE(name, run, data) { name, run, data, IWARP }
-#define SCRIPT(request, reply, ready, answer, send)                     \
+#define SCRIPT(request, reply, ready, answer, send)                          \
 	(&(const struct script){ BYTES(REQUEST request), BYTES(REPLY reply), \
 				 BYTES(ready), BYTES(answer), BYTES(send) })
 #define ENHANCED "\x50\x02\0\4"
@@ -384,23 +397,31 @@ static const struct test_case cases[] = {
 	CASE("accepts revision 1 without a CRC", accepts,
 	     SCRIPT("\0\1\0\0", "\0\1\0\0", "", "", SEND("\1") "ho")),
 	CASE("accepts a write as ready", accepts,
-	     SCRIPT(ENHANCED "\x80\2\x80\x09", ENHANCED "\x80\x09\x80\2", EMPTY_WRITE, "", SEND("\1") "ho")),
+	     SCRIPT(ENHANCED "\x80\2\x80\x09", ENHANCED "\x80\x09\x80\2",
+		    EMPTY_WRITE, "", SEND("\1") "ho")),
 	CASE("accepts a read as ready", accepts,
-	     SCRIPT(ENHANCED "\x80\4\x40\4", ENHANCED "\x80\4\x40\4", EMPTY_READ, EMPTY_RESPONSE, SEND("\1") "ho")),
+	     SCRIPT(ENHANCED "\x80\4\x40\4", ENHANCED "\x80\4\x40\4",
+		    EMPTY_READ, EMPTY_RESPONSE, SEND("\1") "ho")),
 	CASE("accepts a send as ready", accepts,
-	     SCRIPT(ENHANCED "\xc0\4\0\4", ENHANCED "\xc0\4\0\4", SEND("\1"), "", SEND("\2") "ho")),
+	     SCRIPT(ENHANCED "\xc0\4\0\4", ENHANCED "\xc0\4\0\4", SEND("\1"),
+		    "", SEND("\2") "ho")),
 	CASE("falls back to revision 1", connects,
 	     SCRIPT("\x40\1\0\0", "\0\1\0\0", "", "", SEND("\1") "hi")),
 	CASE("sends a write as ready", connects,
-	     SCRIPT(ALL_READY, ENHANCED "\x80\4\x80\4", EMPTY_WRITE, "", SEND("\1") "hi")),
+	     SCRIPT(ALL_READY, ENHANCED "\x80\4\x80\4", EMPTY_WRITE, "",
+		    SEND("\1") "hi")),
 	CASE("sends a read as ready", connects,
-	     SCRIPT(ALL_READY, ENHANCED "\x80\4\x40\4", EMPTY_READ, EMPTY_RESPONSE, SEND("\1") "hi")),
+	     SCRIPT(ALL_READY, ENHANCED "\x80\4\x40\4", EMPTY_READ,
+		    EMPTY_RESPONSE, SEND("\1") "hi")),
 	CASE("sends a send as ready", connects,
-	     SCRIPT(ALL_READY, ENHANCED "\xc0\4\0\4", SEND("\1"), "", SEND("\2") "hi")),
-	CASE("rejects markers", rejects, SCRIPT("\x80\1\0\0", "\x20\1\0\0", "", "", "")),
+	     SCRIPT(ALL_READY, ENHANCED "\xc0\4\0\4", SEND("\1"), "",
+		    SEND("\2") "hi")),
+	CASE("rejects markers", rejects,
+	     SCRIPT("\x80\1\0\0", "\x20\1\0\0", "", "", "")),
 	CASE("rejects 256 bytes of private data", rejects,
 	     SCRIPT("\0\1\1\0" X64 X64 X64 X64, "\x20\1\0\0", "", "", "")),
-	CASE("terminates on a bad CRC", terminates, SCRIPT("\x40\1\0\0", "\x40\1\0\0", "", "", "")),
+	CASE("terminates on a bad CRC", terminates,
+	     SCRIPT("\x40\1\0\0", "\x40\1\0\0", "", "", "")),
 	CASE("private data both ways", private_data, NULL),
 	CASE("private data on reject", private_data, "reject"),
 	CASE("the passive side disconnects", ends, "d1"),
@@ -411,7 +432,15 @@ static const struct test_case cases[] = {
 	CASE("the active side is killed", ends, "k2"),
 };
 
+/* siw has less room for it than the rig asks for. */
+static void without_inline_data(struct end *end,
+				struct ibv_qp_init_attr_ex *attr)
+{
+	attr->cap.max_inline_data = 0;
+}
+
 int main(int argc, char **argv)
 {
+	prepare_qp = without_inline_data;
 	return run_cases(cases, ARRAY_SIZE(cases), argc, argv);
 }

@@ -129,8 +129,9 @@ find_device()
 	ADDR6=$(address_of -6)
 	IFS=, read -ra FAMILIES <<<"${TERN_FAMILIES:-IPv4,IPv6}"
 	# In iWARP mode, only the extended adapter and siw have IPv6.
-	[[ $MODE = roce || -z $DRIVER ]] || grep -qsv "^0x\?0\?$" "$SYSFS/features" ||
-		FAMILIES=(IPv4)
+	LACKS_IPV6=0
+	[[ $MODE = roce || -z $DRIVER ]] || grep -qs 0x "$SYSFS/features" || LACKS_IPV6=1
+	((!LACKS_IPV6)) || FAMILIES=(IPv4)
 	IFS=, read -ra PLACES <<<"${TERN_PLACES:-between,within}"
 }
 
@@ -161,6 +162,7 @@ meet_peer()
 		echo "Bail out! $TERN_PEER does not answer"
 		exit 1
 	}
+	agree "$LACKS_IPV6" || FAMILIES=(IPv4)
 }
 
 leave_peer()

@@ -101,11 +101,21 @@ loses_address()
 		restore && carries_traffic
 }
 
+# The connection manager's sockets follow the netdev.
+serves_namespace()
+{
+	ip -n "tern$$" link set lo up && ip -n "tern$$" link set "$NETDEV" up &&
+		ip -n "tern$$" addr add "$ADDR/24" dev "$NETDEV" &&
+		ip netns exec "tern$$" env TERN_PEER= TERN_FAMILIES=IPv4 \
+			TERN_PLACES=within "$HERE/rping.sh"
+}
+
 # Deleting the namespace sends the netdev back.
 visits_namespace()
 {
 	ip netns add "tern$$" || return
-	ip link set "$NETDEV" netns "tern$$" && eventually shows PORT_DOWN
+	ip link set "$NETDEV" netns "tern$$" && eventually shows PORT_DOWN &&
+		{ [ "$MODE" = roce ] || serves_namespace; }
 	local status=$?
 
 	ip netns delete "tern$$"

@@ -15,13 +15,14 @@ need_peer
 
 FILES=$SCRATCH/files
 SIZES=(0 1 4095 65537 1048576 9000001)
+EXPORTS=("$TERN_PEER:$FILES" ${TERN_PEER6:+"[$TERN_PEER6]:$FILES"})
 mkdir "$FILES" "$SCRATCH/pipes"
 
 start_nfs()
 {
 	mount -t tmpfs export "$FILES" || return
 	mountpoint -q /proc/fs/nfsd || mount -t nfsd nfsd /proc/fs/nfsd
-	exportfs -o rw,fsid=0,insecure,no_root_squash "$TERN_PEER:$FILES" ||
+	exportfs -o rw,fsid=0,insecure,no_root_squash "${EXPORTS[@]}" ||
 		return
 	rpc.mountd --foreground -N 3 &
 	daemons=($!)
@@ -40,13 +41,16 @@ stop_nfs()
 	wait "${daemons[@]}"
 	daemons=()
 	umount "$SCRATCH/pipes"
-	exportfs -u "$TERN_PEER:$FILES" && exportfs -f && umount "$FILES"
+	exportfs -u "${EXPORTS[@]}" && exportfs -f && umount "$FILES"
 }
 
 mount_files()
 {
-	mount -i -t nfs4 -o "proto=rdma,port=20049,vers=4.1,addr=$TERN_PEER,clientaddr=$ADDR" \
-		"$TERN_PEER:/" "$FILES" && grep "$FILES.*proto=rdma" /proc/mounts
+	local protocol=rdma host=$TARGET
+
+	[ "$family" = IPv4 ] || protocol=rdma6 host=[$TARGET]
+	mount -i -t nfs4 -o "proto=$protocol,port=20049,vers=4.1,addr=$TARGET,clientaddr=$SOURCE" \
+		"$host:/" "$FILES" && grep "$FILES.*proto=$protocol," /proc/mounts
 }
 
 unmount_files()
@@ -74,14 +78,20 @@ verify_files()
 # crosses WRITER READER
 crosses()
 {
-	on "$1" write_files "$1" && on "$2" verify_files "$1"
+	on "$1" write_files "$1$family" && on "$2" verify_files "$1$family"
 }
 
 on_exit stop_nfs
 on_exit unmount_files
 check "the server starts" on server start_nfs
-check "the client mounts over RDMA" on client mount_files
-check "the client reads the server's files" crosses server client
-check "the server has the client's files" crosses client server
-check "the client unmounts" on client unmount_files
+for family in "${FAMILIES[@]}"; do
+	choose_route between "$family" || {
+		skip "NFS over $family" "$WHY"
+		continue
+	}
+	check "the client mounts over RDMA, $family" on client mount_files
+	check "the client reads the server's files, $family" crosses server client
+	check "the server has the client's files, $family" crosses client server
+	check "the client unmounts, $family" on client unmount_files
+done
 check "the server stops" on server stop_nfs

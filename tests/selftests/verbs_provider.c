@@ -240,7 +240,29 @@ static void fork_safety(const void *with_init)
 	expect_child_succeeds(child);
 }
 
+/* Bursts make the adapter poll, and the pauses end around when it stops. */
+static void doorbell_race(const void *data)
+{
+	struct ibv_send_wr wr;
+
+	rig_connect(&rig, PAGE);
+	wr = request(IBV_WR_RDMA_WRITE, NULL, b, 0);
+	for (long round = 0; round < 100 * setting("TERN_ROUNDS", 20);
+	     round++) {
+		for (int i = 0; i < DEPTH - 1; i++) {
+			wr.send_flags = 0;
+			post(a, &wr);
+		}
+		for (volatile int pause = round * 37 % 20000; pause; pause--)
+			;
+		wr.send_flags = IBV_SEND_SIGNALED;
+		post(a, &wr);
+		expect_completion(a, IBV_WC_SUCCESS);
+	}
+}
+
 static const struct test_case cases[] = {
+	{ "no request waits for a doorbell that was skipped", doorbell_race },
 	{ "a batch of ibv_wr calls is posted whole or not at all", batches },
 	{ "the promised depth fits, and one more is refused", full_queues },
 	{ "a bad request gives EINVAL, and those before it run", bad_requests },

@@ -59,16 +59,21 @@ static void fake_close(struct stream *stream)
 	stream->owner = NULL;
 }
 
-static bool fake_claims(struct tcp *tcp, struct adapter *adapter, const u8 *frame,
-			size_t length, bool from_link)
+static bool fake_claims(struct tcp *tcp, struct adapter *adapter,
+			const u8 *frame, size_t length, bool from_link)
 {
 	return false;
 }
 
 void use_fake_tcp(void)
 {
-	static struct tcp tcp = { fake_open,  fake_read, fake_has_room, fake_write,
-				  fake_is_acknowledged, fake_close, fake_claims };
+	static struct tcp tcp = { fake_open,
+				  fake_read,
+				  fake_has_room,
+				  fake_write,
+				  fake_is_acknowledged,
+				  fake_close,
+				  fake_claims };
 
 	fabric.protocol = TERN_PROTOCOL_IWARP;
 	fabric.tcp = &tcp;
@@ -111,7 +116,8 @@ size_t make_fpdu(u8 *fpdu, const u8 *ulpdu, size_t length)
 	fpdu[1] = length;
 	memcpy(fpdu + 2, ulpdu, length);
 	for (size_t bit = 0; bit < size * 8; bit++)
-		crc = crc >> 1 ^ ((crc ^ fpdu[bit / 8] >> bit % 8) & 1 ? 0x82f63b78 : 0);
+		crc = crc >> 1 ^
+		      ((crc ^ fpdu[bit / 8] >> bit % 8) & 1 ? 0x82f63b78 : 0);
 	put32(fpdu + size, ~crc);
 	return size + 4;
 }

@@ -28,7 +28,8 @@ extern struct stream streams[2];
 /* Turns any world into one of iWARP. */
 void use_fake_tcp(void);
 int stream_world(void **state);
-#define STREAM_TEST(f) cmocka_unit_test_setup_teardown(f, stream_world, end_world)
+#define STREAM_TEST(f) \
+	cmocka_unit_test_setup_teardown(f, stream_world, end_world)
 
 /* Hand @qp the stream of its guest, with limits of 4 reads each way. */
 struct stream *give_stream(struct test_qp *qp, u32 flags);

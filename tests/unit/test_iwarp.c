@@ -100,9 +100,11 @@ static void requests_go_out(void **state)
 	post_send(&qp, region, 0);
 	expect_sent(UNTAGGED("4141", 1, 1) "00000001 0000000000000000 00000004"
 					   "00000099 0000000000000077");
-	expect_sent(UNTAGGED("414a", 1, 2) "00000000 00000002 00000099"
-					   "0000000000000088 0000000000000005 0000000000000000"
-					   "0000000000000000 ffffffffffffffff");
+	expect_sent(
+		UNTAGGED("414a", 1,
+			 2) "00000000 00000002 00000099"
+			    "0000000000000088 0000000000000005 0000000000000000"
+			    "0000000000000000 ffffffffffffffff");
 	expect_sent(UNTAGGED("4143", 0, 4));
 	assert_null(next_cqe(&qp));
 	arrive("8142 00000001 0000000000000000 7778");
@@ -127,7 +129,8 @@ static void requests_come_in(void **state)
 	arrive(UNTAGGED("4148", 0, 2) "0a0b0c0d 00000000");
 	expect_bytes(expect_cqe(&qp, 0) + 12, "0d0c0b0a 00000001");
 
-	arrive(UNTAGGED("4141", 1, 1) "00000055 0000000000000066 00000002" KEY MEMORY);
+	arrive(UNTAGGED("4141", 1,
+			1) "00000055 0000000000000066 00000002" KEY MEMORY);
 	expect_sent("c142 00000055 0000000000000066 0500");
 	arrive(UNTAGGED("414a", 1, 2) "00000002 00000077" KEY MEMORY
 				      "0000000000001234 000000000000ff00"
@@ -154,8 +157,11 @@ static const struct offence {
 	{ UNTAGGED("4143", 0, 1) "ffffffff ff", "1205" },
 	{ "4144" KEY "00000000 00000001 00000000 ff", "0109" },
 	{ UNTAGGED("4141", 1, 1) "00000001", "0207c000" },
-	{ UNTAGGED("4141", 1, 1) "00000001 0000000000000000 00004001" KEY MEMORY,
-	  "0101e000 002e" UNTAGGED("4141", 1, 1) "00000001 0000000000000000 00004001" KEY MEMORY },
+	{ UNTAGGED("4141", 1,
+		   1) "00000001 0000000000000000 00004001" KEY MEMORY,
+	  "0101e000 002e" UNTAGGED(
+		  "4141", 1,
+		  1) "00000001 0000000000000000 00004001" KEY MEMORY },
 	{ UNTAGGED("414b", 3, 1) "00000001 ffffffffffffffff", "0207" },
 };
 
@@ -298,7 +304,8 @@ static void pass_some(u64 *seed)
 {
 	for (int from = 0; from < 2; from++) {
 		struct pipe *out = &streams[from].out;
-		size_t wanted = next_random(seed) % (1 << next_random(seed) % 12) + 1;
+		size_t wanted =
+			next_random(seed) % (1 << next_random(seed) % 12) + 1;
 		size_t length = MIN(wanted, out->length);
 
 		stream_feed(&streams[!from], out->bytes, length);
@@ -324,24 +331,31 @@ static void tcp_may_cut_anywhere(void **state)
 
 		for (int i = 0; i < 2; i++)
 			for (u32 at = 0; at < length; at++)
-				host(&guests[i], region)[at] = next_random(&seed);
+				host(&guests[i], region)[at] =
+					next_random(&seed);
 		for (int i = 0; i < 2; i++) {
 			post_recv(&ends[i], region + SIZE, PAGE);
 			if (kind == 1)
-				post_rdma(&ends[i], 1, region + SIZE, length, region, 0x200);
+				post_rdma(&ends[i], 1, region + SIZE, length,
+					  region, 0x200);
 			else if (!kind)
-				post_rdma(&ends[i], 0, region, length, region + SIZE, 0x200);
+				post_rdma(&ends[i], 0, region, length,
+					  region + SIZE, 0x200);
 			post_send(&ends[i], region, kind == 2 ? length : 0);
 		}
-		for (int step = 0; MIN(done[0], done[1]) < (kind == 2 ? 2 : 3); step++) {
+		for (int step = 0; MIN(done[0], done[1]) < (kind == 2 ? 2 : 3);
+		     step++) {
 			assert_true(step < 10000);
 			pass_some(&seed);
 			for (int i = 0; i < 2; i++)
-				for (const u8 *cqe; (cqe = next_cqe(&ends[i])); done[i]++)
+				for (const u8 *cqe; (cqe = next_cqe(&ends[i]));
+				     done[i]++)
 					assert_int_equal(cqe[3], 0);
 		}
-		assert_memory_equal(host(one, region), host(two, region + SIZE), length);
-		assert_memory_equal(host(two, region), host(one, region + SIZE), length);
+		assert_memory_equal(host(one, region), host(two, region + SIZE),
+				    length);
+		assert_memory_equal(host(two, region), host(one, region + SIZE),
+				    length);
 	}
 }
 

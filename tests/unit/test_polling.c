@@ -52,7 +52,8 @@ static void a_busy_sq_needs_one_doorbell(void **state)
 	}
 	assert_int_equal(executed(), 101);
 	run_for(30 * USEC);
-	assert_int_equal(sched_run(&fabric.sched, fabric.sched.now), SCHED_NEVER);
+	assert_int_equal(sched_run(&fabric.sched, fabric.sched.now),
+			 SCHED_NEVER);
 	assert_true(post());
 }
 
@@ -110,7 +111,8 @@ static void *race(void *unused)
 	for (int i = 1; i <= RACES; i++) {
 		while (races_begun < i)
 			sched_yield();
-		for (volatile u32 pause = next_random(&seed) % 400; pause; pause--)
+		for (volatile u32 pause = next_random(&seed) % 400; pause;
+		     pause--)
 			;
 		doorbell_on_its_way = announce();
 		races_run = i;

@@ -13,7 +13,9 @@ static struct rdma_cm_id *listener;
 
 void connections_start(const char *address)
 {
-	const struct rdma_addrinfo hints = { .ai_flags = is_server ? RAI_PASSIVE : 0,
+	const struct rdma_addrinfo hints = { .ai_flags = is_server ?
+								 RAI_PASSIVE :
+								 0,
 					     .ai_port_space = RDMA_PS_TCP };
 
 	MUST(!rdma_getaddrinfo(address, PORT, &hints, &server));
@@ -63,10 +65,10 @@ struct connection connect_with_memory(size_t size)
 {
 	struct connection connection = { establish(prepare(QUEUE_DEPTH)) };
 
-	connection.mr = ibv_reg_mr(connection.id->pd, touched_memory(size), size,
-				   IBV_ACCESS_LOCAL_WRITE |
-					   IBV_ACCESS_REMOTE_READ |
-					   IBV_ACCESS_REMOTE_WRITE);
+	connection.mr =
+		ibv_reg_mr(connection.id->pd, touched_memory(size), size,
+			   IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_READ |
+				   IBV_ACCESS_REMOTE_WRITE);
 	MUST(connection.mr);
 	connection.remote.addr = (uintptr_t)connection.mr->addr;
 	connection.remote.key = connection.mr->rkey;

@@ -258,14 +258,17 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(size_t count);
 	} measures[] = {
-		{ "connections", connections }, { "qps", qps },
-		{ "mrs", mrs },			{ "huge_mr", huge_mr },
-		{ "crowd", crowd },		{ "neighbour", neighbour },
+		{ "connections", connections },
+		{ "qps", qps },
+		{ "mrs", mrs },
+		{ "huge_mr", huge_mr },
+		{ "crowd", crowd },
+		{ "neighbour", neighbour },
 		{ "stream", stream },
 	};
 
-	for (size_t i = 0; argc == 5 && i < sizeof(measures) / sizeof(*measures);
-	     i++) {
+	for (size_t i = 0;
+	     argc == 5 && i < sizeof(measures) / sizeof(*measures); i++) {
 		if (strcmp(argv[3], measures[i].name) != 0)
 			continue;
 		is_server = !strcmp(argv[1], "server");

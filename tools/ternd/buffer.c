@@ -131,9 +131,11 @@ static void cursor_advance(struct cursor *cursor, u64 length)
 }
 
 #ifdef __x86_64__
-__attribute__((target("avx2"))) static void copy_lines(u8 *to, const u8 *from, size_t lines)
+__attribute__((target("avx2"))) static void copy_lines(u8 *to, const u8 *from,
+						       size_t lines)
 {
-	typedef u8 half_line __attribute__((vector_size(LINE / 2), aligned(1), may_alias));
+	typedef u8 half_line
+		__attribute__((vector_size(LINE / 2), aligned(1), may_alias));
 	const volatile half_line *source = (const half_line *)from;
 	half_line *target = (half_line *)to;
 

@@ -200,7 +200,8 @@ static bool list_usage(struct call *call, struct adapter *adapter)
 		fclose(status);
 	start_row(call);
 	add_number(call, "cpu_us", clock());
-	add_number(call, "memory_kib", (resident - shared) * getpagesize() / 1024);
+	add_number(call, "memory_kib",
+		   (resident - shared) * getpagesize() / 1024);
 	return false;
 }
 

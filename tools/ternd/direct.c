@@ -254,8 +254,9 @@ enum fault direct_datagram(struct qp *qp, struct adapter *to,
 	}
 	qp->adapter->counters[COUNT_DIRECT_MESSAGES]++;
 	count_traffic(qp->adapter, to, 1, packet->payload_length);
-	ip_header_write(
-		datagram.grh + TERN_GRH_SIZE - ip_header_size(datagram.ipv6),
-		av_source(qp->adapter, av), av, IPPROTO_UDP, packet_udp_length(packet));
+	ip_header_write(datagram.grh + TERN_GRH_SIZE -
+				ip_header_size(datagram.ipv6),
+			av_source(qp->adapter, av), av, IPPROTO_UDP,
+			packet_udp_length(packet));
 	return responder_datagram(peer, &packet->message, &datagram, payload);
 }

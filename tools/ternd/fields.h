@@ -14,8 +14,9 @@ struct field {
 	u8 offset, size;
 };
 
-#define FIELD_OF(type, traits, member, bytes) \
-	{ traits, bytes, offsetof(type, member), sizeof(((type *)NULL)->member) }
+#define FIELD_OF(type, traits, member, bytes)    \
+	{ traits, bytes, offsetof(type, member), \
+	  sizeof(((type *)NULL)->member) }
 
 /* A member's bytes are then the first bytes of its value as a u64. */
 static_assert(__BYTE_ORDER == __LITTLE_ENDIAN);

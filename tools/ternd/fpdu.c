@@ -156,7 +156,8 @@ size_t fpdu_size(const u8 *fpdu)
 
 static __le32 crc_of(const u8 *fpdu)
 {
-	return htole32(~crc32_iscsi((u8 *)fpdu, fpdu_size(fpdu) - CRC_SIZE, ~0U));
+	return htole32(
+		~crc32_iscsi((u8 *)fpdu, fpdu_size(fpdu) - CRC_SIZE, ~0U));
 }
 
 size_t fpdu_finish(u8 *fpdu, bool crc)
@@ -240,7 +241,8 @@ static enum cause understand(struct segment *segment, size_t length)
 		return CAUSE_OFFSET;
 	if (segment->payload_length || !segment->last)
 		return CAUSE_TOO_LONG;
-	return opcode->traits & ATOMIC ? understand_atomic(segment) : CAUSE_NONE;
+	return opcode->traits & ATOMIC ? understand_atomic(segment) :
+					 CAUSE_NONE;
 }
 
 enum cause fpdu_parse(const u8 *fpdu, bool crc, struct segment *segment)
@@ -252,8 +254,8 @@ enum cause fpdu_parse(const u8 *fpdu, bool crc, struct segment *segment)
 
 	*segment = (struct segment){ .opcode = control & CONTROL_OPCODE,
 				     .last = control & CONTROL_LAST };
-	if (crc && memcmp(fpdu + fpdu_size(fpdu) - CRC_SIZE, &expected,
-			  CRC_SIZE) != 0)
+	if (crc &&
+	    memcmp(fpdu + fpdu_size(fpdu) - CRC_SIZE, &expected, CRC_SIZE) != 0)
 		return CAUSE_CRC;
 	if (length < headers_size(model))
 		return CAUSE_DDP_LOCAL;

@@ -31,8 +31,8 @@ u16 checksum_finish(u64 sum)
 	return ~sum;
 }
 
-static u8 * write_ipv4(void *header, const struct in6_addr *source,
-			 const struct tern_av *av, u8 protocol, u16 length)
+static u8 *write_ipv4(void *header, const struct in6_addr *source,
+		      const struct tern_av *av, u8 protocol, u16 length)
 {
 	struct iphdr ip = {
 		.version = 4,
@@ -50,8 +50,8 @@ static u8 * write_ipv4(void *header, const struct in6_addr *source,
 	return mempcpy(header, &ip, sizeof(ip));
 }
 
-static u8 * write_ipv6(void *header, const struct in6_addr *source,
-			 const struct tern_av *av, u8 protocol, u16 length)
+static u8 *write_ipv6(void *header, const struct in6_addr *source,
+		      const struct tern_av *av, u8 protocol, u16 length)
 {
 	struct ip6_hdr ip = { .ip6_src = *source };
 
@@ -73,7 +73,8 @@ u8 *ip_header_write(u8 *header, const struct in6_addr *source,
 
 u8 *ethernet_header_write(u8 *frame, const u8 *mac, const struct tern_av *av)
 {
-	return put_be(mempcpy(mempcpy(frame, av->dmac, ETH_ALEN), mac, ETH_ALEN),
+	return put_be(mempcpy(mempcpy(frame, av->dmac, ETH_ALEN), mac,
+			      ETH_ALEN),
 		      av_is_ipv6(av) ? ETH_P_IPV6 : ETH_P_IP, 2);
 }
 
@@ -118,6 +119,7 @@ bool ip_parse(const u8 *frame, size_t length, struct ip_packet *packet)
 		return false;
 	packet->header = frame + ETH_HLEN;
 	packet->payload = frame + headers;
-	return (packet->ipv6 ? parse_ipv6 : parse_ipv4)(packet->header, packet) &&
+	return (packet->ipv6 ? parse_ipv6 : parse_ipv4)(packet->header,
+							packet) &&
 	       packet->payload_length <= length - headers;
 }

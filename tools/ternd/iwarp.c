@@ -60,8 +60,8 @@ void iwarp_stop(struct qp *qp)
 		terminate(qp, CAUSE_LOCAL, NULL);
 }
 
-void iwarp_refuse(struct qp *qp, enum cause cause, const struct segment *culprit,
-		  struct verdict verdict)
+void iwarp_refuse(struct qp *qp, enum cause cause,
+		  const struct segment *culprit, struct verdict verdict)
 {
 	terminate(qp, cause, culprit);
 	responder_refuse(qp, verdict);
@@ -89,13 +89,14 @@ enum fault iwarp_send(struct iwarp *iwarp, struct segment *segment,
 	struct buffer payload;
 	enum fault fault;
 
-	segment->payload_length = MIN(length - *sent,
-				      fpdu_room(segment->opcode, iwarp->fpdu_size));
+	segment->payload_length = MIN(
+		length - *sent, fpdu_room(segment->opcode, iwarp->fpdu_size));
 	segment->last = *sent + segment->payload_length == length;
 	segment->offset += *sent;
 	if (queue != DDP_TAGGED)
 		segment->msn = iwarp->send_msn[queue];
-	buffer_wrap(&payload, fpdu_start(fpdu, segment), segment->payload_length);
+	buffer_wrap(&payload, fpdu_start(fpdu, segment),
+		    segment->payload_length);
 	fault = buffer_copy(&payload, 0, memory, *sent, payload.length).source;
 	if (fault)
 		return fault;
@@ -198,7 +199,8 @@ static bool take_whole_fpdus(struct qp *qp)
 			break;
 		timer_stop(qp_sched(qp), &iwarp->timer);
 		qp->adapter->stats[TERN_STAT_RX_PACKETS]++;
-		qp->adapter->stats[TERN_STAT_RX_BYTES] += segment.payload_length;
+		qp->adapter->stats[TERN_STAT_RX_BYTES] +=
+			segment.payload_length;
 		iwarp->held -= fpdu_size(fpdu);
 		fpdu += fpdu_size(fpdu);
 	}
@@ -254,7 +256,8 @@ static void time_out(struct timer *timer)
 		iwarp->muted = false;
 		task_queue(qp_sched(qp), &qp->task);
 	} else {
-		iwarp->reply_arrived = iwarp->tcp->is_acknowledged(iwarp->stream);
+		iwarp->reply_arrived =
+			iwarp->tcp->is_acknowledged(iwarp->stream);
 		timer_start(qp_sched(qp), timer, MUTE_PERIOD);
 	}
 }
@@ -281,8 +284,8 @@ static bool open_stream(struct iwarp *iwarp, const struct tern_cmd_stream *body)
 	u8 *bytes = malloc(size + 1);
 
 	if (bytes && dma_read(&adapter->dma, le64toh(body->bytes), bytes, size))
-		iwarp->stream = iwarp->tcp->open(iwarp->tcp, adapter, body, bytes,
-						 &iwarp->receiver);
+		iwarp->stream = iwarp->tcp->open(iwarp->tcp, adapter, body,
+						 bytes, &iwarp->receiver);
 	free(bytes);
 	return iwarp->stream;
 }

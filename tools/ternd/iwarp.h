@@ -58,8 +58,8 @@ void iwarp_close(struct qp *qp);
 /* The QP has failed by itself. */
 void iwarp_stop(struct qp *qp);
 /* Terminate the stream, and act on the verdict. */
-void iwarp_refuse(struct qp *qp, enum cause cause, const struct segment *culprit,
-		  struct verdict verdict);
+void iwarp_refuse(struct qp *qp, enum cause cause,
+		  const struct segment *culprit, struct verdict verdict);
 /*
  * Send the next segment of a payload of @length bytes, of which *@sent have
  * gone. It sets @segment's length and its last flag. Returns a fault of @memory.

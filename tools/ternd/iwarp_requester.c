@@ -10,13 +10,14 @@
 static void send_fetch(struct iwarp *iwarp, const struct message *message)
 {
 	iwarp->requester.reads++;
-	iwarp_send_headers(iwarp, (struct segment){
-					  .opcode = message->kind == MESSAGE_READ ?
-							    RDMAP_READ_REQUEST :
-							    RDMAP_ATOMIC_REQUEST,
-					  .message = *message,
-					  .request_id = iwarp->send_msn[DDP_REQUESTS],
-				  });
+	iwarp_send_headers(iwarp,
+			   (struct segment){
+				   .opcode = message->kind == MESSAGE_READ ?
+						     RDMAP_READ_REQUEST :
+						     RDMAP_ATOMIC_REQUEST,
+				   .message = *message,
+				   .request_id = iwarp->send_msn[DDP_REQUESTS],
+			   });
 }
 
 void iwarp_send_ready(struct iwarp *iwarp, enum tern_rtr kind)
@@ -26,10 +27,12 @@ void iwarp_send_ready(struct iwarp *iwarp, enum tern_rtr kind)
 		send_fetch(iwarp, &(struct message){ .kind = MESSAGE_READ,
 						     .key = READY_STAG });
 	else if (kind == TERN_RTR_WRITE)
-		iwarp_send_headers(iwarp, (struct segment){ .opcode = RDMAP_WRITE,
-							    .stag = READY_STAG });
+		iwarp_send_headers(iwarp,
+				   (struct segment){ .opcode = RDMAP_WRITE,
+						     .stag = READY_STAG });
 	else if (kind == TERN_RTR_SEND)
-		iwarp_send_headers(iwarp, (struct segment){ .opcode = RDMAP_SEND });
+		iwarp_send_headers(iwarp,
+				   (struct segment){ .opcode = RDMAP_SEND });
 }
 
 static u8 fetch(struct qp *qp, u16 slot, struct request *request)

@@ -14,7 +14,8 @@ struct iwarp_response {
 };
 
 /* DDP checks where a write goes, and RDMAP whatever else has an STag. */
-static enum cause cause_of(const struct message *message, struct verdict verdict)
+static enum cause cause_of(const struct message *message,
+			   struct verdict verdict)
 {
 	static const enum cause by_fault[][2] = {
 		[FAULT_KEY] = { CAUSE_STAG, CAUSE_TAGGED_STAG },
@@ -45,8 +46,8 @@ static struct verdict place(struct qp *qp, const struct message *message,
 	if (verdict.status)
 		return verdict;
 	buffer_wrap(&payload, segment->payload, segment->payload_length);
-	return responder_fault(message, buffer_copy(&memory, offset, &payload, 0,
-						    payload.length)
+	return responder_fault(message, buffer_copy(&memory, offset, &payload,
+						    0, payload.length)
 						.target);
 }
 
@@ -106,7 +107,8 @@ static struct verdict take_fetch(struct qp *qp, const struct segment *segment)
 		return (struct verdict){ STATUS_REMOTE_OPERATION };
 	verdict = responder_check(qp, &segment->message, &memory);
 	if (!verdict.status)
-		state->responses[(state->first + state->count++) % TERN_MAX_READS] =
+		state->responses[(state->first + state->count++) %
+				 TERN_MAX_READS] =
 			(struct iwarp_response){ segment->message,
 						 segment->request_id,
 						 segment->sink_offset };
@@ -158,9 +160,9 @@ static struct verdict send_response(struct qp *qp,
 	segment.opcode = RDMAP_READ_RESPONSE;
 	segment.stag = response->request_id;
 	segment.offset = response->sink_offset;
-	return responder_fault(message,
-			       iwarp_send(iwarp, &segment, &memory,
-					  message->length, &iwarp->responder.sent));
+	return responder_fault(message, iwarp_send(iwarp, &segment, &memory,
+						   message->length,
+						   &iwarp->responder.sent));
 }
 
 void iwarp_respond(struct qp *qp)

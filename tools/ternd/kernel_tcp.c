@@ -119,7 +119,8 @@ static void expire(struct timer *timer)
 /* A broken socket takes everything. Reading it tells the owner. */
 static size_t send_some(struct stream *stream, const u8 *bytes, size_t size)
 {
-	ssize_t sent = send(stream->watch.fd, bytes, size, MSG_EOR | MSG_NOSIGNAL);
+	ssize_t sent =
+		send(stream->watch.fd, bytes, size, MSG_EOR | MSG_NOSIGNAL);
 
 	if (sent < 0)
 		return errno == EAGAIN ? 0 : size;
@@ -177,7 +178,8 @@ static void wind_down(struct stream *stream)
 	if (stream_has_room(stream))
 		shutdown(fd, SHUT_WR);
 	recv(fd, NULL, DISCARDED_PER_TURN, MSG_TRUNC);
-	if (getsockopt(fd, SOL_TCP, TCP_INFO, &info, &(socklen_t){ sizeof(info) }) ||
+	if (getsockopt(fd, SOL_TCP, TCP_INFO, &info,
+		       &(socklen_t){ sizeof(info) }) ||
 	    info.tcpi_state == TCP_CLOSE)
 		close_socket(stream);
 }
@@ -219,9 +221,12 @@ static bool set_negotiated(int fd, const struct tern_cmd_stream *connection)
 {
 	u32 flags = le32toh(connection->flags);
 	const struct tcp_repair_opt options[] = {
-		{ TCPOPT_WINDOW, connection->recv_scale << 16 | connection->send_scale },
-		{ flags & TERN_STREAM_SACK ? TCPOPT_SACK_PERMITTED : TCPOPT_NOP },
-		{ flags & TERN_STREAM_TIMESTAMPS ? TCPOPT_TIMESTAMP : TCPOPT_NOP },
+		{ TCPOPT_WINDOW,
+		  connection->recv_scale << 16 | connection->send_scale },
+		{ flags & TERN_STREAM_SACK ? TCPOPT_SACK_PERMITTED :
+					     TCPOPT_NOP },
+		{ flags & TERN_STREAM_TIMESTAMPS ? TCPOPT_TIMESTAMP :
+						   TCPOPT_NOP },
 	};
 	const struct tcp_repair_window window = {
 		.snd_wl1 = le32toh(connection->recv_seq) - 1,
@@ -233,8 +238,10 @@ static bool set_negotiated(int fd, const struct tern_cmd_stream *connection)
 	/* Its lowest bit would choose a clock of microseconds. */
 	u32 timestamp = (le32toh(connection->timestamp) | 1) + 1;
 
-	return !setsockopt(fd, SOL_TCP, TCP_REPAIR_OPTIONS, options, sizeof(options)) &&
-	       !setsockopt(fd, SOL_TCP, TCP_REPAIR_WINDOW, &window, sizeof(window)) &&
+	return !setsockopt(fd, SOL_TCP, TCP_REPAIR_OPTIONS, options,
+			   sizeof(options)) &&
+	       !setsockopt(fd, SOL_TCP, TCP_REPAIR_WINDOW, &window,
+			   sizeof(window)) &&
 	       set(fd, SOL_TCP, TCP_TIMESTAMP, timestamp);
 }
 
@@ -243,11 +250,13 @@ static bool resume(int fd, const struct sockaddr_in *local,
 {
 	return set(fd, SOL_TCP, TCP_REPAIR, TCP_REPAIR_ON) &&
 	       set(fd, SOL_SOCKET, SO_SNDBUF, SEND_BUFFER) &&
-	       set(fd, SOL_TCP, TCP_MAXSEG, MIN(le16toh(connection->mss), MAX_MSS)) &&
+	       set(fd, SOL_TCP, TCP_MAXSEG,
+		   MIN(le16toh(connection->mss), MAX_MSS)) &&
 	       set_sequence(fd, TCP_SEND_QUEUE, connection->send_seq) &&
 	       set_sequence(fd, TCP_RECV_QUEUE, connection->recv_seq) &&
 	       !bind(fd, (const struct sockaddr *)local, sizeof(*local)) &&
-	       !connect(fd, (const struct sockaddr *)&relay_peer, sizeof(relay_peer)) &&
+	       !connect(fd, (const struct sockaddr *)&relay_peer,
+			sizeof(relay_peer)) &&
 	       set_negotiated(fd, connection) &&
 	       set(fd, SOL_TCP, TCP_NODELAY, 1) &&
 	       set(fd, SOL_TCP, TCP_KEEPIDLE, KEEPALIVE_SECONDS) &&
@@ -283,7 +292,9 @@ static struct stream *stream_open(struct tcp *ops, struct adapter *adapter,
 	*stream = (struct stream){
 		.tcp = tcp,
 		.route = route,
-		.watch = { socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0),
+		.watch = { socket(AF_INET,
+				  SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC,
+				  0),
 			   socket_ready },
 		.timer.expire = expire,
 		.finished = le32toh(connection->flags) & TERN_STREAM_FINISHED,
@@ -291,7 +302,8 @@ static struct stream *stream_open(struct tcp *ops, struct adapter *adapter,
 	tcp->counts[adapter->index]++;
 	stream->listed = relay_add(&tcp->relay, &stream->route);
 	if (!stream->listed ||
-	    !append(&stream->unread, bytes + unsent, le32toh(connection->unread)) ||
+	    !append(&stream->unread, bytes + unsent,
+		    le32toh(connection->unread)) ||
 	    !resume(stream->watch.fd, &stream->route.inner, connection)) {
 		give_way(stream);
 		return NULL;
@@ -308,8 +320,8 @@ static bool claims(struct tcp *ops, struct adapter *adapter, const u8 *frame,
 {
 	struct relay *relay = &container_of(ops, struct kernel_tcp, ops)->relay;
 	struct ip_packet packet;
-	struct stream *stream = to_stream(relay_route_of(relay, adapter, frame,
-							 length, from_link, &packet));
+	struct stream *stream = to_stream(relay_route_of(
+		relay, adapter, frame, length, from_link, &packet));
 
 	if (!stream)
 		return false;
@@ -337,9 +349,12 @@ const char *kernel_tcp_open(struct kernel_tcp *tcp, struct fabric *fabric,
 	share = files.rlim_cur / fabric->adapter_count;
 	tcp->limit = MIN(share - MIN(share, FILES_PER_ADAPTER), MAX_STREAMS);
 	tcp->loop = loop;
-	tcp->ops = (struct tcp){ stream_open,  stream_read,
-				 stream_has_room, stream_write,
-				 stream_is_acknowledged, stream_close,
+	tcp->ops = (struct tcp){ stream_open,
+				 stream_read,
+				 stream_has_room,
+				 stream_write,
+				 stream_is_acknowledged,
+				 stream_close,
 				 claims };
 	fabric->tcp = &tcp->ops;
 	return NULL;

@@ -90,7 +90,9 @@ void loop_run(struct loop *loop)
 		u64 start = now(), next = sched_run(loop->sched, start);
 		bool busy = next < start + SHORTEST_SLEEP;
 
-		if (busy && start - served < (next == start ? PERIOD_WHILE_WORKING : PERIOD_WHILE_POLLING))
+		if (busy &&
+		    start - served < (next == start ? PERIOD_WHILE_WORKING :
+						      PERIOD_WHILE_POLLING))
 			continue;
 		serve_sockets(loop, busy ? 0 : next - start);
 		served = loop->sched->now;

@@ -75,7 +75,8 @@ int main(int argc, char **argv)
 	if (options.pcap)
 		capture_open(&capture, &fabric, options.pcap);
 
-	ok = sockets_open(&sockets, &fabric, &loop, options.dir) && start_tcp(&options, &loop);
+	ok = sockets_open(&sockets, &fabric, &loop, options.dir) &&
+	     start_tcp(&options, &loop);
 	if (ok) {
 		/* Only now is it settled what the adapters offer. */
 		for (unsigned int i = 0; i < fabric.adapter_count; i++)

@@ -168,8 +168,10 @@ void options_parse(struct options *options, struct fabric *fabric, int argc,
 	if (optind < argc)
 		errx(EXIT_USAGE, "'%s' is no option; see 'ternd --help'",
 		     argv[optind]);
-	if (fabric->wire_only && fabric->protocol != TERN_PROTOCOL_ROCE && !fabric->extended)
-		errx(EXIT_USAGE, "the base adapter has no wire path in iWARP mode");
+	if (fabric->wire_only && fabric->protocol != TERN_PROTOCOL_ROCE &&
+	    !fabric->extended)
+		errx(EXIT_USAGE,
+		     "the base adapter has no wire path in iWARP mode");
 	if (!fabric->adapter_count)
 		errx(EXIT_USAGE, "give at least one --adapter NAME=MAC");
 	for (unsigned int i = 0; i < fabric->adapter_count; i++)

@@ -204,7 +204,8 @@ static u32 icrc(const u8 *frame, const u8 *end)
 	memset(masked, 0xff, LRH_SIZE);
 	memcpy(copy, ip, size);
 	if (frame_is_ipv6(frame)) {
-		put_be(copy, get_be(copy, 4) | GENMASK(27, 0), 4); /* class, flow */
+		put_be(copy, get_be(copy, 4) | GENMASK(27, 0),
+		       4); /* class, flow */
 		copy[7] = 0xff; /* hop limit */
 	} else {
 		copy[1] = 0xff; /* type of service */
@@ -224,7 +225,8 @@ u8 *packet_start(u8 *frame, const struct packet *packet, const u8 *mac,
 	bool solicited = packet->message.solicited &&
 			 packet->traits & IS_LAST &&
 			 message_takes_receive(&packet->message);
-	u8 *at = ip_header_write(ethernet_header_write(frame, mac, av), source, av, IPPROTO_UDP, udp_length);
+	u8 *at = ip_header_write(ethernet_header_write(frame, mac, av), source,
+				 av, IPPROTO_UDP, udp_length);
 
 	at = put_be(at, le16toh(av->udp_port), 2);
 	at = put_be(at, ROCE_PORT, 2);
@@ -243,7 +245,8 @@ u8 *packet_start(u8 *frame, const struct packet *packet, const u8 *mac,
 
 size_t packet_finish(u8 *frame, const struct packet *packet, u8 *payload)
 {
-	u8 *end = put_be(payload + packet->payload_length, 0, padding_of(packet));
+	u8 *end =
+		put_be(payload + packet->payload_length, 0, padding_of(packet));
 	__le32 crc = htole32(icrc(frame, end));
 
 	memcpy(end, &crc, ICRC_SIZE);
@@ -289,7 +292,8 @@ static enum counter parse_transport(const u8 *bth, size_t udp_length,
 	packet->qpn = get_be(bth + 5, 3);
 	packet->ack_request = bth[8] & BTH_ACK_REQUEST;
 	packet->psn = get_be(bth + 9, 3);
-	packet->payload = fields_read(fields, packet->traits, packet, bth + BTH_SIZE);
+	packet->payload =
+		fields_read(fields, packet->traits, packet, bth + BTH_SIZE);
 	packet->payload_length = udp_length - overhead;
 	message->kind = opcodes[bth[0] & OPCODE_OPERATION].kind;
 	message->solicited = bth[1] & BTH_SOLICITED;
@@ -322,5 +326,6 @@ enum counter packet_parse(const u8 *frame, size_t length, struct packet *packet)
 	memcpy(&crc, end, sizeof(crc));
 	if (le32toh(crc) != icrc(frame, end))
 		return COUNT_DROP_ICRC;
-	return parse_transport(ip->payload + UDP_SIZE, ip->payload_length, packet);
+	return parse_transport(ip->payload + UDP_SIZE, ip->payload_length,
+			       packet);
 }

@@ -93,7 +93,8 @@ void pci_reset(struct adapter *adapter)
 	if (adapter->fabric->extended)
 		set_fields(&adapter->pci, extension, ARRAY_SIZE(extension));
 	if (adapter->fabric->tcp)
-		adapter->pci.config[EXT_CAP + TERN_EXT_FEATURES] |= TERN_FEATURE_STREAMS;
+		adapter->pci.config[EXT_CAP + TERN_EXT_FEATURES] |=
+			TERN_FEATURE_STREAMS;
 }
 
 void pci_init(struct adapter *adapter)

@@ -31,7 +31,8 @@ static int compare_addresses(const void *left, const void *right)
 {
 	const struct route *a = left, *b = right;
 
-	return memcmp(&a->inner.sin_addr, &b->inner.sin_addr, sizeof(in_addr_t));
+	return memcmp(&a->inner.sin_addr, &b->inner.sin_addr,
+		      sizeof(in_addr_t));
 }
 
 static struct route *route_in(void *node)
@@ -47,7 +48,8 @@ void route_init(struct route *route, struct adapter *adapter,
 				 .ends.remote_port = connection->remote_port,
 				 .av = connection->av,
 				 .inner = relay_peer };
-	memcpy(&route->ends.local, connection->local_addr, sizeof(struct in6_addr));
+	memcpy(&route->ends.local, connection->local_addr,
+	       sizeof(struct in6_addr));
 	memcpy(&route->ends.remote, route->av.dgid, sizeof(struct in6_addr));
 }
 
@@ -63,8 +65,8 @@ bool relay_add(struct relay *relay, struct route *route)
 	do {
 		route->inner.sin_addr.s_addr = htobe32(
 			FIRST_ADDRESS + ++relay->newest_address % ADDRESSES);
-		owner = route_in(tsearch(route, &relay->by_address,
-					 compare_addresses));
+		owner = route_in(
+			tsearch(route, &relay->by_address, compare_addresses));
 	} while (owner && owner != route);
 	if (owner && tsearch(route, &relay->by_ends, compare_ends))
 		return true;
@@ -86,7 +88,8 @@ struct route *relay_route_of(struct relay *relay, struct adapter *adapter,
 	__be16 ports[2];
 
 	if (!relay->by_ends || length < ETH_HLEN ||
-	    !ip_parse(frame, length, packet) || packet->protocol != IPPROTO_TCP ||
+	    !ip_parse(frame, length, packet) ||
+	    packet->protocol != IPPROTO_TCP ||
 	    packet->payload_length < sizeof(struct tcphdr))
 		return NULL;
 	memcpy(ports, packet->payload, sizeof(ports));
@@ -177,19 +180,24 @@ static void readable(struct watch *watch, u32 events)
 		ssize_t length = recv(watch->fd, &input.ip, IP_MAXPACKET, 0);
 		struct route key, *route;
 
-		if (length < (ssize_t)(sizeof(input.ip) + sizeof(struct tcphdr)))
+		if (length <
+		    (ssize_t)(sizeof(input.ip) + sizeof(struct tcphdr)))
 			return;
 		key.inner.sin_addr.s_addr = input.ip.saddr;
-		route = route_in(tfind(&key, &relay->by_address, compare_addresses));
+		route = route_in(
+			tfind(&key, &relay->by_address, compare_addresses));
 		if (route)
-			send_frame(route, (u8 *)&input + offsetof(typeof(input), segment),
+			send_frame(route,
+				   (u8 *)&input +
+					   offsetof(typeof(input), segment),
 				   length - sizeof(input.ip));
 	}
 }
 
 static int bind_to_peer(int fd)
 {
-	return bind(fd, (const struct sockaddr *)&relay_peer, sizeof(relay_peer));
+	return bind(fd, (const struct sockaddr *)&relay_peer,
+		    sizeof(relay_peer));
 }
 
 const char *relay_open(struct relay *relay, struct loop *loop)
@@ -203,13 +211,20 @@ const char *relay_open(struct relay *relay, struct loop *loop)
 		return "cannot make a user namespace";
 	/* With no listener there, the kernel would answer with resets. */
 	relay->sink = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-	if (ioctl(relay->sink, SIOCSIFFLAGS, &loopback) || bind_to_peer(relay->sink) ||
+	if (ioctl(relay->sink, SIOCSIFFLAGS, &loopback) ||
+	    bind_to_peer(relay->sink) ||
 	    setsockopt(relay->sink, SOL_SOCKET, SO_ATTACH_FILTER, &drop_all,
 		       sizeof(drop_all)) ||
 	    listen(relay->sink, 1))
 		return "cannot set up a network namespace";
-	relay->raw = (struct watch){ socket(AF_INET, SOCK_RAW | SOCK_NONBLOCK | SOCK_CLOEXEC, IPPROTO_TCP), readable };
-	if (bind_to_peer(relay->raw.fd) || setsockopt(relay->raw.fd, SOL_SOCKET, SO_RCVBUF, &room, sizeof(room)))
+	relay->raw =
+		(struct watch){ socket(AF_INET,
+				       SOCK_RAW | SOCK_NONBLOCK | SOCK_CLOEXEC,
+				       IPPROTO_TCP),
+				readable };
+	if (bind_to_peer(relay->raw.fd) ||
+	    setsockopt(relay->raw.fd, SOL_SOCKET, SO_RCVBUF, &room,
+		       sizeof(room)))
 		return "cannot open a raw socket";
 	loop_add(loop, &relay->raw, EPOLLIN);
 	return NULL;

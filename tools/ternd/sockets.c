@@ -70,8 +70,9 @@ static bool net_receive(struct endpoint *endpoint, const u8 *message,
 {
 	size -= sizeof(__be32);
 	if (size <= SWITCH_MAX_FRAME)
-		wire_pass_from_netdev(container_of(endpoint, struct slot, net)->adapter,
-			  message + sizeof(__be32), size);
+		wire_pass_from_netdev(
+			container_of(endpoint, struct slot, net)->adapter,
+			message + sizeof(__be32), size);
 	return true;
 }
 

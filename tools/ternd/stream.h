@@ -31,8 +31,8 @@ struct tcp {
 	 * Whether a frame belongs to a stream, and so must not pass between the
 	 * link and the netdev. One from the link is taken in.
 	 */
-	bool (*claims)(struct tcp *tcp, struct adapter *adapter, const u8 *frame,
-		       size_t length, bool from_link);
+	bool (*claims)(struct tcp *tcp, struct adapter *adapter,
+		       const u8 *frame, size_t length, bool from_link);
 };
 
 #endif

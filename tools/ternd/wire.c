@@ -102,7 +102,8 @@ static void count_packet(struct adapter *adapter, const struct packet *packet)
 static enum counter dispatch_to_group(struct adapter *adapter,
 				      struct packet *packet)
 {
-	const struct group *group = group_find(adapter, &packet->ip.destination);
+	const struct group *group =
+		group_find(adapter, &packet->ip.destination);
 
 	if (!group || packet->qpn != TERN_MULTICAST_QPN ||
 	    packet_target_type(packet) != TERN_QP_UD)
@@ -180,7 +181,8 @@ static bool is_streamed(struct adapter *adapter, const u8 *frame, size_t length,
 	return tcp && tcp->claims(tcp, adapter, frame, length, from_link);
 }
 
-void wire_pass_from_netdev(struct adapter *adapter, const u8 *frame, size_t length)
+void wire_pass_from_netdev(struct adapter *adapter, const u8 *frame,
+			   size_t length)
 {
 	if (!is_streamed(adapter, frame, length, false))
 		link_send(adapter, frame, length);
@@ -201,7 +203,8 @@ static void deliver(struct port *port, const u8 *frame, size_t length)
 		taken = frame_queue_add(&adapter->ingress, frame, length, 0);
 		task_queue(&adapter->fabric->sched, &adapter->receiver);
 	} else {
-		taken = is_streamed(adapter, frame, length, true) || !netdev->deliver ||
+		taken = is_streamed(adapter, frame, length, true) ||
+			!netdev->deliver ||
 			netdev->deliver(netdev->context, frame, length);
 	}
 	if (!taken)

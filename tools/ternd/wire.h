@@ -15,7 +15,8 @@
 void wire_init(struct adapter *adapter);
 void wire_reset(struct adapter *adapter);
 /* A frame of the paired netdev, which must not disturb the adapter's streams */
-void wire_pass_from_netdev(struct adapter *adapter, const u8 *frame, size_t length);
+void wire_pass_from_netdev(struct adapter *adapter, const u8 *frame,
+			   size_t length);
 /* The payload is at @offset of @memory. Returns a fault of that memory. */
 enum fault wire_send(struct qp *qp, const struct tern_av *av,
 		     struct packet *packet, const struct buffer *memory,

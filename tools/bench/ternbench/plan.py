@@ -3,12 +3,12 @@
 
 LAB = "tools/lab/lab"
 PACKAGES = "fio,ucx-utils"
-SIZES = (64, 4096, 65536, 1 << 20)
+SIZES = (64, 8192, 1 << 20)
 LATENCY_SIZES = (8, *SIZES[1:])
 
 
 def _perftest(messages: int, mebibytes: int) -> list[str]:
-    """Return jobs that stop at so many messages or bytes, whichever is less."""
+    """Return jobs that stop at so many messages, or at so many bytes."""
     def job(program: str, size: int, share: int = 1) -> str:
         count = min(messages, (mebibytes << 20) // size) // share
         return f"perftest:{program}:{size}:{max(count, 10)}"
@@ -29,29 +29,31 @@ def _guests(count: int) -> list[str]:
 
 
 _MAINLINE = "--driver mainline --provider stock"
-_ON_THE_MODEL = [*_perftest(1000000, 30000), "nvme:4", "cm_time:200",
-                 "own:qps:2000", "own:huge_mr:5"]
-_EMULATED = [*_perftest(8000, 20), "nvme:4"]
-_CONNECTIONS = "own:connections:300"
+_ON_THE_MODEL = [*_perftest(300000, 20000), "nvme:3", "cm_time:100",
+                 "own:qps:1000", "own:huge_mr:5"]
+_EMULATED = [*_perftest(4000, 10), "nvme:3"]
+_CONNECTIONS = "own:connections:200"
 
 PEERS = {
     "host": [LAB, "build", "--", "sh", "-c",
              "echo result memcpy $(build/bench/copy_rate)"],
-    "tern": _cluster("", *_ON_THE_MODEL, "ucx:20000", "idle:3"),
+    "tern": _cluster("", *_ON_THE_MODEL, "ucx:10000", "idle:2"),
     "mainline": _cluster(_MAINLINE, *_ON_THE_MODEL),
     "rxe": _cluster("--driver rxe", *_EMULATED, "cm_time:50", "ucx:300"),
     "siw": _cluster("--mode iwarp --driver siw", *_EMULATED, _CONNECTIONS),
     "tern-iwarp": _cluster("--mode iwarp", _CONNECTIONS),
     "mainline-iwarp": _cluster(f"--mode iwarp {_MAINLINE}", _CONNECTIONS),
     "tern-iwarp-wire": _cluster("--mode iwarp --path wire",
-                                "perftest:write_bw:1048576:2000",
+                                "perftest:write_bw:1048576:1000",
                                 "perftest:send_lat:8:5000", _CONNECTIONS),
     "two-processes": ["unshare", "--map-root-user", "--net",
-                      "tools/bench/two-processes", "own:stream:60",
-                      "perftest:write_bw:1048576:3000"],
+                      "tools/bench/two-processes", "own:stream:15",
+                      "perftest:write_bw:1048576:1000"],
     "tern-loaded": _cluster("", "own:neighbour:50000", "own:crowd:1638",
                             "own:crowd:16384", "own:mrs:10000",
                             "own:mrs:100000"),
     "2-guests": _guests(2),
     "8-guests": _guests(8),
 }
+# These compare within themselves, and are slow, so one round has them.
+ONCE = ("tern-loaded", "2-guests", "8-guests")

@@ -20,7 +20,7 @@ def _number(value: float) -> str:
 
 def _figure(values: Sequence[float]) -> str:
     spread = (max(values) - min(values)) / 2 / (median(values) or 1)
-    return f"{_number(median(values))} ±{spread:.0%}"
+    return _number(median(values)) + f" ±{spread:.0%}" * (len(values) > 1)
 
 
 def tables(samples: Samples) -> Iterator[str]:

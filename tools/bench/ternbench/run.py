@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from . import Samples, report
-from .plan import LAB, PEERS
+from .plan import LAB, ONCE, PEERS
 from .targets import TARGETS
 
 RESULTS = Path("build/bench")
@@ -62,6 +62,8 @@ def main() -> int:
     failures = 0
     for number in range(options.rounds):
         for peer in options.peers or PEERS:
+            if number and peer in ONCE:
+                continue
             print(f"round {number + 1}: {peer}", file=sys.stderr, flush=True)
             failures += not _measure(peer, samples)
 

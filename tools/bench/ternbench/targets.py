@@ -69,7 +69,7 @@ TARGETS = [
     _to_mainline("NVMe, 4 KiB random reads", "nvme_reads", least=1.3),
     _to_mainline("Connections, RoCEv2", "cmtime", least=1),
     _to_mainline("Connections, iWARP", "connections", "-iwarp", least=1),
-    _to_mainline("QP creation", "qps_2000", least=1),
+    _to_mainline("QP creation", "qps_1000", least=1),
     _to_mainline("Registering 1 GiB", "huge_mr", least=1),
     Target("ternd with idle guests, % of a core", "tern/idle_cpu", most=1),
     Target("ternd's KiB for each idle QP", "tern-loaded/qp_memory_16384",

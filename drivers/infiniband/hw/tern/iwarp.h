@@ -85,6 +85,7 @@ int tern_socket_send(struct tern_socket *socket, enum tern_mpa_kind kind,
 int tern_socket_receive(struct tern_socket *socket,
 			struct tern_mpa_input *input, enum tern_mpa_kind kind,
 			struct tern_mpa_frame *frame);
-void tern_socket_addresses(struct tern_socket *socket, struct tern_addresses *addresses);
+void tern_socket_addresses(struct tern_socket *socket,
+			   struct tern_addresses *addresses);
 
 #endif

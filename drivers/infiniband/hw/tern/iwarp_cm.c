@@ -112,7 +112,8 @@ static void tern_set_address(struct tern_conn *conn,
 
 	rdma_gid2ip((struct sockaddr *)storage, (const union ib_gid *)addr);
 	ipv6->sin6_port = port;
-	if (ipv6_addr_type(addr) & IPV6_ADDR_LINKLOCAL && storage->ss_family == AF_INET6)
+	if (ipv6_addr_type(addr) & IPV6_ADDR_LINKLOCAL &&
+	    storage->ss_family == AF_INET6)
 		ipv6->sin6_scope_id = tern_conn_dev(conn)->netdev->ifindex;
 }
 
@@ -132,8 +133,10 @@ static int tern_report(struct tern_conn *conn, struct iw_cm_id *cm_id,
 
 	if (!status) {
 		tern_socket_addresses(&conn->socket, &ends);
-		tern_set_address(conn, &event.local_addr, &ends.local, ends.local_port);
-		tern_set_address(conn, &event.remote_addr, &ends.remote, ends.remote_port);
+		tern_set_address(conn, &event.local_addr, &ends.local,
+				 ends.local_port);
+		tern_set_address(conn, &event.remote_addr, &ends.remote,
+				 ends.remote_port);
 	}
 	if (frame && frame->private_length) {
 		event.private_data = (void *)frame->private_data;
@@ -247,8 +250,9 @@ static int tern_hand_over(struct tern_conn *conn, struct tern_qp *qp,
 	if (ours->revision != TERN_MPA_OWN) {
 		conn->streaming = true;
 		return tern_mpa_settle(ours, &conn->received, &terms) ?:
-			       tern_hand_over_stream(&conn->socket, qp, &conn->av,
-						     &terms, passive ? ours : NULL);
+			       tern_hand_over_stream(&conn->socket, qp,
+						     &conn->av, &terms,
+						     passive ? ours : NULL);
 	}
 	/* The QP must be ready before the peer learns that it may send. */
 	err = tern_hand_over_own(&conn->socket, qp, &conn->received,
@@ -274,7 +278,9 @@ static int tern_send_request(struct tern_conn *conn)
 
 	if (err)
 		return err;
-	conn->revisions = conn->revisions ?: tern_usable_revisions(&conn->socket, &conn->av);
+	conn->revisions =
+		conn->revisions ?:
+				  tern_usable_revisions(&conn->socket, &conn->av);
 	if (IS_ERR(conn->revisions))
 		return PTR_ERR(conn->revisions);
 	tern_mpa_propose(&conn->request, *conn->revisions);
@@ -309,7 +315,8 @@ static int tern_take_reply(struct tern_conn *conn)
 	if (reply->reject)
 		return -ECONNREFUSED;
 	if (reply->unsupported ||
-	    (reply->revision == TERN_MPA_OWN) != (conn->request.revision == TERN_MPA_OWN) ||
+	    (reply->revision == TERN_MPA_OWN) !=
+		    (conn->request.revision == TERN_MPA_OWN) ||
 	    (reply->enhanced && reply->ord > TERN_MAX_READS))
 		return -EPROTO;
 	err = tern_hand_over(conn, conn->qp, &conn->request);
@@ -438,8 +445,8 @@ static struct tern_qp *tern_get_idle_qp(struct tern_iwarp *iwarp,
 	return qp;
 }
 
-static struct tern_mpa_frame tern_own_frame(const struct tern_qp *qp,
-					    const struct iw_cm_conn_param *param)
+static struct tern_mpa_frame
+tern_own_frame(const struct tern_qp *qp, const struct iw_cm_conn_param *param)
 {
 	return (struct tern_mpa_frame){
 		.cookie = qp->cookie,
@@ -507,7 +514,8 @@ static int tern_send_accept(struct tern_conn *conn, struct tern_qp *qp,
 {
 	struct tern_mpa_frame reply = tern_own_frame(qp, param);
 
-	reply.congestion = tern_mpa_agree_congestion(reply.congestion, &conn->received);
+	reply.congestion =
+		tern_mpa_agree_congestion(reply.congestion, &conn->received);
 	tern_mpa_answer(&reply, &conn->received);
 	return tern_hand_over(conn, qp, &reply);
 }
@@ -601,8 +609,8 @@ static int tern_iw_create_listen(struct iw_cm_id *cm_id, int backlog)
 	tern_socket_init(&listener->socket, iwarp, tern_listener_advance);
 
 	guard(mutex)(&iwarp->lock);
-	err = tern_socket_listen(&listener->socket,
-				 &cm_id->m_local_addr, cm_id->afonly);
+	err = tern_socket_listen(&listener->socket, &cm_id->m_local_addr,
+				 cm_id->afonly);
 	if (err) {
 		tern_socket_close(&listener->socket);
 		kfree(listener);

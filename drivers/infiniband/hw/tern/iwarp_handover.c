@@ -29,7 +29,8 @@ static int tern_next_hop(struct tern_socket *socket, struct tern_av *av)
 	av->hop_limit = IPDEFTTL;
 
 	if (dst_dev(dst) == netdev)
-		neighbour = dst_neigh_lookup(dst, &addresses.remote.s6_addr32[ipv4 ? 3 : 0]);
+		neighbour = dst_neigh_lookup(
+			dst, &addresses.remote.s6_addr32[ipv4 ? 3 : 0]);
 	dst_release(dst);
 	if (!neighbour)
 		return -ENXIO;
@@ -50,8 +51,10 @@ const u8 *tern_usable_revisions(struct tern_socket *socket, struct tern_av *av)
 {
 	static const u8 own[] = { TERN_MPA_OWN, 0 };
 	static const u8 standard[] = { TERN_MPA_2, TERN_MPA_1, 0 };
-	static const u8 own_first[] = { TERN_MPA_OWN, TERN_MPA_2, TERN_MPA_1, 0 };
-	static const u8 own_last[] = { TERN_MPA_2, TERN_MPA_1, TERN_MPA_OWN, 0 };
+	static const u8 own_first[] = { TERN_MPA_OWN, TERN_MPA_2, TERN_MPA_1,
+					0 };
+	static const u8 own_last[] = { TERN_MPA_2, TERN_MPA_1, TERN_MPA_OWN,
+				       0 };
 	struct tern_dev *dev = socket->iwarp->dev;
 	u32 peer;
 	int err;
@@ -81,7 +84,8 @@ int tern_hand_over_own(struct tern_socket *socket, struct tern_qp *qp,
 	struct tern_addresses addresses;
 
 	tern_socket_addresses(socket, &addresses);
-	params.congestion = tern_mpa_agree_congestion(qp->dev->caps.congestion, theirs);
+	params.congestion =
+		tern_mpa_agree_congestion(qp->dev->caps.congestion, theirs);
 	params.connection = (struct tern_connection){
 		.peer_cookie = cpu_to_le32(theirs->cookie),
 		.remote_addr = addresses.remote.s6_addr32[3],
@@ -117,7 +121,8 @@ static void tern_describe_tcp(struct sock *sk, struct tern_cmd_stream *stream)
 	stream->recv_seq = cpu_to_le32(tp->rcv_nxt);
 	stream->send_window = cpu_to_le32(tp->snd_wnd);
 	stream->recv_window = cpu_to_le32(tcp_receive_window(tp));
-	stream->timestamp = cpu_to_le32(tcp_clock_ts(tp->tcp_usec_ts) + tp->tsoffset);
+	stream->timestamp =
+		cpu_to_le32(tcp_clock_ts(tp->tcp_usec_ts) + tp->tsoffset);
 	stream->mss = cpu_to_le16(min(tp->rx_opt.mss_clamp, tp->advmss));
 	stream->send_scale = tp->rx_opt.snd_wscale;
 	stream->recv_scale = tp->rx_opt.rcv_wscale;
@@ -141,9 +146,11 @@ static int tern_hand_over_locked(struct sock *sk, struct tern_qp *qp,
 
 	if (!(BIT(sk->sk_state) & (TCPF_ESTABLISHED | TCPF_CLOSE_WAIT)))
 		return -ECONNRESET;
-	if (tcp_sk(sk)->snd_una != tcp_sk(sk)->write_seq || unread > TERN_MAX_UNREAD)
+	if (tcp_sk(sk)->snd_una != tcp_sk(sk)->write_seq ||
+	    unread > TERN_MAX_UNREAD)
 		return -EPROTO;
-	bytes = dma_alloc_coherent(dma_dev, size, &dma, GFP_KERNEL | __GFP_NOWARN);
+	bytes = dma_alloc_coherent(dma_dev, size, &dma,
+				   GFP_KERNEL | __GFP_NOWARN);
 	if (!bytes)
 		return -ENOMEM;
 	if (reply)
@@ -193,7 +200,8 @@ int tern_hand_over_stream(struct tern_socket *socket, struct tern_qp *qp,
 		.max_reads = terms->ord,
 		.max_peer_reads = terms->ird,
 	};
-	memcpy(params.stream.local_addr, &addresses.local, sizeof(addresses.local));
+	memcpy(params.stream.local_addr, &addresses.local,
+	       sizeof(addresses.local));
 
 	lock_sock(sk);
 	err = tern_hand_over_locked(sk, qp, &params, reply);

@@ -122,7 +122,8 @@ static int tern_create_socket(struct net_device *netdev, int family,
 
 /* rdma_cm puts a wildcard listener on every adapter, so each keeps to its netdev. */
 static struct socket *tern_bound_socket(struct tern_socket *socket,
-					struct sockaddr_storage local, bool ipv6_only)
+					struct sockaddr_storage local,
+					bool ipv6_only)
 {
 	struct net_device *netdev = socket->iwarp->dev->netdev;
 	struct socket *sock;
@@ -206,7 +207,8 @@ int tern_socket_connect(struct tern_socket *socket,
 	if (err != -EADDRINUSE && err != -EADDRNOTAVAIL)
 		return err;
 	/* rdma_cm chose the port without asking TCP, which may be using it. */
-	static_assert(offsetof(struct sockaddr_in, sin_port) == offsetof(struct sockaddr_in6, sin6_port));
+	static_assert(offsetof(struct sockaddr_in, sin_port) ==
+		      offsetof(struct sockaddr_in6, sin6_port));
 	((struct sockaddr_in *)&any_port)->sin_port = 0;
 	return tern_connect_from(socket, any_port, *remote, tos);
 }

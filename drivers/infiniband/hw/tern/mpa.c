@@ -81,8 +81,9 @@ void tern_mpa_encode(struct tern_mpa_bytes *bytes, enum tern_mpa_kind kind,
 			    (frame->enhanced ? TERN_MPA_ENHANCED : 0) |
 			    FIELD_PREP(TERN_MPA_RESERVED, frame->reserved) |
 			    frame->revision);
-	bytes->length = cpu_to_be16(tern_mpa_size(frame) - TERN_MPA_HEADER_SIZE -
-				    tern_mpa_uncounted(frame->revision));
+	bytes->length =
+		cpu_to_be16(tern_mpa_size(frame) - TERN_MPA_HEADER_SIZE -
+			    tern_mpa_uncounted(frame->revision));
 	if (frame->revision == TERN_MPA_OWN) {
 		bytes->own.cookie = cpu_to_be32(frame->cookie);
 		bytes->own.congestion = cpu_to_be32(frame->congestion);
@@ -109,14 +110,16 @@ static size_t tern_mpa_claimed_size(const struct tern_mpa_bytes *bytes)
  * How many bytes to read next, unless tern_mpa_parse() has failed. Only a
  * standard reply may be followed by more, and that belongs to the adapter.
  */
-size_t tern_mpa_room(const struct tern_mpa_input *input, enum tern_mpa_kind kind)
+size_t tern_mpa_room(const struct tern_mpa_input *input,
+		     enum tern_mpa_kind kind)
 {
 	const struct tern_mpa_bytes *bytes = &input->bytes;
 
 	if (input->received < TERN_MPA_HEADER_SIZE)
 		return TERN_MPA_HEADER_SIZE - input->received;
 	return tern_mpa_claimed_size(bytes) - input->received +
-	       (kind == TERN_MPA_REQUEST || tern_mpa_revision(bytes) == TERN_MPA_OWN);
+	       (kind == TERN_MPA_REQUEST ||
+		tern_mpa_revision(bytes) == TERN_MPA_OWN);
 }
 
 static u16 tern_mpa_reads(u16 word)
@@ -142,7 +145,8 @@ static void tern_mpa_decode_limits(const struct tern_mpa_bytes *bytes,
 static void tern_mpa_decode(const struct tern_mpa_bytes *bytes,
 			    struct tern_mpa_frame *frame)
 {
-	u16 flags = be16_to_cpu(bytes->flags), length = be16_to_cpu(bytes->length);
+	u16 flags = be16_to_cpu(bytes->flags),
+	    length = be16_to_cpu(bytes->length);
 
 	*frame = (struct tern_mpa_frame){
 		.revision = tern_mpa_revision(bytes),
@@ -236,7 +240,8 @@ void tern_mpa_answer(struct tern_mpa_frame *reply,
 	if (!reply->enhanced)
 		return;
 	reply->rtrs = reply->peer_to_peer ?
-			      BIT(tern_mpa_best_rtr(request->rtrs) ?: TERN_RTR_WRITE) :
+			      BIT(tern_mpa_best_rtr(request->rtrs) ?:
+					  TERN_RTR_WRITE) :
 			      0;
 	reply->ord = min(reply->ord, request->ird);
 	reply->ird = min_t(u16, max(reply->ird, request->ord), TERN_MAX_READS);

@@ -75,7 +75,8 @@ struct tern_mpa_input {
 size_t tern_mpa_size(const struct tern_mpa_frame *frame);
 void tern_mpa_encode(struct tern_mpa_bytes *bytes, enum tern_mpa_kind kind,
 		     const struct tern_mpa_frame *frame);
-size_t tern_mpa_room(const struct tern_mpa_input *input, enum tern_mpa_kind kind);
+size_t tern_mpa_room(const struct tern_mpa_input *input,
+		     enum tern_mpa_kind kind);
 int tern_mpa_parse(const struct tern_mpa_input *input, enum tern_mpa_kind kind,
 		   struct tern_mpa_frame *frame);
 

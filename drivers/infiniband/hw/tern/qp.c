@@ -78,7 +78,8 @@ bool tern_qp_event(struct tern_dev *dev, u32 qpn, enum tern_event type)
 
 	if (!qp)
 		return false;
-	if (type == TERN_EVENT_CLOSED && dev->features & TERN_FEATURE_STREAMS && dev->iwarp) {
+	if (type == TERN_EVENT_CLOSED && dev->features & TERN_FEATURE_STREAMS &&
+	    dev->iwarp) {
 		tern_qp_mark_stopped(qp);
 		queue_work(dev->wq, &qp->hang_up);
 		tern_qp_put(qp);
