@@ -159,7 +159,8 @@ static void expect_end(int receives)
 	await_event(&own, RDMA_CM_EVENT_DISCONNECTED);
 	while (receives--)
 		expect_completion(&own, IBV_WC_WR_FLUSH_ERR);
-	expect_state(&own, IBV_QPS_ERR);
+	if (has_feature(TERN_FEATURE_STREAMS))
+		expect_state(&own, IBV_QPS_ERR);
 }
 
 static void say_hi_and_hear_ho(void)
