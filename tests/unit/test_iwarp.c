@@ -300,6 +300,19 @@ static void or_once_its_reply_has_been_there_a_while(void **state)
 	expect_sent(UNTAGGED("4143", 0, 1));
 }
 
+static void a_silent_peer_is_reminded_that_we_are_ready(void **state)
+{
+	start(STREAM_RTR(1));
+	for (int i = 0; i < 2; i++) {
+		expect_sent("c140 00000001 0000000000000000");
+		expect_silence();
+		run_for(SECOND / 4);
+	}
+	arrive("c140 00000001 0000000000000000");
+	run_for(60 * SECOND);
+	expect_silence();
+}
+
 static void pass_some(u64 *seed)
 {
 	for (int from = 0; from < 2; from++) {
@@ -374,6 +387,7 @@ int main(void)
 		STREAM_TEST(a_send_with_an_immediate_fails_locally),
 		STREAM_TEST(the_passive_side_speaks_second),
 		STREAM_TEST(or_once_its_reply_has_been_there_a_while),
+		STREAM_TEST(a_silent_peer_is_reminded_that_we_are_ready),
 		STREAM_TEST(tcp_may_cut_anywhere),
 	};
 

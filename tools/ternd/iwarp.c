@@ -14,9 +14,21 @@
 #define MAX_TCP_OPTIONS 40
 #define INPUT_SIZE (FPDU_MAX_SIZE + (32U << 10))
 #define RECEIVE_PATIENCE (10 * NSEC_PER_SEC)
-#define MUTE_PERIOD (200 * NSEC_PER_MSEC)
+#define START_PERIOD (200 * NSEC_PER_MSEC)
+#define REMINDERS 5
 
 #define CAUSE_KIND GENMASK(15, 8)
+
+/*
+ * siw overlooks a ready-to-receive message that follows its reply too closely,
+ * and crashes if the stream then ends. Any later segment wakes it.
+ */
+static void remind(struct iwarp *iwarp)
+{
+	if (!iwarp->requester.sent && !iwarp->requester.immediate_due &&
+	    iwarp->tcp->has_room(iwarp->stream))
+		iwarp_send_ready(iwarp, TERN_RTR_WRITE);
+}
 
 /* The end */
 
@@ -26,6 +38,8 @@ void iwarp_close(struct qp *qp)
 
 	if (!iwarp)
 		return;
+	if (iwarp->reminders)
+		remind(iwarp);
 	qp->iwarp = NULL;
 	iwarp->tcp->close(iwarp->stream);
 	task_cancel(&iwarp->receiver);
@@ -49,6 +63,7 @@ static void terminate(struct qp *qp, enum cause cause,
 	u8 fpdu[FPDU_MIN_ROOM];
 
 	qp->adapter->counters[COUNT_TERMINATES_SENT]++;
+	iwarp->reminders = 0;
 	iwarp->tcp->write(iwarp->stream, fpdu,
 			  fpdu_terminate(fpdu, cause, culprit, iwarp->crc));
 	hang_up(qp);
@@ -186,8 +201,9 @@ static bool take_whole_fpdus(struct qp *qp)
 		struct segment segment;
 		enum cause cause = fpdu_parse(fpdu, iwarp->crc, &segment);
 
-		if (iwarp->muted)
+		if (iwarp->muted || iwarp->reminders)
 			timer_stop(qp_sched(qp), &iwarp->timer);
+		iwarp->reminders = 0;
 		iwarp->muted = false;
 		if (cause)
 			iwarp_protest(qp, cause, &segment);
@@ -249,7 +265,11 @@ static void time_out(struct timer *timer)
 	struct qp *qp = iwarp->qp;
 	struct segment segment;
 
-	if (!iwarp->muted) {
+	if (iwarp->reminders) {
+		remind(iwarp);
+		if (--iwarp->reminders)
+			timer_start(qp_sched(qp), timer, START_PERIOD << (REMINDERS - iwarp->reminders));
+	} else if (!iwarp->muted) {
 		fpdu_parse(iwarp->input, false, &segment);
 		iwarp_protest(qp, CAUSE_NO_BUFFER, &segment);
 	} else if (iwarp->reply_arrived) {
@@ -258,7 +278,7 @@ static void time_out(struct timer *timer)
 	} else {
 		iwarp->reply_arrived =
 			iwarp->tcp->is_acknowledged(iwarp->stream);
-		timer_start(qp_sched(qp), timer, MUTE_PERIOD);
+		timer_start(qp_sched(qp), timer, START_PERIOD);
 	}
 }
 
@@ -307,8 +327,10 @@ static void start(struct iwarp *iwarp, const struct tern_cmd_stream *body)
 	iwarp->responder.ready_send = iwarp->muted && rtr == TERN_RTR_SEND;
 	if (!iwarp->muted)
 		iwarp_send_ready(iwarp, rtr);
-	else if (!rtr)
-		timer_start(qp_sched(qp), &iwarp->timer, MUTE_PERIOD);
+	if (!iwarp->muted && rtr == TERN_RTR_WRITE)
+		iwarp->reminders = REMINDERS;
+	if (iwarp->reminders || (iwarp->muted && !rtr))
+		timer_start(qp_sched(qp), &iwarp->timer, START_PERIOD);
 
 	qp->iwarp = iwarp;
 	qp_connect_iwarp(qp, &(struct tern_connection){});

@@ -39,11 +39,12 @@ struct iwarp {
 	u32 send_msn[DDP_QUEUES], recv_msn[DDP_QUEUES];
 
 	struct task receiver;
-	struct timer timer; /* while it is muted, or lacks a receive */
+	struct timer timer; /* while it is muted, reminds, or lacks a receive */
 	u8 *input; /* allocated while it holds something */
 	u32 held;
 	bool muted; /* the active side may not be ready */
 	bool reply_arrived;
+	u8 reminders; /* that are left, until the peer says something */
 	bool requester_due;
 
 	struct iwarp_requester requester;
