@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include <err.h>
+#include <linux/sched.h>
 #include <linux/sched/types.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,6 +39,7 @@ static void allow_many_files(void)
 static void ask_for_short_slices(void)
 {
 	struct sched_attr attr = { .size = sizeof(attr),
+				   .sched_flags = SCHED_FLAG_KEEP_POLICY,
 				   .sched_nice = getpriority(PRIO_PROCESS, 0),
 				   .sched_runtime = 100 * NSEC_PER_USEC };
 
