@@ -268,7 +268,9 @@ static void time_out(struct timer *timer)
 	if (iwarp->reminders) {
 		remind(iwarp);
 		if (--iwarp->reminders)
-			timer_start(qp_sched(qp), timer, START_PERIOD << (REMINDERS - iwarp->reminders));
+			timer_start(qp_sched(qp), timer,
+				    START_PERIOD
+					    << (REMINDERS - iwarp->reminders));
 	} else if (!iwarp->muted) {
 		fpdu_parse(iwarp->input, false, &segment);
 		iwarp_protest(qp, CAUSE_NO_BUFFER, &segment);
