@@ -253,8 +253,8 @@ static void doorbell_race(const void *data)
 			wr.send_flags = 0;
 			post(a, &wr);
 		}
-		for (volatile int pause = round * 37 % 20000; pause; pause--)
-			;
+		for (int pause = round * 37 % 20000; pause; pause--)
+			__asm__ volatile("");
 		wr.send_flags = IBV_SEND_SIGNALED;
 		post(a, &wr);
 		expect_completion(a, IBV_WC_SUCCESS);

@@ -98,13 +98,13 @@ static void requests_go_out(void **state)
 	post_rdma(&qp, 1, region, 4, 0x77, 0x99);
 	post_add(&qp, region + 8, 0x88, 0x99, 5);
 	post_send(&qp, region, 0);
-	expect_sent(UNTAGGED("4141", 1, 1) "00000001 0000000000000000 00000004"
+	expect_sent(UNTAGGED("4141", 1, 1) "00000001 0000000000000000 00000004 "
 					   "00000099 0000000000000077");
-	expect_sent(
-		UNTAGGED("414a", 1,
-			 2) "00000000 00000002 00000099"
-			    "0000000000000088 0000000000000005 0000000000000000"
-			    "0000000000000000 ffffffffffffffff");
+	expect_sent(UNTAGGED(
+		"414a", 1,
+		2) "00000000 00000002 00000099 "
+		   "0000000000000088 0000000000000005 0000000000000000 "
+		   "0000000000000000 ffffffffffffffff");
 	expect_sent(UNTAGGED("4143", 0, 4));
 	assert_null(next_cqe(&qp));
 	arrive("8142 00000001 0000000000000000 7778");
@@ -133,7 +133,7 @@ static void requests_come_in(void **state)
 			1) "00000055 0000000000000066 00000002" KEY MEMORY);
 	expect_sent("c142 00000055 0000000000000066 0500");
 	arrive(UNTAGGED("414a", 1, 2) "00000002 00000077" KEY MEMORY
-				      "0000000000001234 000000000000ff00"
+				      "0000000000001234 000000000000ff00 "
 				      "00000000000000f5 000000000000000f");
 	expect_sent(UNTAGGED("414b", 3, 1) "00000077 0000000000000005");
 	expect_bytes(memory, "0512000000000000 0000000000000000 616263");

@@ -111,9 +111,8 @@ static void *race(void *unused)
 	for (int i = 1; i <= RACES; i++) {
 		while (races_begun < i)
 			sched_yield();
-		for (volatile u32 pause = next_random(&seed) % 400; pause;
-		     pause--)
-			;
+		for (u32 pause = next_random(&seed) % 400; pause; pause--)
+			next_random(&seed);
 		doorbell_on_its_way = announce();
 		races_run = i;
 	}

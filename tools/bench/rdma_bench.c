@@ -15,7 +15,7 @@
 #define PAGE 4096UL
 #define SLICES 7
 #define SLICE_SECONDS 0.2
-#define BATCH (QUEUE_DEPTH / 2)
+#define BATCH 64
 
 static void *array(size_t count, size_t size)
 {
@@ -43,7 +43,7 @@ static void meet(struct connection *connection)
 }
 
 /* One after the other, each with its CQs and QP. The first is not timed. */
-static void connections(size_t count)
+static void measure_connections(size_t count)
 {
 	struct connection first = connect_with_memory(PAGE);
 	double start = seconds();
@@ -56,7 +56,7 @@ static void connections(size_t count)
 
 static struct ibv_qp **make_qps(struct connection *connection, size_t count)
 {
-	struct ibv_qp **qps = array(count, sizeof(void *));
+	struct ibv_qp **qps = (struct ibv_qp **)array(count, sizeof(void *));
 	struct rdma_cm_id *id = connection->id;
 	double start = seconds();
 
@@ -72,12 +72,12 @@ static struct ibv_qp **make_qps(struct connection *connection, size_t count)
 	return qps;
 }
 
-static void qps(size_t count)
+static void measure_qps(size_t count)
 {
 	struct connection connection = connect_with_memory(PAGE);
 
 	if (!is_server)
-		free(make_qps(&connection, count));
+		free((void *)make_qps(&connection, count));
 	meet(&connection);
 }
 
@@ -92,7 +92,7 @@ static double ternd_memory(void)
 	return strtod(text, NULL);
 }
 
-static void mrs(size_t count)
+static void measure_mrs(size_t count)
 {
 	struct connection connection = connect_with_memory(PAGE);
 
@@ -109,7 +109,7 @@ static void mrs(size_t count)
 	meet(&connection);
 }
 
-static void huge_mr(size_t count)
+static void measure_huge_mr(size_t count)
 {
 	struct connection connection = connect_with_memory(PAGE);
 	double *rates = array(count, sizeof(*rates));
@@ -169,7 +169,7 @@ static void connect_by_hand(struct connection *connection, struct ibv_qp **qps,
 }
 
 /* The ends take turns, so that each is timed on a quiet host. */
-static void crowd(size_t count)
+static void measure_crowd(size_t count)
 {
 	struct connection connection = connect_with_memory(PAGE);
 	struct ibv_qp **idle = NULL;
@@ -190,7 +190,7 @@ static void crowd(size_t count)
 		printf("crowded_%zu %f\n", count, write_rate(&connection));
 	}
 	meet(&connection);
-	free(idle);
+	free((void *)idle);
 }
 
 /* In microseconds. @stream, if any, is kept busy. */
@@ -216,7 +216,7 @@ static double read_latency(struct connection *connection, size_t count,
 	return result;
 }
 
-static void neighbour(size_t count)
+static void measure_neighbour(size_t count)
 {
 	struct connection small = connect_with_memory(PAGE);
 	struct connection stream = connect_with_memory(GIB);
@@ -234,7 +234,7 @@ static void neighbour(size_t count)
 }
 
 /* Unlike perftest's, this writer sleeps, and leaves its core to ternd. */
-static void stream(size_t count)
+static void measure_stream(size_t count)
 {
 	struct connection connection = connect_with_memory(MIB);
 	double start = seconds();
@@ -258,13 +258,13 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(size_t count);
 	} measures[] = {
-		{ "connections", connections },
-		{ "qps", qps },
-		{ "mrs", mrs },
-		{ "huge_mr", huge_mr },
-		{ "crowd", crowd },
-		{ "neighbour", neighbour },
-		{ "stream", stream },
+		{ "connections", measure_connections },
+		{ "qps", measure_qps },
+		{ "mrs", measure_mrs },
+		{ "huge_mr", measure_huge_mr },
+		{ "crowd", measure_crowd },
+		{ "neighbour", measure_neighbour },
+		{ "stream", measure_stream },
 	};
 
 	for (size_t i = 0;

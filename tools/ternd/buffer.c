@@ -136,12 +136,14 @@ __attribute__((target("avx2"))) static void copy_lines(u8 *to, const u8 *from,
 {
 	typedef u8 half_line
 		__attribute__((vector_size(LINE / 2), aligned(1), may_alias));
-	const volatile half_line *source = (const half_line *)from;
+	const half_line *source = (const half_line *)from;
 	half_line *target = (half_line *)to;
 
 	for (size_t i = 0; i < 2 * lines; i += 2) {
 		target[i] = source[i];
 		target[i + 1] = source[i + 1];
+		/* Keep the compiler from calling memmove() after all. */
+		__asm__("" ::: "memory");
 	}
 }
 #endif

@@ -171,8 +171,8 @@ size_t fpdu_finish(u8 *fpdu, bool crc)
 	return size;
 }
 
-size_t fpdu_terminate(u8 *fpdu, enum cause cause, const struct segment *culprit,
-		      bool crc)
+size_t fpdu_terminate(u8 *fpdu, enum terminate_cause cause,
+		      const struct segment *culprit, bool crc)
 {
 	struct segment segment = { .opcode = RDMAP_TERMINATE,
 				   .last = true,
@@ -198,7 +198,7 @@ size_t fpdu_terminate(u8 *fpdu, enum cause cause, const struct segment *culprit,
 	return fpdu_finish(fpdu, crc);
 }
 
-static enum cause understand_atomic(struct segment *segment)
+static enum terminate_cause understand_atomic(struct segment *segment)
 {
 	u32 operation = segment->operation & ATOMIC_OPERATION;
 
@@ -212,7 +212,7 @@ static enum cause understand_atomic(struct segment *segment)
 	return CAUSE_NONE;
 }
 
-static enum cause understand(struct segment *segment, size_t length)
+static enum terminate_cause understand(struct segment *segment, size_t length)
 {
 	const struct opcode *opcode = &opcodes[segment->opcode];
 	size_t headers = headers_size(opcode->traits);
@@ -245,7 +245,8 @@ static enum cause understand(struct segment *segment, size_t length)
 					 CAUSE_NONE;
 }
 
-enum cause fpdu_parse(const u8 *fpdu, bool crc, struct segment *segment)
+enum terminate_cause fpdu_parse(const u8 *fpdu, bool crc,
+				struct segment *segment)
 {
 	size_t length = get_be(fpdu, FPDU_LENGTH_SIZE);
 	u16 control = get_be(fpdu + FPDU_LENGTH_SIZE, CONTROL_SIZE);

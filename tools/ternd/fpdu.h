@@ -37,7 +37,7 @@ enum ddp_queue {
 };
 
 /* Why a stream is terminated. The low bits are the layer, type and code. */
-enum cause {
+enum terminate_cause {
 	CAUSE_NONE,
 	CAUSE_LOCAL = 0x10000,
 	CAUSE_STAG = 0x10100,
@@ -96,12 +96,13 @@ u8 *fpdu_start(u8 *fpdu, struct segment *segment);
 /* Add the padding and the CRC, and return the FPDU's size. */
 size_t fpdu_finish(u8 *fpdu, bool crc);
 /* A whole terminate, which quotes @culprit unless that is NULL. */
-size_t fpdu_terminate(u8 *fpdu, enum cause cause, const struct segment *culprit,
-		      bool crc);
+size_t fpdu_terminate(u8 *fpdu, enum terminate_cause cause,
+		      const struct segment *culprit, bool crc);
 
 /* Going by its first FPDU_LENGTH_SIZE bytes */
 size_t fpdu_size(const u8 *fpdu);
 /* For a whole FPDU */
-enum cause fpdu_parse(const u8 *fpdu, bool crc, struct segment *segment);
+enum terminate_cause fpdu_parse(const u8 *fpdu, bool crc,
+				struct segment *segment);
 
 #endif

@@ -56,7 +56,7 @@ static void hang_up(struct qp *qp)
 	qp_post_event(qp, QP_EVENT_CLOSED, TERN_EVENT_CLOSED);
 }
 
-static void terminate(struct qp *qp, enum cause cause,
+static void terminate(struct qp *qp, enum terminate_cause cause,
 		      const struct segment *culprit)
 {
 	struct iwarp *iwarp = qp->iwarp;
@@ -75,7 +75,7 @@ void iwarp_stop(struct qp *qp)
 		terminate(qp, CAUSE_LOCAL, NULL);
 }
 
-void iwarp_refuse(struct qp *qp, enum cause cause,
+void iwarp_refuse(struct qp *qp, enum terminate_cause cause,
 		  const struct segment *culprit, struct verdict verdict)
 {
 	terminate(qp, cause, culprit);
@@ -170,23 +170,39 @@ static void wait_for_receive(struct iwarp *iwarp)
 		task_park(&qp->srq->waiters, &iwarp->receiver);
 }
 
-/* Returns false if it has to wait. */
-static bool take_segment(struct qp *qp, const struct segment *segment)
-{
-	enum ddp_queue queue = rdmap_queue(segment->opcode);
-	u32 *msn = qp->iwarp->recv_msn;
+enum outcome {
+	TAKEN,
+	WAITING,
+	ENDED
+};
 
-	if (segment->opcode == RDMAP_TERMINATE)
-		take_terminate(qp, segment->cause);
-	else if (queue != DDP_TAGGED && segment->msn != msn[queue])
-		iwarp_protest(qp, CAUSE_MSN, segment);
-	else if (segment->message.kind == MESSAGE_NONE)
-		iwarp_take_response(qp, segment);
-	else if (!iwarp_take_request(qp, segment))
-		return false;
-	if (qp->iwarp && queue != DDP_TAGGED)
-		msn[queue] += segment->last;
-	return true;
+static enum outcome take_fpdu(struct qp *qp, const u8 *fpdu)
+{
+	struct segment segment;
+	enum terminate_cause cause = fpdu_parse(fpdu, qp->iwarp->crc, &segment);
+	enum ddp_queue queue = cause ? DDP_TAGGED : rdmap_queue(segment.opcode);
+
+	if (queue != DDP_TAGGED && segment.msn != qp->iwarp->recv_msn[queue])
+		cause = CAUSE_MSN;
+	if (queue == DDP_TERMINATES) {
+		take_terminate(qp, segment.cause);
+		return ENDED;
+	}
+	if (cause) {
+		iwarp_protest(qp, cause, &segment);
+		return ENDED;
+	}
+	if (segment.message.kind == MESSAGE_NONE)
+		iwarp_take_response(qp, &segment);
+	else if (!iwarp_take_request(qp, &segment))
+		return WAITING;
+	if (!qp->iwarp)
+		return ENDED;
+	if (queue != DDP_TAGGED)
+		qp->iwarp->recv_msn[queue] += segment.last;
+	qp->adapter->stats[TERN_STAT_RX_PACKETS]++;
+	qp->adapter->stats[TERN_STAT_RX_BYTES] += segment.payload_length;
+	return TAKEN;
 }
 
 /* Returns false if the rest has to wait, or the stream has ended. */
@@ -194,37 +210,28 @@ static bool take_whole_fpdus(struct qp *qp)
 {
 	struct iwarp *iwarp = qp->iwarp;
 	const u8 *fpdu = iwarp->input;
-	bool flowing = true;
+	enum outcome outcome = TAKEN;
 
 	while (iwarp->held >= FPDU_LENGTH_SIZE &&
 	       iwarp->held >= fpdu_size(fpdu)) {
-		struct segment segment;
-		enum cause cause = fpdu_parse(fpdu, iwarp->crc, &segment);
-
 		if (iwarp->muted || iwarp->reminders)
 			timer_stop(qp_sched(qp), &iwarp->timer);
 		iwarp->reminders = 0;
 		iwarp->muted = false;
-		if (cause)
-			iwarp_protest(qp, cause, &segment);
-		else
-			flowing = take_segment(qp, &segment);
-		if (!qp->iwarp)
+		outcome = take_fpdu(qp, fpdu);
+		if (outcome == ENDED)
 			return false;
-		if (!flowing)
+		if (outcome == WAITING)
 			break;
 		timer_stop(qp_sched(qp), &iwarp->timer);
-		qp->adapter->stats[TERN_STAT_RX_PACKETS]++;
-		qp->adapter->stats[TERN_STAT_RX_BYTES] +=
-			segment.payload_length;
 		iwarp->held -= fpdu_size(fpdu);
 		fpdu += fpdu_size(fpdu);
 	}
 	if (fpdu != iwarp->input)
 		memmove(iwarp->input, fpdu, iwarp->held);
-	if (!flowing)
+	if (outcome == WAITING)
 		wait_for_receive(iwarp);
-	return flowing;
+	return outcome == TAKEN;
 }
 
 static void receive(struct task *task)

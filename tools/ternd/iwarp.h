@@ -59,7 +59,7 @@ void iwarp_close(struct qp *qp);
 /* The QP has failed by itself. */
 void iwarp_stop(struct qp *qp);
 /* Terminate the stream, and act on the verdict. */
-void iwarp_refuse(struct qp *qp, enum cause cause,
+void iwarp_refuse(struct qp *qp, enum terminate_cause cause,
 		  const struct segment *culprit, struct verdict verdict);
 /*
  * Send the next segment of a payload of @length bytes, of which *@sent have
@@ -82,7 +82,7 @@ bool iwarp_take_request(struct qp *qp, const struct segment *segment);
 /* Send one segment of the oldest response. */
 void iwarp_respond(struct qp *qp);
 
-static inline void iwarp_protest(struct qp *qp, enum cause cause,
+static inline void iwarp_protest(struct qp *qp, enum terminate_cause cause,
 				 const struct segment *culprit)
 {
 	iwarp_refuse(qp, cause, culprit,

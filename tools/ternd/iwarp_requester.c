@@ -140,9 +140,9 @@ static void retire(struct qp *qp, struct request *request, u8 status)
 	} while (status || !message_fetches(&request->message));
 }
 
-static enum cause check_response(const struct iwarp *iwarp,
-				 const struct message *message,
-				 const struct segment *segment)
+static enum terminate_cause check_response(const struct iwarp *iwarp,
+					   const struct message *message,
+					   const struct segment *segment)
 {
 	const struct iwarp_requester *state = &iwarp->requester;
 	u32 oldest = iwarp->send_msn[DDP_REQUESTS] - state->reads;
@@ -182,7 +182,7 @@ void iwarp_take_response(struct qp *qp, const struct segment *segment)
 							  MESSAGE_READ :
 							  MESSAGE_NONE };
 	u8 status = TERN_WC_SUCCESS;
-	enum cause cause;
+	enum terminate_cause cause;
 
 	if (!state->ready_read && state->reads && state->next_slot)
 		status = fetch(qp, 0, &oldest);

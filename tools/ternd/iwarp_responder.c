@@ -14,10 +14,10 @@ struct iwarp_response {
 };
 
 /* DDP checks where a write goes, and RDMAP whatever else has an STag. */
-static enum cause cause_of(const struct message *message,
-			   struct verdict verdict)
+static enum terminate_cause cause_of(const struct message *message,
+				     struct verdict verdict)
 {
-	static const enum cause by_fault[][2] = {
+	static const enum terminate_cause by_fault[][2] = {
 		[FAULT_KEY] = { CAUSE_STAG, CAUSE_TAGGED_STAG },
 		[FAULT_BOUNDS] = { CAUSE_BOUNDS, CAUSE_TAGGED_BOUNDS },
 		[FAULT_RIGHTS] = { CAUSE_RIGHTS, CAUSE_RIGHTS },

@@ -196,8 +196,8 @@ static void readable(struct watch *watch, u32 events)
 
 static int bind_to_peer(int fd)
 {
-	return bind(fd, (const struct sockaddr *)&relay_peer,
-		    sizeof(relay_peer));
+	return fd < 0 || bind(fd, (const struct sockaddr *)&relay_peer,
+			      sizeof(relay_peer));
 }
 
 const char *relay_open(struct relay *relay, struct loop *loop)
