@@ -5,6 +5,7 @@
 #include "connection.h"
 
 #define PORT "18530"
+#define LETTER_SIZE (1UL << 17)
 
 bool is_server;
 
@@ -26,7 +27,7 @@ void connections_start(const char *address)
 
 static struct rdma_cm_id *prepare(uint32_t depth)
 {
-	struct ibv_qp_init_attr attr = { .cap = { depth, 1, 1, 1 },
+	struct ibv_qp_init_attr attr = { .cap = { depth, 2, 1, 1 },
 					 .qp_type = IBV_QPT_RC };
 	struct rdma_cm_id *id;
 
@@ -61,10 +62,29 @@ void *touched_memory(size_t size)
 	return memory;
 }
 
+static char *letter(const struct connection *connection, unsigned int slot)
+{
+	return (char *)connection->mail->addr + slot * LETTER_SIZE;
+}
+
+/* iWARP needs a receive in good time, and the peer can be one letter ahead. */
+static void await_letter(struct connection *connection, unsigned int slot)
+{
+	MUST(!rdma_post_recv(connection->id, NULL, letter(connection, slot),
+			     LETTER_SIZE, connection->mail));
+}
+
 struct connection connect_with_memory(size_t size)
 {
-	struct connection connection = { establish(prepare(QUEUE_DEPTH)) };
+	struct connection connection = { prepare(QUEUE_DEPTH) };
 
+	connection.mail = rdma_reg_msgs(connection.id,
+					touched_memory(3 * LETTER_SIZE),
+					3 * LETTER_SIZE);
+	MUST(connection.mail);
+	await_letter(&connection, 0);
+	await_letter(&connection, 1);
+	establish(connection.id);
 	connection.mr =
 		ibv_reg_mr(connection.id->pd, touched_memory(size), size,
 			   IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_READ |
@@ -80,19 +100,17 @@ struct connection connect_with_memory(size_t size)
 void exchange(struct connection *connection, void *bytes, size_t size)
 {
 	struct rdma_cm_id *id = connection->id;
-	char *both = malloc(2 * size);
-	struct ibv_mr *mr = both ? rdma_reg_msgs(id, both, 2 * size) : NULL;
+	unsigned int slot = connection->letters++ % 2;
 	struct ibv_wc sent, received;
 
-	MUST(mr);
-	memcpy(both, bytes, size);
-	MUST(!rdma_post_recv(id, NULL, both + size, size, mr));
-	MUST(!rdma_post_send(id, NULL, both, size, mr, IBV_SEND_SIGNALED));
+	MUST(size <= LETTER_SIZE);
+	MUST(!rdma_post_send(id, NULL,
+			     memcpy(letter(connection, 2), bytes, size), size,
+			     connection->mail, IBV_SEND_SIGNALED));
 	MUST(rdma_get_send_comp(id, &sent) == 1 && !sent.status);
 	MUST(rdma_get_recv_comp(id, &received) == 1 && !received.status);
-	memcpy(bytes, both + size, size);
-	MUST(!rdma_dereg_mr(mr));
-	free(both);
+	memcpy(bytes, letter(connection, slot), size);
+	await_letter(connection, slot);
 }
 
 void post_rdma(struct connection *connection, enum ibv_wr_opcode opcode,

@@ -14,6 +14,8 @@
 struct connection {
 	struct rdma_cm_id *id;
 	struct ibv_mr *mr;
+	struct ibv_mr *mail; /* two letters coming in, and one going out */
+	unsigned int letters;
 	struct {
 		uint64_t addr;
 		uint32_t key;
@@ -25,7 +27,7 @@ extern bool is_server;
 void connections_start(const char *address);
 /* Without memory, and with the smallest queues */
 struct rdma_cm_id *connect_bare(void);
-/* Each end offers @size bytes. The client speaks first. */
+/* Each end offers @size bytes. */
 struct connection connect_with_memory(size_t size);
 /* Replace @bytes with the peer's. It also makes the two ends meet. */
 void exchange(struct connection *connection, void *bytes, size_t size);

@@ -40,7 +40,9 @@ PEERS = {
     "tern": _cluster("", *_ON_THE_MODEL, "ucx:10000", "idle:2"),
     "mainline": _cluster(_MAINLINE, *_ON_THE_MODEL),
     "rxe": _cluster("--driver rxe", *_EMULATED, "cm_time:50", "ucx:300"),
-    "siw": _cluster("--mode iwarp --driver siw", *_EMULATED, _CONNECTIONS),
+    # siw's provider cannot map the queues of many more.
+    "siw": _cluster("--mode iwarp --driver siw", *_EMULATED,
+                    "own:connections:20"),
     "tern-iwarp": _cluster("--mode iwarp", _CONNECTIONS),
     "mainline-iwarp": _cluster(f"--mode iwarp {_MAINLINE}", _CONNECTIONS),
     "tern-iwarp-wire": _cluster("--mode iwarp --path wire",
