@@ -207,9 +207,21 @@ start_server()
 	eventually listens_or_ended "$server_pid" "$1"
 }
 
-# end_server CLIENT_STATUS
+has_ended()
+{
+	[ ! -d "/proc/$1" ]
+}
+
+# end_server CLIENT_STATUS. ib_cm does not repeat a lost disconnect once its
+# sender has exited, so on a lossy network a server can wait for it for ever.
 end_server()
 {
+	if [ "$1 ${TERN_LOSSY-}" = "0 1" ] && ! CASE_SECONDS=10 eventually has_ended "$server_pid"; then
+		echo "the server missed the disconnect"
+		kill "$server_pid"
+		wait "$server_pid"
+		return 0
+	fi
 	[ "$1" = 0 ] || kill "$server_pid"
 	wait "$server_pid" && [ "$1" = 0 ]
 }

@@ -25,6 +25,12 @@ came_too_early()
 	(($(grep -cE 'EVENT_REJECTED; error: (8|-111)\.' "$LOG") == $1))
 }
 
+# An end that has said goodbye exits, even if its last packet is then lost.
+only_goodbye_failed()
+{
+	[ "${TERN_LOSSY-}" = 1 ] && grep -A 1 '#iterations' "$LOG" | grep -q '^ *[0-9]'
+}
+
 # run_pair PLACE
 run_pair()
 {
@@ -33,7 +39,7 @@ run_pair()
 	[ "$1" = within ] || judge=(on client)
 	for try in 1 2 3 4 5; do
 		"$1" 18505 && return
-		"${judge[@]}" came_too_early "$try" || return
+		"${judge[@]}" came_too_early "$try" || "${judge[@]}" only_goodbye_failed || return
 	done
 	return 1
 }
