@@ -130,7 +130,7 @@ find_device()
 	IFS=, read -ra FAMILIES <<<"${TERN_FAMILIES:-IPv4,IPv6}"
 	# In iWARP mode, only the extended adapter and siw have IPv6.
 	LACKS_IPV6=0
-	[[ $MODE = roce || -z $DRIVER ]] || grep -qs 0x "$SYSFS/features" || LACKS_IPV6=1
+	[[ $MODE = roce || $DEV = siw* ]] || grep -qs 0x "$SYSFS/features" || LACKS_IPV6=1
 	((!LACKS_IPV6)) || FAMILIES=(IPv4)
 	IFS=, read -ra PLACES <<<"${TERN_PLACES:-between,within}"
 }

@@ -174,6 +174,13 @@ static void violate(const void *data)
 		expect_completion(b, IBV_WC_WR_FLUSH_ERR);
 		expect_state(b, IBV_QPS_ERR);
 	} else {
+		size_t offset = remote.addr - (uintptr_t)b->memory;
+
+		/* On the wire, the packets that fit have landed by then. */
+		if (violation->flaw == PAST_END) {
+			memcpy(a->memory, b->memory + offset, 2 * PAGE);
+			memcpy(a->expected, a->memory, 2 * PAGE);
+		}
 		expect_refusal(&wr,
 			       exactly(IBV_WC_REM_OP_ERR, IBV_WC_GENERAL_ERR));
 		expect_completion(b, exactly(IBV_WC_LOC_PROT_ERR,
