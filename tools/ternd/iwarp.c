@@ -173,7 +173,7 @@ static void wait_for_receive(struct iwarp *iwarp)
 enum outcome {
 	TAKEN,
 	WAITING,
-	ENDED
+	STOPPED
 };
 
 static enum outcome take_fpdu(struct qp *qp, const u8 *fpdu)
@@ -186,18 +186,18 @@ static enum outcome take_fpdu(struct qp *qp, const u8 *fpdu)
 		cause = CAUSE_MSN;
 	if (queue == DDP_TERMINATES) {
 		take_terminate(qp, segment.cause);
-		return ENDED;
+		return STOPPED;
 	}
 	if (cause) {
 		iwarp_protest(qp, cause, &segment);
-		return ENDED;
+		return STOPPED;
 	}
 	if (segment.message.kind == MESSAGE_NONE)
 		iwarp_take_response(qp, &segment);
 	else if (!iwarp_take_request(qp, &segment))
 		return WAITING;
 	if (!qp->iwarp)
-		return ENDED;
+		return STOPPED;
 	if (queue != DDP_TAGGED)
 		qp->iwarp->recv_msn[queue] += segment.last;
 	qp->adapter->stats[TERN_STAT_RX_PACKETS]++;
@@ -219,7 +219,7 @@ static bool take_whole_fpdus(struct qp *qp)
 		iwarp->reminders = 0;
 		iwarp->muted = false;
 		outcome = take_fpdu(qp, fpdu);
-		if (outcome == ENDED)
+		if (outcome == STOPPED)
 			return false;
 		if (outcome == WAITING)
 			break;
