@@ -16,6 +16,8 @@ IFS=, read -ra PROGRAMS <<<"${TERN_PROGRAMS-}"
 CONNECTS=(rdma_cm manual)
 # rdma_cm has no UC.
 [[ ${OPTIONS[*]} != *UC* ]] || CONNECTS=(manual)
+# With -R and loss, perftest often waits for ever after printing its results.
+[[ ${TERN_LOSSY-} != 1 || ${TERN_FULL-} = 1 ]] || CONNECTS=(manual)
 [ "$MODE" = roce ] || CONNECTS=(rdma_cm)
 
 # With -R, perftest's client connects once the two have shaken hands, and its
