@@ -13,7 +13,8 @@ static const char *const vocabulary[] = {
 	"delay=",   "command",	 "fail",       "drop",	      "kind=",
 	"nth=",	    "create-qp", "interrupts", "lose",	      "lose=",
 	"repeat",   "events",	 "garbage",    "completions", "qp",
-	"cq",	    "freeze",	 "vanish",     "ms",
+	"cq",	    "freeze",	 "vanish",     "ms", "add",
+	"c=52:54:00:00:00:", "5254.0000.", "remove",
 };
 
 static void compose(FILE *text)

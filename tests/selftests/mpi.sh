@@ -5,24 +5,10 @@
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
 
-need_programs mpirun lab-sync socat
+need_programs mpirun lab-sync
 need_roce "UCX does not support iWARP"
 need_wide
 [ -x "$HERE/mpi_program" ] || skip_all "mpi_program is not built"
-
-# The lab's network is private, so a bare shell on a port stands in for ssh.
-cat >"$SCRATCH/rsh" <<'EOT'
-#!/bin/bash
-echo "${*:2}" | socat -t 3600 - "TCP4:$1:18522"
-EOT
-chmod +x "$SCRATCH/rsh"
-socat -t 3600 TCP4-LISTEN:18522,fork,reuseaddr EXEC:bash,stderr &
-shell=$!
-
-stop_shell()
-{
-	kill "$shell"
-}
 
 # Open MPI takes UCX by itself only for the adapters of one maker.
 launch()
@@ -33,12 +19,10 @@ launch()
 	[ "$LAB_GUEST" != 1 ] ||
 		timeout $((4 * CASE_SECONDS)) mpirun --allow-run-as-root \
 			--host "$(seq -s , -f guest%g "$LAB_GUESTS")" \
-			--prtemca plm_ssh_agent "$SCRATCH/rsh" --prtemca plm_ssh_no_tree_spawn 1 \
 			--mca pml ucx --mca osc ucx --mca mpi_yield_when_idle 1 \
 			--mca opal_common_ucx_tls any --mca opal_common_ucx_devices any \
 			-x UCX_TLS=rc_verbs,ud_verbs,self "$HERE/mpi_program" || status=$?
 	lab-sync && return "$status"
 }
 
-on_exit stop_shell
 check "collectives and one-sided operations" crosses 1000000 launch

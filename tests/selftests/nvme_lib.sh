@@ -57,10 +57,15 @@ find_disk()
 	[ -b "$DISK" ]
 }
 
-connect()
+add_controller()
 {
 	echo "transport=rdma,traddr=$TARGET,trsvcid=4420,nqn=$NQN,reconnect_delay=1,keep_alive_tmo=30" \
-		>/dev/nvme-fabrics && eventually find_disk
+		>/dev/nvme-fabrics
+}
+
+connect()
+{
+	add_controller && eventually find_disk
 }
 
 disconnect()

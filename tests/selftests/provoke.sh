@@ -22,7 +22,7 @@ await()
 {
 	until "$@"; do
 		((SECONDS < ${TERN_CASE_SECONDS:-180}))
-		sleep 0.1
+		sleep 0.3
 	done
 }
 

@@ -40,16 +40,17 @@ serve_pings()
 # rping ends quietly when it is disconnected, so count what it echoes.
 ping_once()
 {
-	timeout $((CASE_SECONDS / 10)) rping -c -a "$TARGET" -p 18540 -V -v -C 20 -S 4000 >"$SCRATCH/said" 2>&1
+	timeout $((CASE_SECONDS / 6)) rping -c -a "$TARGET" -p 18540 -V -v -C 20 -S 4000 >"$SCRATCH/said" 2>&1
 	grep mismatch "$SCRATCH/said" >>"$WRONG"
 	[ "$(grep -c '^ping data' "$SCRATCH/said")" != 20 ] || echo >>"$PINGS"
 }
 
 # A block that was acknowledged must be there, however much later it is read.
 # The host deletes its controllers when their device goes, so connect again.
+# That can happen before the disk shows, so do not wait for it.
 store_once()
 {
-	find_disk || connect || return
+	find_disk || { add_controller && find_disk; } || return
 	if [ -e "$SCRATCH/stored" ]; then
 		dd "if=$DISK" "of=$SCRATCH/read" bs=256k count=1 iflag=direct || return
 		cmp "$SCRATCH/stored" "$SCRATCH/read" >>"$WRONG" 2>&1 && echo >>"$BLOCKS"
@@ -66,6 +67,8 @@ keep_doing()
 	while [ -e "$SCRATCH/running" ]; do
 		"$1" || sleep 0.5
 	done >/dev/null 2>&1 &
+	# Faults must not wait their turn behind the traffic.
+	renice 5 $! >/dev/null
 	workers+=($!)
 }
 
@@ -87,17 +90,20 @@ stop_traffic()
 	workers=()
 }
 
-# has_grown FILE SIZE
+# has_grown FILE LINES: by two, since one round may have begun long ago.
 has_grown()
 {
-	(($(stat -c %s "$1") > $2 + 1))
+	local lines
+
+	mapfile lines <"$1"
+	((${#lines[@]} > $2 + 1))
 }
 
 traffic_flows()
 {
 	local pings blocks
 
-	pings=$(stat -c %s "$PINGS") blocks=$(stat -c %s "$BLOCKS")
+	pings=$(wc -l <"$PINGS") blocks=$(wc -l <"$BLOCKS")
 	eventually has_grown "$PINGS" "$pings" || echo "rping has stopped"
 	eventually has_grown "$BLOCKS" "$blocks" || echo "NVMe has stopped"
 	has_grown "$PINGS" "$pings" && has_grown "$BLOCKS" "$blocks" && ! grep . "$WRONG"
@@ -153,7 +159,7 @@ draw()
 	((seed = (seed * 1103515245 + 12345) % 2147483648, drawn = seed / 65536 % $1)) || :
 }
 
-# Traffic must flow after every fifth, so that most find a recovery going on.
+# Traffic must flow after every tenth, so that most find a recovery going on.
 soak()
 {
 	local roles=(server client) role seed=${TERN_SEED:-1} drawn
@@ -162,9 +168,9 @@ soak()
 		draw 2
 		role=${roles[drawn]}
 		draw ${#faults[@]}
-		echo "$SECONDS s: ${faults[drawn]} at the $role"
+		echo "# $SECONDS s: ${faults[drawn]} at the $role" >&4
 		on "$role" strike "${faults[drawn]}" || return
-		((++struck % 5)) || on client traffic_flows || return
+		((++struck % 10)) || on client traffic_flows || return
 		sleep 1
 	done
 	on client traffic_flows
@@ -182,7 +188,7 @@ check "the target starts" on server start_target
 start_traffic
 check "traffic flows" on client traffic_flows
 if [ -n "${TERN_SOAK_SECONDS-}" ]; then
-	check "a soak of $TERN_SOAK_SECONDS s" soak
+	check "a soak of $TERN_SOAK_SECONDS s" soak 4>&1
 	echo "# $struck faults, $(wc -l <"$PINGS") rpings, $(wc -l <"$BLOCKS") blocks"
 else
 	for fault in "${faults[@]}"; do

@@ -61,11 +61,12 @@ check()
 # eventually COMMAND...: wait for it to succeed.
 eventually()
 {
-	local deadline=$((SECONDS + CASE_SECONDS))
+	local deadline=$((SECONDS + CASE_SECONDS)) tries=0
 
 	until "$@"; do
 		((SECONDS < deadline)) || return 1
-		sleep 0.05
+		# On a slow machine, asking often would starve what is awaited.
+		if ((++tries < 10)); then sleep 0.05; else sleep 0.5; fi
 	done
 }
 

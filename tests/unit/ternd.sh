@@ -39,6 +39,7 @@ shows()
 	ternctl "${@:2}" 2>&1 | grep -e "$1"
 }
 
+# qemu_finds_adapter [NAME]
 qemu_finds_adapter()
 {
 	printf 'info pci\nsystem_reset\nquit\n' |
@@ -46,7 +47,7 @@ qemu_finds_adapter()
 			-machine q35,memory-backend=ram \
 			-object memory-backend-memfd,id=ram,size=64M,share=on \
 			-device "{\"driver\": \"vfio-user-pci\", \"socket\":
-				{\"type\": \"unix\", \"path\": \"$SCRATCH/a.pci\"}}" |
+				{\"type\": \"unix\", \"path\": \"$SCRATCH/${1-a}.pci\"}}" |
 		grep 1ded:107f
 }
 
@@ -74,6 +75,42 @@ sleeps()
 	[ "$(grep ctxt_switches "/proc/$pid/status")" = "$before" ]
 }
 
+# Each spelling names the same address.
+adds_and_removes()
+{
+	local mac
+
+	for mac in 52:54:00:0A:bc:02 52-54-00-0a-BC-02 5254.000a.bc02 5254000ABC02 \
+		525400-0abc02 52:54:0:a:bc:2 $' 52 54 00 0a bc 02\r'; do
+		ternctl add "b=$mac" && shows "^b  *52:54:00:0a:bc:02" adapters &&
+			qemu_finds_adapter b && eventually ternctl remove B &&
+			[ ! -e "$SCRATCH/b.pci" ] && ! shows "^b " adapters || return
+	done
+}
+
+refuses_wrong_addresses()
+{
+	local mac
+
+	for mac in "" 52:54:00:00:00 52:54:00:00:00:02:03 5:4:0:0:0:2:3 52::54:00:00:02 \
+		52:54:00:00:00:0g 5254000000020 01:00:5e:00:00:01 00:00:00:00:00:00 \
+		52540000002 5254.0.2; do
+		shows "unicast address" add "b=$mac" || return
+	done
+}
+
+keeps_an_adapter_in_use()
+{
+	local client status
+
+	socat -u "UNIX:$SCRATCH/a.net" - &
+	client=$!
+	eventually eval '! holds_nothing' && shows "is connected" remove a
+	status=$?
+	kill "$client"
+	return "$status"
+}
+
 replaces_stale_sockets()
 {
 	start && kill -9 "$pid"
@@ -83,7 +120,6 @@ replaces_stale_sockets()
 
 check "--help" says 0 "--adapter NAME=MAC" --help
 check "--version" says 0 "ternd $(<"$HERE/../../VERSION")" --version
-check "no adapter" says 2 "at least one"
 check "a wrong address" says 2 "unicast address" --adapter a=52:54:00
 check "a missing uplink" says 1 "ip tuntap add" "${ADAPTER[@]}" --uplink none0
 check "a capture on a full disk" says 1 "cannot write" "${ADAPTER[@]}" --pcap /dev/full
@@ -113,6 +149,10 @@ check "a wrong adapter is named" shows "no adapter 'b'" qps b
 check "a delay needs its unit" shows "us, ms or s" impair a delay=5
 check "ternctl sets a fault" ternctl Fault A Command DELAY=1ms kind=Create-QP nth=2
 check "a wrong fault is named" shows "fail, drop or delay" fault a command explode
+check "adapters come and go, by any spelling" adds_and_removes
+check "wrong addresses are refused" refuses_wrong_addresses
+check "a name is taken only once" shows "two adapters" add A=52:54:00:00:00:09
+check "an adapter in use stays" keeps_an_adapter_in_use
 check "it sleeps when idle" sleeps
 check "SIGTERM ends it cleanly" stop
 check "it replaces the sockets of a killed ternd" replaces_stale_sockets

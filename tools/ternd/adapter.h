@@ -12,6 +12,7 @@
 #include "multicast.h"
 #include "pci.h"
 
+#define ADAPTER_NAME_SIZE 64
 #define ADAPTER_CONTEXTS 4096
 #define ADAPTER_DMA_KEY 0xffffff00U
 
@@ -40,7 +41,7 @@ struct netdev {
 
 struct adapter {
 	struct fabric *fabric;
-	const char *name;
+	char name[ADAPTER_NAME_SIZE]; /* empty once it has been removed */
 	unsigned int index; /* in the fabric */
 	struct port port; /* shared with the netdev, as is its MAC address */
 	struct link link;

@@ -9,6 +9,7 @@
 #include "adapter.h"
 #include "control.h"
 #include "qp.h"
+#include "roster.h"
 
 #define MAX_WORDS 16
 #define ROWS_PER_REPLY 1000
@@ -188,7 +189,7 @@ static bool list_counters(struct call *call, struct adapter *adapter)
 }
 
 /* Guests' memory is shared, and so does not count. */
-static bool list_usage(struct call *call, struct adapter *adapter)
+static void list_usage(struct call *call)
 {
 	FILE *status = fopen("/proc/self/statm", "re");
 	unsigned long resident = 0, shared = 0;
@@ -202,7 +203,6 @@ static bool list_usage(struct call *call, struct adapter *adapter)
 	add_number(call, "cpu_us", clock());
 	add_number(call, "memory_kib",
 		   (resident - shared) * getpagesize() / 1024);
-	return false;
 }
 
 /* Changes. They return false if they refuse, and then change nothing. */
@@ -253,15 +253,38 @@ static bool inject(struct call *call, struct adapter *adapter)
 	return !expected;
 }
 
+static bool remove_adapter(struct call *call, struct adapter *adapter)
+{
+	const char *reason = roster_remove(adapter);
+
+	if (reason)
+		refuse(call, "cannot remove '%s': %s", adapter->name, reason);
+	return !reason;
+}
+
+static void add_adapter(struct call *call)
+{
+	const char *reason = roster_add(call->fabric, call->words[1]);
+
+	if (reason)
+		refuse(call, "cannot add '%.100s': %s", call->words[1], reason);
+}
+
 static const struct verb {
 	const char *name;
-	bool (*run)(struct call *call, struct adapter *adapter);
 	size_t min_words, max_words;
+	bool (*run)(struct call *call, struct adapter *adapter);
+	void (*run_once)(struct call *call); /* instead of for each adapter */
 } verbs[] = {
-	{ "adapters", list_adapter, 1, 2 },  { "qps", list_qps, 1, 2 },
-	{ "counters", list_counters, 1, 2 }, { "link", set_link, 3, 3 },
-	{ "impair", impair, 3, MAX_WORDS },  { "fault", inject, 3, MAX_WORDS },
-	{ "usage", list_usage, 1, 1 },
+	{ "adapters", 1, 2, list_adapter },
+	{ "qps", 1, 2, list_qps },
+	{ "counters", 1, 2, list_counters },
+	{ "link", 3, 3, set_link },
+	{ "impair", 3, MAX_WORDS, impair },
+	{ "fault", 3, MAX_WORDS, inject },
+	{ "remove", 2, 2, remove_adapter },
+	{ "add", 2, 2, .run_once = add_adapter },
+	{ "usage", 1, 1, .run_once = list_usage },
 };
 
 static void run_verb(struct call *call, const struct verb *verb)
@@ -272,13 +295,14 @@ static void run_verb(struct call *call, const struct verb *verb)
 	for (u64 i = call->cursor >> 32; i < call->fabric->adapter_count; i++) {
 		struct adapter *adapter = call->fabric->adapters[i];
 
-		if (!all && strcasecmp(name, adapter->name) != 0)
+		if (!*adapter->name ||
+		    (!all && strcasecmp(name, adapter->name) != 0))
 			continue;
 		found = true;
 		if (!has_room(call, adapter, 0) || !verb->run(call, adapter))
 			return;
 	}
-	if (!found)
+	if (!found && !all)
 		refuse(call, "there is no adapter '%s'", name);
 }
 
@@ -315,6 +339,8 @@ static void answer(struct call *call, struct json_object *request)
 			refuse(call,
 			       "wrong number of arguments for '%s'; see 'ternctl --help'",
 			       verb->name);
+		else if (verb->run_once)
+			verb->run_once(call);
 		else
 			run_verb(call, verb);
 		return;

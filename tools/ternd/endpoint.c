@@ -183,6 +183,9 @@ static void listener_ready(struct watch *watch, u32 events)
 	struct endpoint *endpoint =
 		container_of(watch, struct endpoint, listener);
 
+	/* The loop may still have held an event of a closed endpoint. */
+	if (!endpoint->ops)
+		return;
 	endpoint->client.fd =
 		accept4(watch->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
 	if (endpoint->client.fd < 0) {

@@ -5,6 +5,7 @@
 
 #include <tern/regs.h>
 
+#include "link.h"
 #include "polling.h"
 #include "profile.h"
 #include "scheduler.h"
@@ -13,26 +14,38 @@
 /* An iWARP cookie has 10 bits for the adapter. */
 #define FABRIC_MAX_ADAPTERS 1024
 
+/* The way in which virtual machines reach an adapter. */
+struct plugs {
+	/* Returns 0 or a negative errno. */
+	int (*open)(struct plugs *plugs, struct adapter *adapter);
+	/* Refuses while one is connected. */
+	bool (*close)(struct plugs *plugs, struct adapter *adapter);
+};
+
 struct fabric {
 	enum tern_protocol protocol;
 	bool extended;
 	struct profile profile;
+	struct impairment impairment; /* of a new adapter's link */
 	bool wire_only;
+	struct plugs *plugs; /* or NULL */
 	struct tcp *tcp; /* NULL if iWARP has no wire */
 	u32 mtu; /* of a netdev, until its driver says otherwise */
 	struct sched sched;
 	struct poller poller;
 	struct ethernet_switch ethernet;
 	struct adapter *adapters[FABRIC_MAX_ADAPTERS];
-	unsigned int adapter_count;
+	unsigned int adapter_count; /* with those that were removed */
 	u64 connections; /* ever made */
 };
 
 void fabric_init(struct fabric *fabric, enum tern_protocol protocol, u32 mtu);
 void fabric_destroy(struct fabric *fabric);
-/* Keeps @name. Returns NULL if there is no room. */
+/* Returns NULL if there is no room. */
 struct adapter *fabric_add(struct fabric *fabric, const char *name,
 			   const u8 *mac);
+/* Its memory waits for the next adapter, so pointers to it stay valid. */
+void fabric_remove(struct adapter *adapter);
 struct adapter *fabric_find(struct fabric *fabric, const u8 *mac);
 
 #endif

@@ -271,6 +271,16 @@ static struct stream *to_stream(struct route *route)
 	return route ? container_of(route, struct stream, route) : NULL;
 }
 
+static unsigned int streams_allowed(const struct fabric *fabric)
+{
+	struct rlimit files;
+	rlim_t share;
+
+	getrlimit(RLIMIT_NOFILE, &files);
+	share = files.rlim_cur / fabric->adapter_count;
+	return MIN(share - MIN(share, FILES_PER_ADAPTER), MAX_STREAMS);
+}
+
 static struct stream *stream_open(struct tcp *ops, struct adapter *adapter,
 				  const struct tern_cmd_stream *connection,
 				  const u8 *bytes, struct task *owner)
@@ -282,7 +292,7 @@ static struct stream *stream_open(struct tcp *ops, struct adapter *adapter,
 
 	route_init(&route, adapter, connection);
 	old = to_stream(relay_find(&tcp->relay, &route));
-	if ((old && old->owner) || tcp->counts[adapter->index] >= tcp->limit)
+	if ((old && old->owner) || tcp->counts[adapter->index] >= streams_allowed(adapter->fabric))
 		return NULL;
 	if (old)
 		give_way(old);
@@ -340,14 +350,9 @@ const char *kernel_tcp_open(struct kernel_tcp *tcp, struct fabric *fabric,
 			    struct loop *loop)
 {
 	const char *failure = relay_open(&tcp->relay, loop);
-	struct rlimit files;
-	rlim_t share;
 
 	if (failure)
 		return failure;
-	getrlimit(RLIMIT_NOFILE, &files);
-	share = files.rlim_cur / fabric->adapter_count;
-	tcp->limit = MIN(share - MIN(share, FILES_PER_ADAPTER), MAX_STREAMS);
 	tcp->loop = loop;
 	tcp->ops = (struct tcp){ stream_open,
 				 stream_read,

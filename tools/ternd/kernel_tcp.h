@@ -13,7 +13,6 @@ struct kernel_tcp {
 	struct tcp ops;
 	struct relay relay;
 	struct loop *loop;
-	unsigned int limit; /* of streams, for each adapter */
 	unsigned int counts[FABRIC_MAX_ADAPTERS];
 };
 

@@ -1,25 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include <err.h>
 #include <getopt.h>
-#include <netinet/ether.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "adapter.h"
 #include "options.h"
+#include "roster.h"
 
 #define EXIT_USAGE 2
-#define NAME_CHARACTERS \
-	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
 static const char usage[] =
-	"Usage: ternd [OPTION]... --adapter NAME=MAC...\n"
+	"Usage: ternd [OPTION]...\n"
 	"Serve software RDMA adapters to QEMU, and switch their Ethernet frames.\n"
 	"\n"
 	"  --adapter NAME=MAC  add an adapter, paired with the netdev that has\n"
 	"                      this address; QEMU connects to the sockets\n"
-	"                      NAME.pci (vfio-user) and NAME.net (stream)\n"
+	"                      NAME.pci (vfio-user) and NAME.net (stream).\n"
+	"                      'ternctl add' adds one later\n"
 	"  --dir DIR           where the sockets are made (default: .)\n"
 	"  --impair SETTING    impair every link from the start; see ternctl\n"
 	"  --level LEVEL       extended or base (default: extended)\n"
@@ -39,34 +38,6 @@ static const char usage[] =
 	"  --help, --version\n"
 	"\n"
 	"ternd prints \"ready\" once it listens, and ends on SIGINT or SIGTERM.\n";
-
-static void add_adapter(struct fabric *fabric, char *text)
-{
-	size_t name_length = strspn(text, NAME_CHARACTERS);
-	const char *address = text + name_length + 1;
-	struct ether_addr mac;
-
-	if (!name_length || text[name_length] != '=')
-		errx(EXIT_USAGE,
-		     "'%s' is not NAME=MAC, with a name of letters, digits, '_' and '-'",
-		     text);
-	text[name_length] = '\0';
-	if (!strcasecmp(text, "all"))
-		errx(EXIT_USAGE, "the name 'all' stands for every adapter");
-	if (strlen(address) != 3 * ETH_ALEN - 1 ||
-	    !ether_aton_r(address, &mac) || mac.ether_addr_octet[0] & 1)
-		errx(EXIT_USAGE,
-		     "'%s' is not a unicast address such as 52:54:00:12:34:56",
-		     address);
-	if (fabric_find(fabric, mac.ether_addr_octet))
-		errx(EXIT_USAGE, "two adapters have the address %s", address);
-	for (unsigned int i = 0; i < fabric->adapter_count; i++)
-		if (!strcasecmp(fabric->adapters[i]->name, text))
-			errx(EXIT_USAGE, "two adapters have the name %s", text);
-	if (!fabric_add(fabric, text, mac.ether_addr_octet))
-		errx(EXIT_USAGE, "no room for more than %u adapters",
-		     fabric->adapter_count);
-}
 
 /* Whether @text is the second of an option's two values. */
 static bool is_second(const char *option, const char *first, const char *second,
@@ -96,7 +67,10 @@ static void take_option(struct options *options, struct fabric *fabric,
 
 	switch (option) {
 	case 'a':
-		add_adapter(fabric, optarg);
+		expected = roster_add(fabric, optarg);
+		if (expected)
+			errx(EXIT_USAGE, "cannot add '%s': %s", optarg,
+			     expected);
 		break;
 	case 'c':
 		options->pcap = optarg;
@@ -108,7 +82,7 @@ static void take_option(struct options *options, struct fabric *fabric,
 	case 'o':
 		expected = option == 'o' ?
 				   profile_set(&fabric->profile, optarg) :
-				   impairment_set(&options->impairment, optarg);
+				   impairment_set(&fabric->impairment, optarg);
 		if (expected)
 			errx(EXIT_USAGE, "'%s' should have %s", optarg,
 			     expected);
@@ -172,8 +146,6 @@ void options_parse(struct options *options, struct fabric *fabric, int argc,
 	    !fabric->extended)
 		errx(EXIT_USAGE,
 		     "the base adapter has no wire path in iWARP mode");
-	if (!fabric->adapter_count)
-		errx(EXIT_USAGE, "give at least one --adapter NAME=MAC");
 	for (unsigned int i = 0; i < fabric->adapter_count; i++)
-		fabric->adapters[i]->link.impairment = options->impairment;
+		fabric->adapters[i]->link.impairment = fabric->impairment;
 }

@@ -4,12 +4,10 @@
 #define TERND_OPTIONS_H
 
 #include "fabric.h"
-#include "link.h"
 
 struct options {
 	const char *dir;
 	const char *pcap, *uplink; /* or NULL */
-	struct impairment impairment;
 };
 
 /* Adds the adapters to @fabric and sets it up. Exits on a wrong option. */

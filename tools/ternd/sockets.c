@@ -101,53 +101,79 @@ static const struct endpoint_ops control_ops = {
 	.receive = control_receive,
 };
 
-static bool open_socket(struct endpoint *endpoint,
-			const struct endpoint_ops *ops, struct loop *loop,
-			const char *dir, const char *name, const char *suffix)
+static int open_socket(struct sockets *sockets, struct endpoint *endpoint,
+		       const struct endpoint_ops *ops, const char *name,
+		       const char *suffix)
 {
 	char path[PATH_MAX];
 	int error;
 
-	snprintf(path, sizeof(path), "%s/%s%s", dir, name, suffix);
-	error = endpoint_open(endpoint, ops, loop, path);
+	snprintf(path, sizeof(path), "%s/%s%s", sockets->dir, name, suffix);
+	error = endpoint_open(endpoint, ops, sockets->loop, path);
 	if (error)
 		warnx("cannot listen on %s: %s", path, strerror(-error));
-	return !error;
+	return error;
 }
 
-static bool open_slot(struct slot *slot, struct adapter *adapter,
-		      struct loop *loop, const char *dir)
+static void close_slot(struct slot *slot)
 {
+	endpoint_close(&slot->net);
+	endpoint_close(&slot->pci);
+}
+
+static int open_slot(struct plugs *plugs, struct adapter *adapter)
+{
+	struct sockets *sockets = container_of(plugs, struct sockets, plugs);
+	struct slot *slot = &sockets->slots[adapter->index];
+	int error;
+
 	slot->adapter = adapter;
-	if (!open_socket(&slot->pci, &pci_ops, loop, dir, adapter->name,
-			 ".pci") ||
-	    !open_socket(&slot->net, &net_ops, loop, dir, adapter->name,
-			 ".net"))
-		return false;
+	error = open_socket(sockets, &slot->pci, &pci_ops, adapter->name,
+			    ".pci");
+	if (!error)
+		error = open_socket(sockets, &slot->net, &net_ops,
+				    adapter->name, ".net");
+	if (error) {
+		close_slot(slot);
+		return error;
+	}
 	slot->net.backlog = &adapter->netdev.backlog;
 	adapter->netdev.deliver = send_prefixed;
 	adapter->netdev.context = &slot->net;
+	return 0;
+}
+
+static bool close_idle_slot(struct plugs *plugs, struct adapter *adapter)
+{
+	struct sockets *sockets = container_of(plugs, struct sockets, plugs);
+	struct slot *slot = &sockets->slots[adapter->index];
+
+	if (slot->pci.client.fd >= 0 || slot->net.client.fd >= 0)
+		return false;
+	close_slot(slot);
 	return true;
 }
 
 bool sockets_open(struct sockets *sockets, struct fabric *fabric,
 		  struct loop *loop, const char *dir)
 {
-	bool ok = open_socket(&sockets->control, &control_ops, loop, dir,
-			      CONTROL_SOCKET, "");
+	int error;
 
+	sockets->plugs = (struct plugs){ open_slot, close_idle_slot };
 	sockets->fabric = fabric;
-	for (unsigned int i = 0; ok && i < fabric->adapter_count; i++)
-		ok = open_slot(&sockets->slots[i], fabric->adapters[i], loop,
-			       dir);
-	return ok;
+	sockets->loop = loop;
+	sockets->dir = dir;
+	fabric->plugs = &sockets->plugs;
+	error = open_socket(sockets, &sockets->control, &control_ops,
+			    CONTROL_SOCKET, "");
+	for (unsigned int i = 0; !error && i < fabric->adapter_count; i++)
+		error = open_slot(fabric->plugs, fabric->adapters[i]);
+	return !error;
 }
 
 void sockets_close(struct sockets *sockets)
 {
-	for (unsigned int i = 0; i < sockets->fabric->adapter_count; i++) {
-		endpoint_close(&sockets->slots[i].net);
-		endpoint_close(&sockets->slots[i].pci);
-	}
+	for (unsigned int i = 0; i < sockets->fabric->adapter_count; i++)
+		close_slot(&sockets->slots[i]);
 	endpoint_close(&sockets->control);
 }

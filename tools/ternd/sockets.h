@@ -14,7 +14,10 @@ struct slot {
 };
 
 struct sockets {
+	struct plugs plugs;
 	struct fabric *fabric;
+	struct loop *loop;
+	const char *dir;
 	struct endpoint control;
 	struct slot slots[FABRIC_MAX_ADAPTERS];
 };

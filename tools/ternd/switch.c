@@ -14,6 +14,14 @@ void switch_add(struct ethernet_switch *sw, struct port *port)
 	TAILQ_INSERT_TAIL(&sw->ports, port, link);
 }
 
+void switch_remove(struct ethernet_switch *sw, struct port *port)
+{
+	TAILQ_REMOVE(&sw->ports, port, link);
+	for (int i = 0; i < SWITCH_LEARNED; i++)
+		if (sw->learned[i].port == port)
+			sw->learned[i].port = NULL;
+}
+
 static struct port *port_with(struct ethernet_switch *sw, const u8 *mac)
 {
 	struct port *port;

@@ -31,6 +31,7 @@ struct ethernet_switch {
 
 void switch_init(struct ethernet_switch *sw);
 void switch_add(struct ethernet_switch *sw, struct port *port);
+void switch_remove(struct ethernet_switch *sw, struct port *port);
 void switch_forward(struct ethernet_switch *sw, struct port *from,
 		    const u8 *frame, size_t length);
 

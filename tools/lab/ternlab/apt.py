@@ -8,13 +8,17 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Iterator, Sequence
+from urllib.parse import quote
 
 from . import host
-from .report import LabError
+from .arch import HOST
+from .report import LabError, tail
 
 SUITE = "trixie"
 BACKPORTS = f"{SUITE}-backports"
-KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
+BACKPORTED = ("linux", "linux-signed-amd64", "linux-signed-arm64",
+              "linux-base", "qemu", "seabios", "elfutils", "dwarves")
+HOST_KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 DEBIAN_SUITES = {"bullseye", "bookworm", "trixie", "forky", "sid",
                  "oldstable", "stable", "testing", "unstable"}
 
@@ -32,21 +36,34 @@ def mirror() -> str:
         if suite in DEBIAN_SUITES:
             return str(uri)
     raise LabError("this machine's apt sources name no Debian mirror",
-                   "set TERN_MIRROR to the URL of one")
+                   "set TERN_MIRROR to the URL of one, as Debian's list of "
+                   "mirrors gives it")
 
 
-def _source_line(kind: str, suite: str) -> str:
-    return f"{kind} [signed-by={KEYRING}] {mirror()} {suite} main\n"
+def keyring() -> Path:
+    path = Path(os.environ.get("TERN_KEYRING", "").strip() or HOST_KEYRING)
+    if not path.is_file():
+        raise LabError(f"Debian's archive keys are not in {path}",
+                       "sudo apt-get install debian-archive-keyring, or set "
+                       "TERN_KEYRING to a copy of its keyring")
+    return path
 
 
 class Archive:
     """Debian's archive, as seen by a root with the given dpkg status file."""
 
-    def __init__(self, state: Path, status: Path, log: Path) -> None:
+    def __init__(self, state: Path, status: Path, log: Path,
+                 architectures: Sequence[str]) -> None:
         self.state = state
         self.debs = state / "archives"
         self._status = status
         self._log = log
+        self._architectures = architectures
+
+    def add_source(self, kind: str, suite: str) -> None:
+        keys = quote(str(keyring().resolve()))
+        with (self.state / "sources.list").open("a") as out:
+            out.write(f"{kind} [signed-by={keys}] {mirror()} {suite} main\n")
 
     def options(self, state: Path, status: Path) -> list[str]:
         """Return apt's options, given where it sees those two paths."""
@@ -59,7 +76,8 @@ class Archive:
             "Dir::State::status": status,
             "Dir::Cache": state,
             "Dir::Cache::archives": state / "archives",
-            "APT::Architectures": "amd64",
+            "APT::Architecture": self._architectures[0],
+            "APT::Architectures": ",".join(self._architectures),
             "APT::Default-Release": "",
             "APT::Install-Recommends": "false",
             "APT::Sandbox::User": "root",
@@ -69,16 +87,35 @@ class Archive:
         }
         return [f"-o{name}={value}" for name, value in settings.items()]
 
+    def _argv(self, program: str, *words: str) -> list[str]:
+        return [host.program(program, "apt"), "-c", f"{self.state}/apt.conf",
+                *self.options(self.state, self._status), *words]
+
     def _get(self, title: str, remedy: str, *words: str) -> None:
-        host.step(title, [host.program("apt-get", "apt"), "-y", "-c",
-                          self.state / "apt.conf",
-                          *self.options(self.state, self._status), *words],
-                  self._log, remedy, cwd=self.debs)
+        host.step(title, self._argv("apt-get", "-y", *words), self._log,
+                  remedy, cwd=self.debs)
 
     def update(self) -> None:
-        self._get("reading Debian's package lists",
-                  "check the network and TERN_MIRROR, and upgrade the "
-                  "package debian-archive-keyring", "--error-on=any", "update")
+        try:
+            self._get("reading Debian's package lists", "check the network "
+                      "and TERN_MIRROR", "--error-on=any", "update")
+        except LabError:
+            if not re.search("NO_PUBKEY|Missing key", tail(self._log, 20)):
+                raise
+            raise LabError(
+                f"{keyring()} lacks the key that signs Debian's archive",
+                "upgrade the package debian-archive-keyring, or set "
+                f"TERN_KEYRING to a copy of {HOST_KEYRING} from Debian 12 or "
+                "later", self._log) from None
+
+    def dependencies(self, package: str) -> list[str]:
+        """Return the names of the packages that it needs or may need."""
+        record = subprocess.run(self._argv("apt-cache", "show", package),
+                                capture_output=True, text=True).stdout
+        found = re.search(r"^Depends: (.*)", record, re.M)
+        if not found:
+            raise LabError(f"the mirror has no {package}", "check TERN_MIRROR")
+        return re.findall(r"(?:^|[,|] )([^\s,]+)", found[1])
 
     def download_closure(self, packages: Sequence[str]) -> None:
         """Fetch the packages and whatever the root lacks to install them."""
@@ -88,9 +125,7 @@ class Archive:
 
     def download_source(self, package: str) -> Path:
         """Return the upstream tarball of the suite's source package."""
-        sources = self.state / "sources.list"
-        with sources.open("a") as out:
-            out.write(_source_line("deb-src", SUITE))
+        self.add_source("deb-src", SUITE)
         self.update()
         self._get(f"downloading the source of {package}", "check the network",
                   "--download-only", "source", package)
@@ -100,29 +135,27 @@ class Archive:
         self._get(f"downloading {package}",
                   "check the network; if Debian has replaced this version, "
                   f"remove {self.state.parents[1]}", "download", package)
-        return next(self.debs.glob(f"{package}_*.deb"))
+        return next(self.debs.glob(f"{package.split(':')[0]}_*.deb"))
 
 
 @contextmanager
-def archive(work: Path, status: Path, log: Path) -> Iterator[Archive]:
+def archive(work: Path, status: Path, log: Path, *,
+            architectures: Sequence[str] = (HOST.name,),
+            older_suite: str = SUITE) -> Iterator[Archive]:
     """Open the archive, keeping apt's state below the work folder."""
-    if not KEYRING.exists():
-        raise LabError("Debian's archive keys are not installed",
-                       "sudo apt-get install debian-archive-keyring")
     state = work / "apt"
     for name in ("lists/partial", "archives/partial", "empty"):
         (state / name).mkdir(parents=True)
-    (state / "sources.list").write_text("".join(
-        _source_line("deb", suite) for suite in (SUITE, BACKPORTS)))
     # Backports supply the kernel and QEMU, and what must match them.
     (state / "preferences").write_text(
-        "Package: src:linux src:linux-signed-amd64 src:linux-base src:qemu "
-        "src:seabios src:elfutils src:dwarves\n"
-        f"Pin: release n={BACKPORTS}\nPin-Priority: 600\n")
+        "Package: " + " ".join(f"src:{name}:any" for name in BACKPORTED) +
+        f"\nPin: release n={BACKPORTS}\nPin-Priority: 600\n")
     # The host's proxies apply. Its hooks concern the host's own packages.
     (state / "apt.conf").write_text(
         "#clear APT::Update;\n#clear DPkg;\n#clear APT::Architectures;\n")
-    opened = Archive(state, status, log)
+    opened = Archive(state, status, log, architectures)
+    for suite in sorted({SUITE, BACKPORTS, older_suite}):
+        opened.add_source("deb", suite)
     opened.update()
     yield opened
     shutil.rmtree(state)

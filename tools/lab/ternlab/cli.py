@@ -8,31 +8,19 @@ import signal
 import tempfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Iterator, NoReturn, Sequence
+from typing import Iterator, NoReturn, Optional, Sequence
 
-from . import cache, kernel, options, qemu, root, sandbox, stage, terminal
+from . import (cache, folders, kernel, options, project, qemu, root, sandbox,
+               stage, terminal)
 from .cluster import TIMED_OUT, Cluster, TimedOut
 from .report import LabError, say
 
 LAB_FAILED = 125
 KEPT_RUNS = 20
-# A working directory here would hide the guest's own files.
-GUEST_FOLDERS = ("/", "/etc", "/run", "/usr", "/usr/bin", "/usr/lib",
-                 "/usr/sbin", "/usr/local", "/usr/local/bin", "/usr/local/lib")
-KERNEL_FOLDERS = ("/dev", "/proc", "/sys")
-
-
-def _check_working_directory() -> None:
-    here = Path.cwd()
-    if str(here) in GUEST_FOLDERS or (
-            any(map(here.is_relative_to, KERNEL_FOLDERS))
-            and not here.is_relative_to("/dev/shm")):
-        raise LabError(f"guests need their own {here}",
-                       "run the lab from another folder")
 
 
 @contextmanager
-def _run_folder() -> Iterator[Path]:
+def _run_folder(logs: Optional[Path]) -> Iterator[Path]:
     """Make a folder for one run. Only logs remain, of the newest runs."""
     runs = cache.folder() / "runs"
     runs.mkdir(exist_ok=True)
@@ -44,6 +32,8 @@ def _run_folder() -> Iterator[Path]:
         for path in run.iterdir():
             if path.suffix != ".log":
                 path.unlink()
+            elif logs:
+                shutil.copy(path, logs)
         with cache.locked(runs / "lock", "tidying up"):
             (run / "ended").touch()
             for old in sorted(runs.glob("*/ended"),
@@ -52,18 +42,23 @@ def _run_folder() -> Iterator[Path]:
 
 
 def _run_cluster(chosen: argparse.Namespace) -> int:
-    _check_working_directory()
+    folders.check(chosen)
+    for folder in filter(None, [chosen.results, chosen.logs]):
+        folder.mkdir(parents=True, exist_ok=True)
     interactive = chosen.action == "shell"
-    guest_root = root.with_packages(chosen.packages)
-    guest_kernel = kernel.BY_NAME[chosen.kernel]()
-    kvm = qemu.kvm_works()
-    with _run_folder() as run, ExitStack() as cleanup:
-        stage.prepare(run, chosen, guest_kernel, terminal.shell_command()
-                      if interactive else chosen.command)
-        chosen.built = stage.build_folder(chosen, guest_kernel)
+    guest_root = root.for_guests(chosen.arch, chosen.packages)
+    guest_kernel = kernel.choose(chosen.kernel, chosen.arch)
+    # These two may be slow, and set-up does not count towards --timeout.
+    kernel.initramfs(guest_kernel)
+    qemu.kvm_works()
+    with _run_folder(chosen.logs) as run, ExitStack() as cleanup:
+        project.build_ternd(chosen, run)
+        stage.prepare(run, chosen, guest_kernel, guest_root,
+                      terminal.shell_command() if interactive
+                      else chosen.command)
         cluster = Cluster(chosen, run, cleanup)
         try:
-            cluster.boot(guest_kernel, guest_root, kvm)
+            cluster.boot(guest_kernel, guest_root)
             if interactive:
                 cluster.run_shells()
             else:
@@ -78,10 +73,12 @@ def _run_cluster(chosen: argparse.Namespace) -> int:
 
 
 def _build(chosen: argparse.Namespace) -> NoReturn:
-    argv = stage.enter_toolchain(root.with_packages(chosen.packages),
-                                 kernel.BY_NAME[chosen.kernel](), Path.cwd())
+    target = kernel.choose(chosen.kernel, chosen.arch)
+    argv = project.enter_toolchain(
+        root.with_packages(target.tools, chosen.packages), target, Path.cwd(),
+        [path for path in folders.shared(chosen) if path != Path.cwd()])
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    os.execv(argv[0], [*argv, *chosen.command])
+    os.execv(argv[0], [*argv, *chosen.variables, *chosen.command])
 
 
 def _interrupted(number: int, _frame: object) -> None:

@@ -3,6 +3,7 @@
 
 import argparse
 import select
+import shlex
 import sys
 import time
 from contextlib import ExitStack
@@ -39,11 +40,11 @@ class Cluster:
         cleanup.callback(self._ternd.process.kill)
         self._ternd.await_start()
 
-    def boot(self, kernel: Kernel, guest_root: Path, kvm: bool) -> None:
+    def boot(self, kernel: Kernel, guest_root: Path) -> None:
         options = self._options
         for number in options.numbers:
             guest = Guest(number, self._run, lambda fds: qemu.command(
-                guest=number, options=options, kvm=kvm, kernel=kernel,
+                guest=number, options=options, kernel=kernel,
                 guest_root=guest_root, run=self._run, fds=fds))
             self._cleanup.callback(guest.qemu.kill)
             self._guests.append(guest)
@@ -51,6 +52,9 @@ class Cluster:
                 self._streams[channel.socket.fileno()] = (guest, name)
         self._await_each(lambda guest: guest.ready, "boot",
                          BOOT_SECONDS * (1 + options.guests // 2))
+        for number in options.numbers if options.gdb else ():
+            attach = f"target remote {self._run}/guest{number}.gdb"
+            say(f"guest {number}: gdb -ex {shlex.quote(attach)} vmlinux")
 
     def _await_each(self, done: Callable[[Guest], bool], verb: str,
                     seconds: int) -> None:
@@ -105,6 +109,10 @@ class Cluster:
             out = getattr(sys, channel).buffer
             out.write(b"[%d] %s\n" % (guest.number, line))
             out.flush()
+            if self._options.logs:
+                with (self._run / f"guest{guest.number}.{channel}.log").open(
+                        "ab") as log:
+                    log.write(line + b"\n")
         elif channel == "sync":
             guest.sync_caller = line
         elif channel == "ask":
@@ -115,6 +123,10 @@ class Cluster:
     @staticmethod
     def _agent_said(guest: Guest, line: bytes) -> None:
         word, _, value = line.partition(b" ")
+        if word == b"failed":
+            raise LabError(f"guest {guest.number} "
+                           f"{value.decode(errors='replace')}",
+                           "read the log", guest.console)
         guest.ready |= word == b"ready"
         guest.stopped |= word == b"stopped"
         if word == b"exit":

@@ -2,18 +2,17 @@
 """The lab's command line."""
 
 import argparse
-import re
+import sys
 from pathlib import Path
-from typing import Callable, NoReturn, Sequence
+from typing import NoReturn, Sequence
 
-from . import kernel
+from . import PROJECT, arch, kernel, values
 from .report import LabError
 
 MAX_GUESTS = 32
 MAX_ADAPTERS = 4
 MAX_CPUS = 64
-MIN_MEMORY_MIB = 256
-DRIVERS = ("tern", "mainline", "rxe", "siw")
+NAME = "tern-lab" if Path(sys.argv[0]).name == "tern-lab" else "lab"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -21,125 +20,109 @@ class _Parser(argparse.ArgumentParser):
         raise LabError(message, f"see '{self.prog} --help'")
 
 
-def _word(text: str) -> str:
-    return text.strip().lower()
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^,;\s]+", text.lower())
-
-
-def _count(largest: int) -> Callable[[str], int]:
-    def parse(text: str) -> int:
-        if not re.fullmatch(r"\s*[0-9]{1,9}\s*", text) or \
-                not 1 <= int(text) <= largest:
-            raise argparse.ArgumentTypeError(
-                f"{text!r} is not a number from 1 to {largest}")
-        return int(text)
-    return parse
-
-
-def _mebibytes(text: str) -> int:
-    match = re.fullmatch(r"([0-9]{1,7}(?:\.[0-9]+)?) *(?:([mg])(?:i?b)?)?",
-                         text.strip().lower())
-    if not match:
-        raise argparse.ArgumentTypeError(
-            f"{text!r} is not a size such as 512M or 2G")
-    size = int(float(match[1]) * (1024 if match[2] == "g" else 1))
-    if size < MIN_MEMORY_MIB:
-        raise argparse.ArgumentTypeError(
-            f"{text!r} is less than the {MIN_MEMORY_MIB}M that a guest needs")
-    return size
-
-
-def _percentage(text: str) -> float:
-    match = re.fullmatch(r"([0-9]*[.,]?[0-9]+) *%?", text.strip())
-    percent = float(match[1].replace(",", ".")) if match else -1
-    if not 0 <= percent <= 100:
-        raise argparse.ArgumentTypeError(
-            f"{text!r} is not a percentage from 0 to 100")
-    return percent
-
-
-def _drivers(text: str) -> list[str]:
-    for name in _words(text) or [text]:
-        if name not in DRIVERS:
-            raise argparse.ArgumentTypeError(
-                f"{name!r} is not one of {', '.join(DRIVERS)}")
-    return _words(text)
-
-
-def _packages(text: str) -> list[str]:
-    for name in _words(text):
-        if not re.fullmatch(r"[a-z0-9][a-z0-9+.-]*[a-z0-9+]", name):
-            raise argparse.ArgumentTypeError(
-                f"{name!r} is not the name of a Debian package")
-    return _words(text)
-
-
 def _choice(parser: argparse.ArgumentParser, option: str,
-            values: Sequence[str], meaning: str) -> None:
-    parser.add_argument(option, type=_word, choices=values, default=values[0],
-                        help=f"{meaning} (default: {values[0]})")
+            choices: Sequence[str], meaning: str) -> None:
+    parser.add_argument(option, type=values.word, choices=choices,
+                        default=choices[0],
+                        help=f"{meaning} (default: {choices[0]})")
 
 
 def _add_root_options(parser: argparse.ArgumentParser) -> None:
-    _choice(parser, "--kernel", list(kernel.BY_NAME), "the guests' kernel")
-    parser.add_argument("--packages", type=_packages, action="extend",
+    parser.add_argument("--kernel", type=values.kernel_name, default="latest",
+                        help=f"{', '.join(kernel.NAMES)}, or the folder in "
+                        "which you built one (default: latest)")
+    parser.add_argument("--arch", type=values.arch_name, choices=arch.BY_NAME,
+                        default=arch.HOST.name,
+                        help="the guests' architecture (default: the host's)")
+    parser.add_argument("--share", type=values.folder, action="append",
+                        default=[], dest="shares", metavar="FOLDER",
+                        help="one more folder of the host, at the same path")
+    parser.add_argument("--env", type=values.variable, action="append",
+                        default=[], dest="variables", metavar="NAME=VALUE",
+                        help="one more variable; a bare NAME has the host's "
+                        "value")
+    parser.add_argument("--packages", type=values.packages, action="extend",
                         default=[], metavar="LIST",
                         help="more Debian packages, separated by commas")
 
 
+def _add_program_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--root", type=values.folder, metavar="FOLDER",
+                        help="run in this root or unpacked container image")
+    parser.add_argument("--libraries-of", type=values.file, action="append",
+                        default=[], dest="programs", metavar="PROGRAM",
+                        help="bring the host's libraries that it needs, as "
+                        "for the programs that COMMAND names")
+    parser.add_argument("--hugepages", type=values.mebibytes, default=0,
+                        metavar="SIZE",
+                        help="memory of each guest to keep as huge pages")
+    parser.add_argument("--results", type=values.new_folder, metavar="FOLDER",
+                        help="a folder that guests write through to the host")
+    parser.add_argument("--logs", type=values.new_folder, metavar="FOLDER",
+                        help="keep each guest's output and kernel log there")
+    parser.add_argument("--module", type=values.module, action="append",
+                        default=[], dest="modules", metavar="FILE",
+                        help="load this kernel module in every guest")
+    parser.add_argument("--gdb", action="store_true",
+                        help="let gdb attach to the guests' kernels")
+
+
 def _add_cluster_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--guests", type=_count(MAX_GUESTS), metavar="N",
+    parser.add_argument("--guests", type=values.count(MAX_GUESTS),
+                        metavar="N",
                         help="how many guests (default: 2, or one for each "
                         "driver in a list)")
-    parser.add_argument("--driver", type=_drivers, default=["tern"],
+    parser.add_argument("--driver", type=values.drivers, default=["tern"],
                         dest="drivers", metavar="LIST",
-                        help=f"{', '.join(DRIVERS)}: one for all guests, or "
-                        "a list with one for each (default: tern)")
+                        help=f"{', '.join(values.DRIVERS)}: one for all "
+                        "guests, or a list with one for each (default: tern)")
     _choice(parser, "--mode", ["roce", "iwarp"], "the adapters' protocol")
     _choice(parser, "--adapter", ["extended", "base", "minimal"],
             "the adapters' level")
-    parser.add_argument("--adapters", type=_count(MAX_ADAPTERS), default=1,
-                        metavar="N",
+    parser.add_argument("--adapters", type=values.count(MAX_ADAPTERS),
+                        default=1, metavar="N",
                         help="adapters of each guest (default: 1)")
     parser.add_argument("--iommu", action="store_true",
                         help="put the adapters behind an IOMMU")
     _choice(parser, "--provider", ["tern", "stock"],
             "the libibverbs provider for tern's devices")
-    parser.add_argument("--path", type=_word, choices=["direct", "wire"],
+    parser.add_argument("--path", type=values.word,
+                        choices=["direct", "wire"],
                         help="how requests travel (default: direct)")
-    parser.add_argument("--loss", type=_percentage, metavar="PERCENT",
+    parser.add_argument("--loss", type=values.percentage, metavar="PERCENT",
                         help="drop frames; implies --path wire")
     parser.add_argument("--pcap", type=Path, metavar="FILE",
                         help="record frames; implies --path wire")
     parser.add_argument("--uplink", metavar="TAP",
                         help="join the guests' network to this TAP device")
-    parser.add_argument("--first-guest", type=_count(254 - MAX_GUESTS),
+    parser.add_argument("--first-guest", type=values.count(254 - MAX_GUESTS),
                         default=1, metavar="N",
                         help="number the guests from N, so that labs on one "
                         "network differ (default: 1)")
-    parser.add_argument("--cpus", type=_count(MAX_CPUS), default=1,
+    parser.add_argument("--cpus", type=values.count(MAX_CPUS), default=1,
                         metavar="N", help="CPUs of each guest (default: 1)")
-    parser.add_argument("--memory", type=_mebibytes, default=1024,
+    parser.add_argument("--memory", type=values.memory, default=1024,
                         metavar="SIZE",
                         help="memory of each guest (default: 1G)")
     parser.add_argument("--coverage", action="store_true",
                         help="record which lines of tern and ternd run")
-    parser.add_argument("--timeout", type=_count(10**7), metavar="SECONDS",
+    parser.add_argument("--timeout", type=values.count(10**7),
+                        metavar="SECONDS",
                         help="limit for boot and command (default: none)")
+    _add_program_options(parser)
     _add_root_options(parser)
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="lab", description="RDMA clusters of QEMU guests.")
+    parser = _Parser(prog=NAME, description="RDMA clusters of QEMU guests.")
+    parser.add_argument("--version", action="version", version=f"{NAME} "
+                        + (PROJECT / "VERSION").read_text().strip())
     actions = parser.add_subparsers(dest="action", required=True)
 
     def action(name: str, meaning: str, tail: str) -> argparse.ArgumentParser:
         return actions.add_parser(name, help=meaning, description=meaning,
-                                  usage=f"lab {name} [options]{tail}",
-                                  prog=f"lab {name}", allow_abbrev=False)
+                                  usage=f"{NAME} {name} [options]{tail}",
+                                  prog=f"{NAME} {name}", allow_abbrev=False)
 
     command = " -- COMMAND [ARG...]"
     run = action("run", "Run COMMAND as root in every guest.", command)
@@ -184,15 +167,43 @@ def _choose_path(options: argparse.Namespace) -> None:
         raise LabError("siw speaks only iWARP", "use --mode iwarp")
 
 
+def _check_machine(options: argparse.Namespace) -> None:
+    if options.hugepages > options.memory - values.MIN_MEMORY_MIB:
+        raise LabError(f"huge pages must leave a guest "
+                       f"{values.MIN_MEMORY_MIB}M", "raise --memory")
+    if options.arch != arch.AMD64 and (options.iommu or options.coverage):
+        raise LabError("--iommu and --coverage need amd64 guests",
+                       "leave them out")
+    if kernel.PEERS.keys() & options.drivers and (
+            options.arch != arch.HOST or
+            options.kernel in kernel.SUITES.keys() - {"latest"}):
+        raise LabError("the mainline driver and siw are built only for the "
+                       "latest kernel of the host's architecture",
+                       "leave out --kernel and --arch")
+
+
+def _check_kernel(options: argparse.Namespace) -> None:
+    if options.kernel == "debug" and (
+            options.arch, arch.HOST) != (arch.AMD64, arch.AMD64):
+        raise LabError("the debug kernel is for amd64 hosts and guests",
+                       "choose another --kernel")
+    if options.arch != arch.HOST and options.kernel in ("6.1", "5.10"):
+        raise LabError(f"Debian's headers of {options.kernel} serve only the "
+                       "host's architecture", "use --kernel 6.12 or latest")
+
+
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     options = _parser().parse_args(argv)
+    options.arch = arch.BY_NAME[options.arch]
+    _check_kernel(options)
     if options.action != "shell":
         if options.command[:1] == ["--"]:
             del options.command[0]
         if not options.command:
             raise LabError("no command was given",
-                           f"lab {options.action} -- COMMAND [ARG...]")
+                           f"{NAME} {options.action} -- COMMAND [ARG...]")
     if options.action != "build":
         _one_driver_for_each_guest(options)
         _choose_path(options)
+        _check_machine(options)
     return options

@@ -8,19 +8,23 @@ import subprocess
 from pathlib import Path
 from typing import Mapping
 
-from . import PROJECT, cache, kernel as kernels, root, sandbox
+from . import cache, folders, kernel as kernels, project, root, sandbox
+from .arch import AMD64, HOST
 from .kernel import Kernel
 
 TRIAL_SECONDS = 8
-KERNEL_OPTIONS = ("console=ttyS0 loglevel=5 panic=-1 oops=panic net.ifnames=0 "
+KERNEL_OPTIONS = ("loglevel=5 panic=-1 oops=panic net.ifnames=0 nokaslr "
                   "mitigations=off no_timer_check cryptomgr.notests "
                   "init_on_alloc=0")
 # Five levels of page tables only slow an emulated MMU down, and string
 # instructions that claim to be fast are emulated a byte at a time.
-EMULATED_CPU = "max,la57=off,erms=off,fsrm=off,fzrm=off,fsrs=off,fsrc=off"
+EMULATED_X86 = "max,la57=off,erms=off,fsrm=off,fzrm=off,fsrs=off,fsrc=off"
+# Later Arm cores sign their pointers, which costs an emulator dearly.
+EMULATED_ARM = "neoverse-n1"
 # A guest that spins while it waits for ternd must not keep it from a core.
 NICENESS = 5
-SHARES = ("root", "stage", "modules", "work")
+SHARES = ("root", "stage", "modules", "folders")
+HUGE_PAGE_MIB = 2
 
 
 def mac(guest: int, index: int) -> str:
@@ -35,13 +39,16 @@ def mtu(options: argparse.Namespace) -> int:
     return 1500 if options.adapter == "minimal" else 9000
 
 
-def _machine(kvm: bool, kernel_options: str) -> list[str]:
-    return ["qemu-system-x86_64", "-nodefaults", "-display", "none",
-            "-no-reboot", "-machine", "q35,sata=off,smbus=off,i8042=off",
-            "-accel", "kvm" if kvm else "tcg",
-            "-cpu", "host" if kvm else EMULATED_CPU,
+def _machine(kernel: Kernel, kvm: bool, kernel_options: str) -> list[str]:
+    board, cpu, console = (
+        ("q35,sata=off,smbus=off,i8042=off", EMULATED_X86, "ttyS0")
+        if kernel.arch == AMD64 else
+        ("virt,gic-version=3", EMULATED_ARM, "ttyAMA0"))
+    return [f"qemu-system-{kernel.arch.machine}", "-nodefaults", "-display",
+            "none", "-no-reboot", "-machine", board,
+            "-accel", "kvm" if kvm else "tcg", "-cpu", "host" if kvm else cpu,
             "-kernel", "/share/modules/vmlinuz", "-initrd", "/initramfs",
-            "-append", f"{KERNEL_OPTIONS} {kernel_options}"]
+            "-append", f"console={console} {KERNEL_OPTIONS} {kernel_options}"]
 
 
 def _boot_files(kernel: Kernel) -> dict[str, Path]:
@@ -57,8 +64,8 @@ def kvm_works() -> bool:
 
     def trial(out: Path, log: Path) -> None:
         argv = [*sandbox.prefix(root.base(), readable=_boot_files(kernel)),
-                *_machine(True, "lab_trial=1"), "-m", "256", "-serial",
-                "stdio"]
+                *_machine(kernel, True, "lab_trial=1"), "-m", "256",
+                "-serial", "stdio"]
         with log.open("wb") as console:
             try:
                 subprocess.run(argv, stdin=subprocess.DEVNULL, stdout=console,
@@ -77,16 +84,17 @@ def _slot(name: str, number: int) -> list[str]:
             "io-reserve=0"]
 
 
-def _services(fds: Mapping[str, int]) -> list[str]:
+def _services(fds: Mapping[str, int], results: bool) -> list[str]:
     """The guest's files and channels, which must outlast its suspends."""
     def place(function: int) -> str:
         return f"bus=services,addr=0.{function},multifunction=on," \
             "x-pcie-pm-no-soft-reset=on"
 
     argv = _slot("services", 0)
-    for function, name in enumerate(SHARES, 1):
+    for function, name in enumerate([*SHARES, *["results"] * results], 1):
         argv += ["-fsdev", f"local,id={name},path=/share/{name},"
-                 "security_model=none,readonly=on,multidevs=remap",
+                 "security_model=none,multidevs=remap,"
+                 f"readonly={'on' if name in SHARES else 'off'}",
                  "-device", f"virtio-9p-pci,fsdev={name},mount_tag={name},"
                  f"{place(function)}"]
     argv += ["-device", f"virtio-serial-pci,max_ports=8,{place(0)}"]
@@ -114,22 +122,33 @@ def _network(guest: int, index: int, with_adapter: bool) -> list[str]:
     return argv
 
 
-def command(*, guest: int, options: argparse.Namespace, kvm: bool,
-            kernel: Kernel, guest_root: Path, run: Path,
-            fds: Mapping[str, int]) -> list[str]:
+def _enter(options: argparse.Namespace, kernel: Kernel, guest_root: Path,
+           run: Path) -> list[str]:
+    readable = {"/share/root": guest_root, "/share/stage": run / "stage",
+                **{f"/share/folders/{name}": path
+                   for name, path in folders.exports(options).items()},
+                **_boot_files(kernel)}
+    writable = {"/lab": run}
+    if options.results:
+        writable["/share/results"] = options.results
+    if options.coverage:
+        writable["/coverage"] = project.folder() / project.output(options,
+                                                                  kernel)
+    return sandbox.prefix(kernel.tools, writable=writable, readable=readable)
+
+
+def command(*, guest: int, options: argparse.Namespace, kernel: Kernel,
+            guest_root: Path, run: Path, fds: Mapping[str, int]) -> list[str]:
     """Return the command line that runs one guest."""
     driver = options.drivers[options.numbers.index(guest)]
-    shares = {"/share/root": guest_root, "/share/stage": run / "stage",
-              "/share/work": Path.cwd(), **_boot_files(kernel)}
-    writable = {"/lab": run}
-    if options.coverage:
-        writable["/coverage"] = PROJECT / options.built
-    argv = [*sandbox.prefix(root.base(), writable=writable, readable=shares),
+    argv = [*_enter(options, kernel, guest_root, run),
             "nice", "-n", str(NICENESS),
-            *_machine(kvm, f"lab_guest={guest} lab_guests={options.guests} "
+            *_machine(kernel, kernel.arch == HOST and kvm_works(),
+                      f"lab_guest={guest} lab_guests={options.guests} "
                       f"lab_driver={driver} lab_mtu={mtu(options)} "
                       f"lab_level={options.adapter} "
-                      f"lab_adapters={options.adapters} intel_iommu=on"),
+                      f"lab_adapters={options.adapters} intel_iommu=on "
+                      f"hugepages={-(-options.hugepages // HUGE_PAGE_MIB)}"),
             "-smp", str(options.cpus), "-machine", "memory-backend=ram",
             "-object",
             f"memory-backend-memfd,id=ram,size={options.memory}M,share=on",
@@ -138,7 +157,9 @@ def command(*, guest: int, options: argparse.Namespace, kvm: bool,
         argv += ["-debugcon", f"file:/coverage/{run.name}-{guest}.visits"]
     if options.iommu:
         argv += ["-device", "intel-iommu,caching-mode=on,intremap=off"]
-    argv += _services(fds)
+    if options.gdb:
+        argv += ["-gdb", f"unix:/lab/guest{guest}.gdb,server=on,wait=off"]
+    argv += _services(fds, bool(options.results))
     for index in range(options.adapters):
         argv += _network(guest, index, driver in ("tern", "mainline"))
     return argv

@@ -9,6 +9,12 @@ from . import host
 from .report import LabError
 
 PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin"
+# The values that deny and that allow user namespaces.
+NAMESPACE_SETTINGS = {
+    "user.max_user_namespaces": ("0", "15000"),
+    "kernel.unprivileged_userns_clone": ("0", "1"),
+    "kernel.apparmor_restrict_unprivileged_userns": ("1", "0"),
+}
 Mounts = Optional[Mapping[str, Path]]
 
 
@@ -17,16 +23,23 @@ def _bwrap() -> list[str]:
             "--unshare-user", "--uid", "0", "--gid", "0"]
 
 
+def _remedy_for_namespaces() -> str:
+    for name, (denying, allowing) in NAMESPACE_SETTINGS.items():
+        setting = Path("/proc/sys", *name.split("."))
+        if setting.exists() and setting.read_text().strip() == denying:
+            return f"sudo sysctl {name}={allowing}"
+    return "allow unprivileged user namespaces; in a container, that takes " \
+        "--privileged, or seccomp, apparmor and systempaths unconfined"
+
+
 def check() -> None:
     trial = subprocess.run(
-        [*_bwrap(), "--unshare-net", "--ro-bind", "/", "/", "true"],
+        [*_bwrap(), "--unshare-net", "--unshare-pid", "--ro-bind", "/", "/",
+         "--proc", "/proc", "true"],
         capture_output=True, text=True, errors="replace")
     if trial.returncode:
-        raise LabError(
-            f"cannot make a user namespace: {trial.stderr.strip()}",
-            "allow unprivileged user namespaces (the sysctls "
-            "user.max_user_namespaces, kernel.unprivileged_userns_clone and "
-            "kernel.apparmor_restrict_unprivileged_userns)")
+        raise LabError(f"cannot make a user namespace: {trial.stderr.strip()}",
+                       _remedy_for_namespaces())
 
 
 def prefix(root: Path, *, writable: Mounts = None, readable: Mounts = None,

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-"""Building the project, and laying out the files that one run adds."""
+"""Laying out the files that one run adds to the guests' root."""
 
 import argparse
 import os
@@ -7,76 +7,96 @@ import shlex
 import shutil
 from pathlib import Path
 
-from . import GUEST_FILES, PROJECT, cache, host, root, sandbox
+from . import (GUEST_FILES, PROJECT, folders, host, libraries, project, root,
+               sandbox)
+from .arch import HOST
 from .kernel import PEERS, Kernel, peer_driver
 
 # Where a guest, and so depmod, finds the kernel's own modules.
 KERNEL_MODULES = "/run/lab/modules"
+SCRIPTS = "usr/local/lib/lab"
+COMMANDS = "usr/local/bin"
 PROVIDER_SWITCH = PROJECT / "tools/provider/tern-provider"
-COVERAGE_SETTINGS = ["TERN_COVERAGE=1", "CPPFLAGS=--coverage",
-                     "LDFLAGS=--coverage"]
+USER_ROOT = "/own-root"
 
 
-def enter_toolchain(tools: Path, kernel: Kernel, folder: Path) -> list[str]:
-    """Return the start of a command line that builds in the given folder."""
-    return [*sandbox.prefix(tools, writable={"/src": folder},
-                            readable={"/rdma-core": root.rdma_core_source(),
-                                      **kernel.mounts}),
-            "env", "--chdir=/src", f"KDIR={kernel.headers}",
-            "RDMA_CORE=/rdma-core"]
+def _in_base(title: str, run: Path, argv: host.Argv,
+             readable: sandbox.Mounts = None) -> None:
+    host.step(title, [*sandbox.prefix(root.base(), readable=readable,
+                                      writable={"/stage": run / "stage"}),
+                      *argv], run / "build.log", "check the free disk space")
 
 
-def build_folder(options: argparse.Namespace, kernel: Kernel) -> Path:
-    """Return where the project is built, relative to its root."""
-    return Path("build/lab", kernel.key + "-coverage" * options.coverage)
-
-
-def _install_provider(run: Path, built: Path) -> None:
+def _add_provider(run: Path, options: argparse.Namespace,
+                  kernel: Kernel) -> None:
     stage = run / "stage"
     listings = stage / "etc/libibverbs.d"
-    libraries = stage / "usr/lib/x86_64-linux-gnu/libibverbs"
-    libraries.mkdir(parents=True)
-    for library in built.glob("libtern-rdmav*.so"):
-        shutil.copy(library, libraries)
+    project.build_provider(
+        options, kernel, stage / f"usr/lib/{kernel.arch.triplet}/libibverbs",
+        run / "build.log")
     shutil.copytree(root.base() / "etc/libibverbs.d", listings)
-    shutil.copy(PROVIDER_SWITCH, stage / "usr/local/bin")
+    shutil.copy(PROVIDER_SWITCH, stage / COMMANDS)
     host.step("choosing the provider", [PROVIDER_SWITCH, "enable", listings],
               run / "build.log", "check the free disk space")
 
 
-def _build_project(run: Path, extra: Path, kernel: Kernel,
-                   options: argparse.Namespace) -> None:
-    """Build, and take copies that a later build cannot disturb."""
-    with_driver = "tern" in options.drivers
-    with_provider = options.provider == "tern"
-    output = build_folder(options, kernel)
-    (PROJECT / output).mkdir(parents=True, exist_ok=True)
-    with cache.locked(PROJECT / output / "lock", "building tern"):
-        host.step("building tern",
-                  [*enter_toolchain(root.base(), kernel, PROJECT), "make",
-                   f"-j{os.cpu_count()}", f"BUILD={output}", "ternd",
-                   *["module"] * with_driver, *["provider"] * with_provider,
-                   *COVERAGE_SETTINGS * options.coverage],
-                  run / "build.log", "fix the error above")
-        for program in ("ternd", "ternctl"):
-            shutil.copy(PROJECT / output / program, run)
-        if with_driver:
-            shutil.copy(PROJECT / output / "tern.ko", extra)
-            for module in (PROJECT / output).glob("module/tests/*/*.ko"):
-                shutil.copy(module, extra)
-        if with_provider:
-            _install_provider(run, PROJECT / output / "provider")
+def _add_modules(run: Path, options: argparse.Namespace,
+                 kernel: Kernel) -> None:
+    modules = run / "stage/usr/lib/modules" / kernel.release
+    added = modules / "updates"
+    added.mkdir(parents=True)
+    if "tern" in options.drivers and not kernel.has_module("tern"):
+        project.build_driver(options, kernel, added, run / "build.log")
+    for driver in PEERS.keys() & options.drivers:
+        if not kernel.has_module(Path(PEERS[driver]).name):
+            shutil.copy(peer_driver(kernel, driver), added)
+    for module in options.modules:
+        shutil.copyfile(module, added / module.name)
 
-
-def _index_modules(run: Path, modules: Path, kernel: Kernel) -> None:
     (modules / "kernel").symlink_to(f"{KERNEL_MODULES}/kernel")
     for name in ("order", "builtin", "builtin.modinfo"):
         shutil.copy(kernel.modules / f"modules.{name}", modules)
-    host.step("indexing kernel modules",
-              [*sandbox.prefix(root.base(), writable={"/stage": run / "stage"},
-                               readable={KERNEL_MODULES: kernel.modules}),
-               "depmod", "-b", "/stage/usr", kernel.release],
-              run / "build.log", "check the free disk space")
+    _in_base("indexing kernel modules", run,
+             ["depmod", "-b", "/stage/usr", kernel.release],
+             {KERNEL_MODULES: kernel.modules})
+
+
+def _add_ssh(run: Path) -> None:
+    """One key, made for this run, is that of every host and of root."""
+    scripts = run / "stage" / SCRIPTS
+    _in_base("making a key for ssh", run,
+             ["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "lab",
+              "-f", f"/stage/{SCRIPTS}/key"])
+    (scripts / "known_hosts").write_text(
+        f"* {(scripts / 'key.pub').read_text()}")
+    shutil.copy(GUEST_FILES / "sshd_config", scripts)
+    shutil.copy(GUEST_FILES / "ssh_config", run / "stage/etc/ssh")
+
+
+def _enter_script(options: argparse.Namespace) -> str:
+    """It runs a command in a folder, with the user's variables and root."""
+    variables = [*[f"LAB_RESULTS={options.results}"] * bool(options.results),
+                 *options.variables]
+    return "".join(f"export {shlex.quote(text)}\n" for text in variables) + (
+        f'exec /usr/bin/unshare --root={USER_ROOT} --wd "$@"\n'
+        if options.root else 'cd "$1" && shift && exec "$@"\n')
+
+
+def _add_scripts(stage: Path, options: argparse.Namespace,
+                 command: list[str]) -> None:
+    for name in ("boot", "folders", "ssh-session"):
+        shutil.copy(GUEST_FILES / name, stage / SCRIPTS)
+    for name in ("lab-sync", "lab-plug"):
+        shutil.copy(GUEST_FILES / name, stage / COMMANDS)
+    for name in ("ternctl", "lab-link", "lab-fault"):
+        shutil.copy(GUEST_FILES / "ask", stage / COMMANDS / name)
+    for name, text in {
+            "mounts": folders.mount_script(options),
+            "modules": "".join(f"{path.stem}\n" for path in options.modules),
+            "enter": _enter_script(options),
+            "job": f"set -- {shlex.join([os.getcwd(), *command])}\n"
+                   f". /{SCRIPTS}/enter\n"}.items():
+        (stage / SCRIPTS / name).write_bytes(os.fsencode(text))
 
 
 def _hosts(last: int) -> str:
@@ -85,25 +105,17 @@ def _hosts(last: int) -> str:
 
 
 def prepare(run: Path, options: argparse.Namespace, kernel: Kernel,
-            command: list[str]) -> None:
+            guest_root: Path, command: list[str]) -> None:
     """Fill run/stage, which guests see on top of their root."""
     stage = run / "stage"
-    modules = stage / "usr/lib/modules" / kernel.release
-    scripts = stage / "usr/local/lib/lab"
-    for folder in (modules / "updates", scripts, stage / "usr/local/bin",
-                   stage / "etc"):
-        folder.mkdir(parents=True)
-
-    _build_project(run, modules / "updates", kernel, options)
-    for driver in PEERS.keys() & options.drivers:
-        shutil.copy(peer_driver(kernel, driver), modules / "updates")
-    _index_modules(run, modules, kernel)
-
-    shutil.copy(GUEST_FILES / "boot", scripts)
-    for name in ("lab-sync", "lab-plug"):
-        shutil.copy(GUEST_FILES / name, stage / "usr/local/bin")
-    for name in ("ternctl", "lab-link", "lab-fault"):
-        shutil.copy(GUEST_FILES / "ask", stage / "usr/local/bin" / name)
-    (scripts / "workdir").write_bytes(os.getcwdb())
-    (scripts / "job").write_bytes(os.fsencode(f"exec {shlex.join(command)}\n"))
+    for name in (SCRIPTS, COMMANDS, "etc/ssh"):
+        (stage / name).mkdir(parents=True)
+    _add_modules(run, options, kernel)
+    if options.provider == "tern":
+        _add_provider(run, options, kernel)
+    if kernel.arch == HOST and not options.root:
+        libraries.bring([*command, *map(str, options.programs)],
+                        folders.shared(options), guest_root, stage)
+    _add_ssh(run)
+    _add_scripts(stage, options, command)
     (stage / "etc/hosts").write_text(_hosts(options.numbers[-1]))

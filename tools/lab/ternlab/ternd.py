@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 from typing import Sequence
 
-from . import PROJECT, qemu, root, sandbox
+from . import kernel, project, qemu, root, sandbox
 from .process import Process
 from .report import LabError, tail
 
@@ -28,7 +28,8 @@ def _command(options: argparse.Namespace, run: Path) -> list[str]:
         writable["/frames.pcap"] = options.pcap.resolve()
         argv += ["--pcap", "/frames.pcap"]
     if options.coverage:
-        writable[f"/src/{options.built}"] = PROJECT / options.built
+        built = project.output(options, kernel.latest())
+        writable[f"/src/{built}"] = project.folder() / built
     if options.uplink:
         argv += ["--uplink", options.uplink]
     for guest in options.numbers:

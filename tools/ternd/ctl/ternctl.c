@@ -24,6 +24,8 @@ static const char usage[] =
 	"  qps [ADAPTER]               list queue pairs\n"
 	"  counters [ADAPTER]          list packets, retries and drops\n"
 	"  usage                       show ternd's CPU time and its own memory\n"
+	"  add NAME=MAC                add an adapter, and make its sockets\n"
+	"  remove ADAPTER              remove one that no virtual machine uses\n"
 	"  link ADAPTER up|down        pass or stop frames, in both directions\n"
 	"  impair ADAPTER SETTING...   spoil the frames that it sends: loss=PERCENT,\n"
 	"                              duplicate=PERCENT, reorder=PERCENT,\n"
