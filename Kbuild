@@ -2,20 +2,41 @@
 # The out-of-tree build. In a kernel tree, Kconfig and the tree's own include
 # path take the place of this file.
 
-ifeq ($(shell grep -l ib_umem_get_va $(srctree)/include/rdma/ib_umem.h),)
-$(error This kernel is too old for tern, which is built and tested on Linux 7.3. "make run" brings its own)
-endif
-
 export CONFIG_INFINIBAND_TERN := m
-subdir-ccflags-y := -I$(src)/include -I$(src)/include/uapi
+subdir-ccflags-y := -I$(src)/include -I$(src)/include/uapi -I$(obj)/probed \
+	-include $(src)/compat/compat.h
+
+ifneq ($(filter -std=gnu89,$(KBUILD_CFLAGS)),)
+subdir-ccflags-y += -std=gnu11
+endif
+subdir-ccflags-y += -Wno-declaration-after-statement
 
 ifdef TERN_TESTS
-obj-m += tests/kunit/ tests/modules/
+folders := tests/kunit/ tests/modules/
 else
-obj-m += drivers/infiniband/hw/tern/
+folders := drivers/infiniband/hw/tern/
 endif
 
 ifdef TERN_COVERAGE
-obj-m += tests/coverage/
+folders += tests/coverage/
 subdir-ccflags-y += -fsanitize-coverage=trace-pc
+endif
+
+obj-m += $(folders)
+
+quiet_cmd_probe = PROBE   $(KERNELRELEASE)
+      cmd_probe = mkdir -p $(@D); : $(KERNELRELEASE); $(CONFIG_SHELL) $< $@ \
+	$(CC) $(c_flags) $(call cc-option,-ferror-limit=0) -DTERN_PROBING
+
+targets += probed/probed.h
+$(obj)/probed/probed.h: $(src)/compat/probe $(src)/compat/probes \
+		$(objtree)/include/generated/autoconf.h FORCE
+	$(call if_changed,probe)
+
+$(folders:%/=$(obj)/%): $(obj)/probed/probed.h
+
+# Only a build needs this; "make clean" reads the file too.
+ifdef need-modorder
+refusal := $(shell sh $(src)/compat/check-rdma-stack $(KERNELRELEASE) $(abspath $(objtree)))
+$(if $(refusal),$(error $(refusal)))
 endif

@@ -31,7 +31,7 @@ module-tree:
 		echo '(Fedora), or set KDIR. "make run" needs neither.'; \
 		exit 1; } >&2
 	@mkdir -p '$(MODULE_TREE)'
-	@cp -rsf $(foreach name,Kbuild include drivers tests,'$(CURDIR)/$(name)') '$(MODULE_TREE)'
+	@cp -rsf $(foreach name,Kbuild compat include drivers $(wildcard tests),'$(CURDIR)/$(name)') '$(MODULE_TREE)'
 
 TERND_SOURCES := $(wildcard tools/ternd/*.c)
 TERND_LIBS := -lisal -ljson-c -lpcap

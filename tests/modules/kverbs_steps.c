@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
 #include "kverbs_steps.h"
 
 struct rig rig;

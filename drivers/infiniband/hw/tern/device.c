@@ -56,7 +56,7 @@ static int tern_query_device(struct ib_device *ibdev,
 				 IB_DEVICE_SYS_IMAGE_GUID;
 	if (tern_is_roce(dev) && dev->features & TERN_FEATURE_POLICY)
 		attr->device_cap_flags |= IB_DEVICE_RC_RNR_NAK_GEN;
-	attr->kernel_cap_flags = IBK_LOCAL_DMA_LKEY;
+	attr->kernel_cap_flags |= IBK_LOCAL_DMA_LKEY;
 	attr->atomic_cap = caps->atomics ? IB_ATOMIC_GLOB : IB_ATOMIC_NONE;
 
 	attr->max_qp = caps->max_qps - (TERN_GSI_QPN + 1);
