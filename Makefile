@@ -68,7 +68,7 @@ run: ## boot two guests and show tern at work; sets up everything it needs
 test: ## run the quick tests of everything, in guests; ends with the counts
 	@tests/run
 
-test-long: ## run pyverbs, UCX, MPI, libfabric, all faults and the soaks
+test-long: ## test applications, packages, older kernels, all faults and the soaks
 	@tests/run --long
 
 fuzz: ## run each fuzzer for FUZZ_SECONDS, by default 600
@@ -81,10 +81,11 @@ lint: ## run the linters and type checkers, in the lab's tool chain
 	@tests/lint
 
 include tools/provider/provider.mk
-include tests/tests.mk
+# An installed lab has its sources without these.
+-include tests/tests.mk tools/packaging/install.mk
 
 clean: ## remove what was built; the lab's cache stays
 	rm -rf '$(BUILD)'
 
 help: ## list the targets
-	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 14
+	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 20

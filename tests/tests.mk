@@ -7,9 +7,16 @@ SELFTESTS := $(BUILD)/selftests
 SELFTEST_SHARED := $(addprefix tests/selftests/,harness.c rig.c upset.c)
 SELFTEST_PROGRAMS := $(filter-out $(SELFTEST_SHARED),$(wildcard tests/selftests/*.c))
 SELFTEST_SCRIPTS := $(wildcard tests/selftests/*.sh tests/selftests/*.py)
+# These serve the tests, and are none themselves.
+SELFTEST_TOOLS := lib.sh nvme_lib.sh tap.sh provoke.sh run_selftests.sh mtu_sweep rds_peer
+SELFTEST_NAMES := $(sort $(filter-out $(SELFTEST_TOOLS),$(notdir $(SELFTEST_PROGRAMS:.c=) $(SELFTEST_SCRIPTS))))
 
 selftests: ## build the selftests into build/selftests
 selftests: $(SELFTEST_PROGRAMS:tests/%.c=$(BUILD)/%) $(SELFTEST_SCRIPTS:tests/%=$(BUILD)/%)
+selftests: $(SELFTESTS)/verbs.md
+
+$(SELFTESTS)/verbs.md: Documentation/verbs.md
+	@install -D -m 644 $< $@
 
 $(SELFTESTS)/%: tests/selftests/%.c $(SELFTEST_SHARED) $(wildcard tests/selftests/*.h)
 	@mkdir -p $(@D)

@@ -10,37 +10,12 @@ import subprocess
 import sys
 import tempfile
 import time
-import traceback
 from pathlib import Path
 
-PROJECT = Path(__file__).resolve().parents[2]
-LAB = [sys.executable, str(PROJECT / "tools/lab/lab")]
-ONE = ["--guests", "1", "--timeout", "600"]
+from support import (FULL_TESTS, LAB, ONE, PROJECT, TESTS, Skip, expect, lab,
+                     main, start)
+
 NOBODY = 65534
-TESTS = []
-FULL_TESTS = []
-
-
-class Skip(Exception):
-    pass
-
-
-def lab(*args, **options):
-    return subprocess.run([*LAB, *args], capture_output=True, text=True,
-                          **options)
-
-
-def start(*args, **options):
-    return subprocess.Popen([*LAB, *args], stdout=subprocess.PIPE,
-                            stderr=subprocess.STDOUT, text=True, **options)
-
-
-def expect(run, status, *texts):
-    said = run.stdout + run.stderr
-    assert run.returncode == status, (run.returncode, said)
-    assert "Traceback" not in said, said
-    for text in texts:
-        assert text in said, (text, said)
 
 
 def descendants(pid):
@@ -72,6 +47,16 @@ def wrong_options_name_cause_and_remedy():
             (["--mode", "iwarp", "--path", "wire", "--adapter", "base"],
              "only the direct path"),
             (["--driver", "siw"], "--mode iwarp"),
+            (["--kernel", "4.19"], "latest, 6.12, 6.1, 5.10, debug"),
+            (["--kernel", str(PROJECT)], "has no arch/"),
+            (["--kernel", "5.10", "--driver", "mainline"], "latest kernel"),
+            (["--arch", "AArch64", "--iommu"], "need amd64"),
+            (["--share", "/nowhere"], "not a folder"),
+            (["--share", "/usr"], "their own /usr"),
+            (["--env", "A B=1"], "not NAME=VALUE"),
+            (["--env", "TERN_UNSET"], "not set on the host"),
+            (["--hugepages", "1G"], "raise --memory"),
+            (["--module", __file__], "does not end in .ko"),
             (["--colour"], "--colour")]:
         expect(lab("run", *args, "--", "true"), 125, cause, "remedy:")
     expect(lab("run"), 125, "no command", "remedy:")
@@ -287,26 +272,6 @@ def each_detector_of_the_debug_kernel_fails_a_run():
         expect(run, 1, "the kernel of guest 1 reported", report)
         print("#", next(line for line in run.stderr.splitlines()
                         if report in line))
-
-
-def main():
-    tests = TESTS + (FULL_TESTS if "--full" in sys.argv else [])
-    names = [word for word in sys.argv[1:] if word != "--full"]
-    tests = [test for test in tests if not names or test.__name__ in names]
-    failed = False
-    print(f"TAP version 13\n1..{len(tests)}")
-    for number, test in enumerate(tests, 1):
-        line = f"ok {number} {test.__name__.replace('_', ' ')}"
-        try:
-            test()
-        except Skip as reason:
-            line += f" # SKIP {reason}"
-        except Exception:
-            print("#", traceback.format_exc().replace("\n", "\n# "))
-            line = f"not {line}"
-            failed = True
-        print(line, flush=True)
-    return failed
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 #include <glob.h>
 #include <ifaddrs.h>
 #include <libgen.h>
+#include <net/if.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -146,9 +147,30 @@ int await_exit(pid_t child)
 	return EXIT_FAILURE;
 }
 
+/* In iWARP mode, the sysfs of older kernels does not name it. */
+static void find_netdev(char netdev[IFNAMSIZ])
+{
+	char command[512];
+	FILE *links;
+
+	snprintf(netdev, IFNAMSIZ, "%s",
+		 attribute("ports/1/gid_attrs/ndevs", "0"));
+	if (*netdev)
+		return;
+	snprintf(command, sizeof(command),
+		 "rdma link | sed -n 's,^link %s/1 .* netdev ,,p'",
+		 device_name());
+	links = popen(command, "r");
+	EXPECT(links);
+	if (fscanf(links, "%15s", netdev) != 1)
+		skip("the device has no netdev");
+	pclose(links);
+}
+
 static void find_device(void)
 {
-	const char *name = getenv("TERN_DEV"), *netdev;
+	const char *name = getenv("TERN_DEV");
+	char netdev[IFNAMSIZ];
 	struct ifaddrs *addresses;
 	glob_t found;
 
@@ -161,7 +183,7 @@ static void find_device(void)
 	device_mode = strstr(attribute(".", "node_type"), "RNIC") ? IWARP :
 								    ROCE;
 
-	netdev = attribute("ports/1/gid_attrs/ndevs", "0");
+	find_netdev(netdev);
 	EXPECT(!getifaddrs(&addresses));
 	for (struct ifaddrs *a = addresses; a; a = a->ifa_next)
 		if (a->ifa_addr && a->ifa_addr->sa_family == AF_INET &&

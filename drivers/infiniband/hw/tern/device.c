@@ -158,7 +158,21 @@ static ssize_t features_show(struct device *device,
 }
 static DEVICE_ATTR_RO(features);
 
-static struct attribute *tern_attrs[] = { &dev_attr_features.attr, NULL };
+static ssize_t capabilities_show(struct device *device,
+				 struct device_attribute *attr, char *text)
+{
+	struct tern_dev *dev =
+		rdma_device_to_drv_device(device, struct tern_dev, ibdev);
+
+	return sysfs_emit(text,
+			  "atomics=%d multi-level-mtt=%d extended-doorbells=%d\n",
+			  dev->caps.atomics, dev->caps.multi_level_mtt,
+			  dev->caps.extended_db);
+}
+static DEVICE_ATTR_RO(capabilities);
+
+static struct attribute *tern_attrs[] = { &dev_attr_features.attr,
+					  &dev_attr_capabilities.attr, NULL };
 static const struct attribute_group tern_attr_group = { .attrs = tern_attrs };
 
 static const struct ib_device_ops tern_device_ops = {

@@ -1,0 +1,166 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+"""Installing tern: make install, packages, kernel trees and a real host."""
+
+import re
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from support import FULL_TESTS, ONE, PROJECT, TESTS, expect, lab, main, run
+
+VERSION = (PROJECT / "VERSION").read_text().strip()
+HOST_PACKAGES = ("systemd-sysv,udev,dkms,initramfs-tools,zstd,e2fsprogs,fdisk,"
+                 "grub-pc-bin")
+KERNEL_TOOLS = "bc,bison,flex,libelf-dev,linux-source"
+SELFTESTS = "build/selftests/run_selftests.sh"
+
+
+def build(script, *options):
+    return lab("build", *options, "--", "bash", "-ec", script, cwd=PROJECT)
+
+
+def guests(*args):
+    return lab("run", *args, cwd=PROJECT)
+
+
+@TESTS.append
+def make_install_and_uninstall_match():
+    done = build("""
+        make="make -s -j$(nproc) BUILD=build/install DESTDIR=/tmp/a PREFIX=/p"
+        $make install install-selftests
+        (cd /tmp/a; find . ! -type d)
+        for command in ternd ternctl tern-lab; do
+            /tmp/a/p/bin/$command --version
+            for option in $(/tmp/a/p/bin/$command run --help |
+                            grep -oE -- '--[a-z-]+'); do
+                sed 's/\\\\//g' /tmp/a/p/share/man/man1/$command.1 |
+                    grep -qe $option || echo "undocumented $option"
+            done
+        done
+        $make uninstall
+        find /tmp/a ! -type d -printf 'left over %p\\n'
+        mkdir -p /tmp/a/p/share/tern/tests
+        ! $make install-lab""", "--packages", "python3")
+    expect(done, 0, "updates/tern.ko", "libibverbs/libtern-rdmav",
+           "./p/sbin/tern-driver", "./p/libexec/tern/tern/rping.sh",
+           f"ternd {VERSION}", f"ternctl {VERSION}", f"tern-lab {VERSION}",
+           "is a checkout")
+    assert not re.search("undocumented|left over", done.stdout), done.stdout
+    assert f"## {VERSION}\n" in (PROJECT / "CHANGELOG.md").read_text()
+
+
+@TESTS.append
+def the_shell_completes_the_commands():
+    def offers(*words):
+        return run("bash", "-c", '. "$0"; COMP_WORDS=("$@"); '
+                   'COMP_CWORD=$(($# - 1)); _tern_complete "$1" "${@: -1}" '
+                   '"${@: -2:1}"; echo "${COMPREPLY[*]}"',
+                   PROJECT / "tools/packaging/completion.bash",
+                   *map(str, words)).stdout.split()
+
+    with tempfile.TemporaryDirectory() as folder:
+        tern_lab = Path(folder, "tern-lab")
+        tern_lab.symlink_to(PROJECT / "tools/lab/lab")
+        assert offers(tern_lab, "s") == ["shell"]
+        assert offers(tern_lab, "run", "--hu") == ["--hugepages"]
+        assert offers(tern_lab, "run", "--kernel", "6") == ["6.12", "6.1"]
+        assert offers(tern_lab, "run", "--", "ls", "--hu") == []
+    assert offers("ternd", "--mode", "i") == ["iwarp"]
+    assert offers("ternctl", "--dir", "x", "re") == ["remove"]
+    assert offers("ternctl", "link", "a", "") == ["up", "down"]
+
+
+@TESTS.append
+def an_unfit_kernel_stops_the_build_with_one_message():
+    done = build("""
+        cp -r /usr/src/linux-headers-* /tmp
+        sed -i s,/usr/src,/tmp,g /tmp/linux-headers-*/Makefile
+        mkdir /tmp/lib && ln -s /usr/lib/linux-kbuild-* /tmp/lib
+        ln -sf /usr/lib/linux-kbuild-*/{scripts,tools} /tmp/${KDIR##*/}
+        ln -sf /usr/lib/linux-kbuild-*/{scripts,tools} /tmp/*-common
+        sed -i s/ib_umem_num_dma_blocks/older/ /tmp/*-common/include/rdma/*.h
+        make -s KDIR=/tmp/${KDIR##*/} BUILD=/tmp/build""")
+    expect(done, 2, "too old for tern, which needs Linux 5.10")
+    assert "error" not in done.stderr, done.stderr
+
+
+@TESTS.append
+def another_rdma_stack_is_refused():
+    expect(guests(*ONE, "--", "sh", "-ec", """
+        modules=/lib/modules/$(uname -r)
+        sed -i 's,^kernel/[^:]*/ib_core,updates/dkms/ib_core,' \\
+            $modules/modules.dep
+        make BUILD=/tmp/build KDIR=/usr/src/linux-headers-$(uname -r)"""),
+           2, "Another RDMA stack has replaced", "updates/dkms/ib_core.ko")
+
+
+@FULL_TESTS.append
+def kselftest_runs_the_selftests_and_a_report_is_written():
+    expect(build("""
+        rm -rf build/kselftest; mkdir -p build/kselftest
+        tar -xf /usr/src/linux-source-*.tar.xz -C build/kselftest \\
+            --strip-components=4 --no-same-owner --wildcards \\
+            '*/selftests/run_kselftest.sh' '*/selftests/kselftest/*'
+        make -s install-selftests install-driver-tools \\
+            PREFIX=/src/build/kselftest KSFT_INSTALL_PATH=/src/build/kselftest
+        """, "--packages", KERNEL_TOOLS), 0)
+    done = guests("--guests", "1", "--adapter", "base", "--provider", "stock",
+                  "--", "env", "-i", "PATH=/usr/bin:/usr/sbin", "sh", "-ec",
+                  """
+        cd build/kselftest
+        ./run_kselftest.sh -t tern:rping.sh -t tern:verbs_data -t tern:faults
+        KSFT_INSTALL_PATH=$PWD bin/tern-report /tmp/report
+        cat /tmp/report""")
+    expect(done, 0, "ok 1 selftests: tern: rping.sh\n",
+           "selftests: tern: faults # SKIP", f"tern {VERSION}", "mode: RoCEv2",
+           "fw_ver: ", "capabilities: atomics=1", " passed, 0 failed, ")
+    print("#", re.search(r"\d+ passed, .*", done.stdout)[0])
+
+
+@FULL_TESTS.append
+def the_packages_serve_a_host_and_leave_it_clean():
+    expect(run("make", "deb", "rpm", cwd=PROJECT), 0)
+    assert list(PROJECT.glob(f"build/packages/tern-dkms-{VERSION}-*.rpm"))
+    expect(guests(*ONE, "--driver", "mainline", "--results", "build/host",
+                  "--", "sh", "-c", 'cp $(modinfo -n erdma) "$LAB_RESULTS"'),
+           0)
+    done = build("tests/install/boot-host", "--kernel", "6.12", "--packages",
+                 HOST_PACKAGES)
+    (PROJECT / "build/test-logs/host-console.log").write_text(done.stdout)
+    expect(done, 0, "host: all steps passed")
+    assert not re.search("WARNING:|BUG:", done.stdout), done.stdout
+
+
+@FULL_TESTS.append
+def the_driver_builds_in_a_kernel_tree_and_that_kernel_boots():
+    tools = ("--packages", KERNEL_TOOLS)
+    shutil.rmtree(PROJECT / "build/linux", ignore_errors=True)
+    expect(build("tests/install/kernel-tree unpack", *tools), 0)
+    expect(build("tests/install/kernel-tree 64k", "--arch", "arm64",
+                 "--packages", "bc,bison,flex"), 0)
+    for choice, where in (("m", "/kernel/drivers/"), ("y", "(builtin)"),
+                          ("n", "/updates/")):
+        expect(build(f"tests/install/kernel-tree {choice}", *tools), 0)
+        expect(guests(*ONE, "--kernel", "build/linux", "--", "sh", "-c",
+                      f"modinfo -n tern && {SELFTESTS} rping.sh"),
+               0, where, "ok 4 rping")
+    shutil.rmtree(PROJECT / "build/linux")
+
+
+@FULL_TESTS.append
+def arm64_guests_run_rping_and_perftest():
+    expect(build('make -s -j"$(nproc)" BUILD=build/arm64 ternd provider; '
+                 "readelf -h build/arm64/ternd", "--arch", "arm64"),
+           0, "AArch64")
+    for mode in ("roce", "iwarp"):
+        expect(guests("--arch", "arm64", "--mode", mode, "--timeout", "1800",
+                      "--", "sh", "-c", f"uname -m && {SELFTESTS} "
+                      "TERN_PLACES=between TERN_PICKS=1 "
+                      "TERN_SIZES=1,4097,262144 rping.sh perftest.sh"),
+               0, "[2] aarch64", "[2] ok 4 rping", "[2] ok 8 ib_atomic_lat")
+
+
+if __name__ == "__main__":
+    sys.exit(main())
