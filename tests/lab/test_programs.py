@@ -125,7 +125,8 @@ def a_kernel_developer_loads_a_module_and_attaches_gdb():
         refused = start("run", *ONE, "--module", "bad.ko", "--", "true",
                         cwd=work)
         guest = start("run", *ONE, "--gdb", "--module", "good-one.ko", "--",
-                      "sh", "-c", "dmesg | grep own; sleep 600", cwd=work)
+                      "sh", "-c", "dmesg | grep 'own module'; sleep 600",
+                      cwd=work)
         try:
             hint = next(line for line in guest.stdout if "gdb -ex" in line)
             assert "own module: success" in guest.stdout.readline()

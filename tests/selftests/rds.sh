@@ -50,7 +50,11 @@ on_exit stop_server
 check "the server starts" on server start_answering
 check "datagrams arrive whole and in order" crosses 1000000 on client ask datagrams
 check "RDMA writes and reads" on client ask rdma
-check "atomics, plain and masked" on client ask atomics
+if [[ $(uname -r) == 5.* ]]; then
+	skip "atomics, plain and masked" "this kernel's RDS crashes on the completion of its own masked atomics"
+else
+	check "atomics, plain and masked" on client ask atomics
+fi
 check "congestion holds the sender back" on client ask congestion
 if command -v lab-link >/dev/null; then
 	check "a stream survives a link that goes down" on client outage

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* Memory on the extended adapter: windows, re-registration, flushes, keys. */
+#include <rdma/ib_user_verbs.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -248,6 +249,12 @@ static struct ibv_wc flush(size_t length, int level, enum ibv_wc_status status)
 
 static void flushes(const void *data)
 {
+	struct ibv_device_attr_ex limits;
+
+	need_wide();
+	EXPECT(!ibv_query_device_ex(device_context(), NULL, &limits));
+	if (!(limits.device_cap_flags_ex & IB_UVERBS_DEVICE_FLUSH_GLOBAL))
+		skip("this kernel has no flush");
 	set_up(ALL_ACCESS | IBV_ACCESS_FLUSH_GLOBAL);
 	EXPECT_EQ(flush(SIZE, IBV_FLUSH_RANGE, IBV_WC_SUCCESS).opcode,
 		  IBV_WC_FLUSH);
