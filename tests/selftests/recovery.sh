@@ -65,7 +65,8 @@ store_once()
 keep_doing()
 {
 	while [ -e "$SCRATCH/running" ]; do
-		"$1" || sleep 0.5
+		"$1"
+		sleep 0.5
 	done >/dev/null 2>&1 &
 	# Faults must not wait their turn behind the traffic.
 	renice 5 $! >/dev/null

@@ -78,6 +78,8 @@ def _add_packaged(tools: Path, archive: apt.Archive, suite: str, arch: Arch,
     parts = ["binary", "modules"] if suite == apt.BACKPORTS else ["image"]
     for name in [of_arch(headers),
                  *(name for name in needed if name.endswith("-common")),
+                 *(of_arch(name) for name in needed
+                   if name.startswith("linux-base-")),
                  *(of_arch(f"linux-{part}-{release}") for part in parts)]:
         root.extract(archive.download(name), tools, log)
     root.trim_modules(tools, release, log)
