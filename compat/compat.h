@@ -67,7 +67,7 @@ struct tern_guard {
 	static inline struct tern_guard tern_take_##kind(void *lock)       \
 	{                                                                  \
 		struct tern_guard held = { lock };                         \
-									   \
+                                                                           \
 		take;                                                      \
 		return held;                                               \
 	}                                                                  \
@@ -82,19 +82,24 @@ TERN_GUARD(spinlock_irqsave, spin_lock_irqsave((spinlock_t *)lock, held.flags),
 	   spin_unlock_irqrestore(held->lock, held->flags))
 TERN_GUARD(rcu, rcu_read_lock(), rcu_read_unlock())
 
-#define TERN_HOLD(kind, name)                             \
-	struct tern_guard name __attribute__((cleanup(tern_give_##kind), unused)) = \
-	tern_take_##kind
+#define TERN_HOLD(kind, name)                                        \
+	struct tern_guard name                                       \
+		__attribute__((cleanup(tern_give_##kind), unused)) = \
+			tern_take_##kind
 #define guard(kind) TERN_HOLD(kind, __UNIQUE_ID(guard))
-#define scoped_guard(kind, ...)                                       \
-	for (TERN_HOLD(kind, scope)(__VA_ARGS__ + 0), *ended = NULL; \
-	     !ended; ended = &scope)
+#define scoped_guard(kind, ...)                                              \
+	for (TERN_HOLD(kind, scope)(__VA_ARGS__ + 0), *ended = NULL; !ended; \
+	     ended = &scope)
 #elif defined(TERN_LACKS_RCU_GUARD)
 DEFINE_LOCK_GUARD_0(rcu, rcu_read_lock(), rcu_read_unlock())
 #endif
 
 #ifndef devm_mutex_init
-#define devm_mutex_init(device, lock) ({ mutex_init(lock); 0; })
+#define devm_mutex_init(device, lock) \
+	({                            \
+		mutex_init(lock);     \
+		0;                    \
+	})
 #endif
 
 /* Timers and work. The driver never arms a timer that it is shutting down. */
@@ -473,12 +478,12 @@ struct tern_ops {
 static struct tern_ops tern_today;
 
 /* Have ib_core's operation @theirs reach ours through tern_old_@name(). */
-#define TERN_ADAPT(theirs, name)                      \
-	do {                                          \
-		if (ops->name) {                      \
-			tern_today.name = ops->name;  \
+#define TERN_ADAPT(theirs, name)                       \
+	do {                                           \
+		if (ops->name) {                       \
+			tern_today.name = ops->name;   \
 			old->theirs = tern_old_##name; \
-		}                                     \
+		}                                      \
 	} while (0)
 
 #ifdef TERN_LACKS_U32_PORT
@@ -669,9 +674,8 @@ static inline int tern_old_rereg_user_mr(struct ib_mr *mr, int flags, u64 start,
 					 struct ib_pd *pd,
 					 struct ib_udata *udata)
 {
-	int err = PTR_ERR_OR_ZERO(tern_today.rereg_user_mr(mr, flags, start,
-							   length, iova, access,
-							   pd ?: mr->pd, udata));
+	int err = PTR_ERR_OR_ZERO(tern_today.rereg_user_mr(
+		mr, flags, start, length, iova, access, pd ?: mr->pd, udata));
 
 	if (!err && flags & IB_MR_REREG_TRANS) {
 		mr->iova = iova;
@@ -696,20 +700,19 @@ static inline void tern_adapt_mr_ops(struct ib_device_ops *old,
 }
 
 /* Programs post and poll in their own memory, which the kernel must not try. */
-#define TERN_DATA_PATH_COMMANDS                      \
-	(BIT_ULL(IB_USER_VERBS_CMD_POLL_CQ) |        \
-	 BIT_ULL(IB_USER_VERBS_CMD_PEEK_CQ) |        \
-	 BIT_ULL(IB_USER_VERBS_CMD_REQ_NOTIFY_CQ) |  \
-	 BIT_ULL(IB_USER_VERBS_CMD_POST_SEND) |      \
-	 BIT_ULL(IB_USER_VERBS_CMD_POST_RECV) |      \
+#define TERN_DATA_PATH_COMMANDS                     \
+	(BIT_ULL(IB_USER_VERBS_CMD_POLL_CQ) |       \
+	 BIT_ULL(IB_USER_VERBS_CMD_PEEK_CQ) |       \
+	 BIT_ULL(IB_USER_VERBS_CMD_REQ_NOTIFY_CQ) | \
+	 BIT_ULL(IB_USER_VERBS_CMD_POST_SEND) |     \
+	 BIT_ULL(IB_USER_VERBS_CMD_POST_RECV) |     \
 	 BIT_ULL(IB_USER_VERBS_CMD_POST_SRQ_RECV))
 
 static inline void tern_set_device_ops(struct ib_device *dev,
 				       const struct tern_ops *ops)
 {
-	struct ib_device_ops *old = &(struct ib_device_ops){
-		TERN_STEADY_OPS(TERN_COPY_OP)
-	};
+	struct ib_device_ops *old =
+		&(struct ib_device_ops){ TERN_STEADY_OPS(TERN_COPY_OP) };
 
 	tern_adapt_port_ops(old, ops);
 	tern_adapt_cq_ops(old, ops);

@@ -7,14 +7,16 @@
 #include "scene.h"
 
 static const char *const vocabulary[] = {
-	"adapters", "qps",	 "counters",   "link",	      "impair",
-	"fault",    "all",	 "a",	       "b",	      "up",
-	"down",	    "none",	 "loss=",      "duplicate=",  "reorder=",
-	"delay=",   "command",	 "fail",       "drop",	      "kind=",
-	"nth=",	    "create-qp", "interrupts", "lose",	      "lose=",
-	"repeat",   "events",	 "garbage",    "completions", "qp",
-	"cq",	    "freeze",	 "vanish",     "ms", "add",
-	"c=52:54:00:00:00:", "5254.0000.", "remove",
+	"adapters",    "qps",	     "counters",   "link",
+	"impair",      "fault",	     "all",	   "a",
+	"b",	       "up",	     "down",	   "none",
+	"loss=",       "duplicate=", "reorder=",   "delay=",
+	"command",     "fail",	     "drop",	   "kind=",
+	"nth=",	       "create-qp",  "interrupts", "lose",
+	"lose=",       "repeat",     "events",	   "garbage",
+	"completions", "qp",	     "cq",	   "freeze",
+	"vanish",      "ms",	     "add",	   "c=52:54:00:00:00:",
+	"5254.0000.",  "remove",
 };
 
 static void compose(FILE *text)

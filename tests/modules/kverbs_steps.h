@@ -25,7 +25,8 @@ extern struct rig rig;
 extern bool failed;
 static struct end *const a = &rig.a, *const b = &rig.b;
 
-#define EXPECT(condition) expect(condition, KBUILD_BASENAME ".c", __LINE__, #condition)
+#define EXPECT(condition) \
+	expect(condition, KBUILD_BASENAME ".c", __LINE__, #condition)
 
 bool expect(bool holds, const char *file, int line, const char *text);
 const struct ib_wc *expect_wc(struct end *end, enum ib_wc_status status);

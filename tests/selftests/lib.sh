@@ -287,6 +287,18 @@ each_route()
 	done
 }
 
+# each_family NAME FUNCTION: call it with the route between the hosts chosen.
+each_family()
+{
+	for family in "${FAMILIES[@]}"; do
+		if choose_route between "$family"; then
+			"$2"
+		else
+			skip "$1 over $family" "$WHY"
+		fi
+	done
+}
+
 find_device
 if [ -n "${LAB_GUEST-}" ]; then
 	SELF=guest$LAB_GUEST

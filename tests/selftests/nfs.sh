@@ -81,17 +81,17 @@ crosses()
 	on "$1" write_files "$1$family" && on "$2" verify_files "$1$family"
 }
 
-on_exit stop_nfs
-on_exit unmount_files
-check "the server starts" on server start_nfs
-for family in "${FAMILIES[@]}"; do
-	choose_route between "$family" || {
-		skip "NFS over $family" "$WHY"
-		continue
-	}
+# shellcheck disable=SC2154
+run_cases()
+{
 	check "the client mounts over RDMA, $family" on client mount_files
 	check "the client reads the server's files, $family" crosses server client
 	check "the server has the client's files, $family" crosses client server
 	check "the client unmounts, $family" on client unmount_files
-done
+}
+
+on_exit stop_nfs
+on_exit unmount_files
+check "the server starts" on server start_nfs
+each_family NFS run_cases
 check "the server stops" on server stop_nfs

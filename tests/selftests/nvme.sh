@@ -33,13 +33,9 @@ reconnects()
 		on client run_fio 64k 1m --verify_only
 }
 
-on_exit stop_target
-on_exit disconnect
-for family in "${FAMILIES[@]}"; do
-	choose_route between "$family" || {
-		skip "NVMe over $family" "$WHY"
-		continue
-	}
+# shellcheck disable=SC2154
+run_cases()
+{
 	check "the target starts, $family" on server start_target
 	check "the host connects, $family" on client connect
 	for job in 4k:1m 64k:4m 1m:16m; do
@@ -49,4 +45,8 @@ for family in "${FAMILIES[@]}"; do
 	check "the host reconnects and finds its data, $family" reconnects
 	check "the host disconnects, $family" on client disconnect
 	check "the target stops, $family" on server stop_target
-done
+}
+
+on_exit stop_target
+on_exit disconnect
+each_family NVMe run_cases

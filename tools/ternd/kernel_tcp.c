@@ -292,7 +292,8 @@ static struct stream *stream_open(struct tcp *ops, struct adapter *adapter,
 
 	route_init(&route, adapter, connection);
 	old = to_stream(relay_find(&tcp->relay, &route));
-	if ((old && old->owner) || tcp->counts[adapter->index] >= streams_allowed(adapter->fabric))
+	if ((old && old->owner) ||
+	    tcp->counts[adapter->index] >= streams_allowed(adapter->fabric))
 		return NULL;
 	if (old)
 		give_way(old);

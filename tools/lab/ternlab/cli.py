@@ -33,6 +33,8 @@ def _run_folder(logs: Optional[Path]) -> Iterator[Path]:
             if path.suffix != ".log":
                 path.unlink()
             elif logs:
+                # A guest may have left a link of that name there.
+                (logs / path.name).unlink(missing_ok=True)
                 shutil.copy(path, logs)
         with cache.locked(runs / "lock", "tidying up"):
             (run / "ended").touch()
@@ -43,8 +45,9 @@ def _run_folder(logs: Optional[Path]) -> Iterator[Path]:
 
 def _run_cluster(chosen: argparse.Namespace) -> int:
     folders.check(chosen)
-    for folder in filter(None, [chosen.results, chosen.logs]):
-        folder.mkdir(parents=True, exist_ok=True)
+    for folder in (chosen.results, chosen.logs):
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)
     interactive = chosen.action == "shell"
     guest_root = root.for_guests(chosen.arch, chosen.packages)
     guest_kernel = kernel.choose(chosen.kernel, chosen.arch)

@@ -21,7 +21,7 @@ def _is_program(path: Path) -> bool:
         return False
 
 
-def _programs(words: Sequence[str], folders: Sequence[Path]) -> Iterator[Path]:
+def programs(words: Sequence[str], folders: Sequence[Path]) -> Iterator[Path]:
     """Find those that the words name, also inside a shell's command."""
     for word in {*words, *re.findall(r"[^\s;&|()<>'\"]+", " ".join(words))}:
         if _is_program(Path(word)):
@@ -30,11 +30,10 @@ def _programs(words: Sequence[str], folders: Sequence[Path]) -> Iterator[Path]:
                 yield path
 
 
-def bring(words: Sequence[str], folders: Sequence[Path], guest_root: Path,
-          stage: Path) -> None:
+def bring(users: Sequence[Path], guest_root: Path, stage: Path) -> None:
     """Copy what the programs need to where a guest's loader looks last."""
     libraries = Path("usr/lib", HOST.triplet)
-    for program in _programs(words, folders):
+    for program in map(Path.resolve, users):
         listing = subprocess.run([host.program("ldd", "libc-bin"), program],
                                  capture_output=True, text=True,
                                  errors="surrogateescape").stdout

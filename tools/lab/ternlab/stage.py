@@ -114,8 +114,8 @@ def prepare(run: Path, options: argparse.Namespace, kernel: Kernel,
     if options.provider == "tern":
         _add_provider(run, options, kernel)
     if kernel.arch == HOST and not options.root:
-        libraries.bring([*command, *map(str, options.programs)],
-                        folders.shared(options), guest_root, stage)
+        named = libraries.programs(command, folders.shared(options))
+        libraries.bring([*named, *options.programs], guest_root, stage)
     _add_ssh(run)
     _add_scripts(stage, options, command)
     (stage / "etc/hosts").write_text(_hosts(options.numbers[-1]))

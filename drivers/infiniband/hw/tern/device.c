@@ -164,10 +164,10 @@ static ssize_t capabilities_show(struct device *device,
 	struct tern_dev *dev =
 		rdma_device_to_drv_device(device, struct tern_dev, ibdev);
 
-	return sysfs_emit(text,
-			  "atomics=%d multi-level-mtt=%d extended-doorbells=%d\n",
-			  dev->caps.atomics, dev->caps.multi_level_mtt,
-			  dev->caps.extended_db);
+	return sysfs_emit(
+		text, "atomics=%d multi-level-mtt=%d extended-doorbells=%d\n",
+		dev->caps.atomics, dev->caps.multi_level_mtt,
+		dev->caps.extended_db);
 }
 static DEVICE_ATTR_RO(capabilities);
 
