@@ -182,7 +182,9 @@ workers=() struck=0
 read -r io_timeout <"$IO_TIMEOUT"
 on_exit restore_timeout
 echo $((CASE_SECONDS / 15)) >"$IO_TIMEOUT"
-on_exit stop_target
+# A guest is discarded anyway, and closing the port can draw nvmet's own report
+# from lockdep; see faults.md.
+[ -n "${TERN_SOAK_SECONDS-}" ] || on_exit stop_target
 on_exit disconnect
 on_exit stop_traffic
 check "the target starts" on server start_target
