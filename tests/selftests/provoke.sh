@@ -82,6 +82,8 @@ unplug)
 	;;
 suspend)
 	[ -e /sys/power/pm_test ] || exit 4
+	# Before Linux 6.8 a suspend resets the virtio device that holds the root.
+	printf '6.8\n%s\n' "$(uname -r)" | sort -VC || exit 4
 	echo 1 >/sys/module/suspend/parameters/pm_test_delay
 	echo devices >/sys/power/pm_test
 	echo freeze >/sys/power/state
