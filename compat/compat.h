@@ -63,18 +63,20 @@ struct tern_guard {
 	unsigned long flags;
 };
 
-#define TERN_GUARD(kind, take, give)                                       \
-	static inline struct tern_guard tern_take_##kind(void *lock)       \
-	{                                                                  \
-		struct tern_guard held = { lock };                         \
-                                                                           \
-		take;                                                      \
-		return held;                                               \
-	}                                                                  \
+/* clang-format off */
+#define TERN_GUARD(kind, take, give)					   \
+	static inline struct tern_guard tern_take_##kind(void *lock)	   \
+	{								   \
+		struct tern_guard held = { lock };			   \
+									   \
+		take;							   \
+		return held;						   \
+	}								   \
 	static inline void tern_give_##kind(const struct tern_guard *held) \
-	{                                                                  \
-		give;                                                      \
+	{								   \
+		give;							   \
 	}
+/* clang-format on */
 
 TERN_GUARD(mutex, mutex_lock(lock), mutex_unlock(held->lock))
 TERN_GUARD(spinlock, spin_lock(lock), spin_unlock(held->lock))
