@@ -114,7 +114,7 @@ def kselftest_runs_the_selftests_and_a_report_is_written():
         KSFT_INSTALL_PATH=$PWD bin/tern-report /tmp/report
         cat /tmp/report""")
     expect(done, 0, "ok 1 selftests: tern: rping.sh\n",
-           "selftests: tern: faults # SKIP", f"tern {VERSION}", "mode: RoCEv2",
+           "only the lab can inject faults", f"tern {VERSION}", "mode: RoCEv2",
            "fw_ver: ", "capabilities: atomics=1", " passed, 0 failed, ")
     print("#", re.search(r"\d+ passed, .*", done.stdout)[0])
 

@@ -6,15 +6,20 @@ One test can abort the interpreter, so each has its own process. In the lab
 the guests share the tests out. Arguments choose tests by a part of the name.
 """
 
-import gzip
 import importlib.util
 import os
 import re
 import signal
 import sys
-import tempfile
-import unittest
-from pathlib import Path
+
+try:
+    import gzip
+    import tempfile
+    import unittest
+    from pathlib import Path
+except ImportError:
+    print("1..0 # SKIP this is only a minimal Python")
+    sys.exit(4)
 
 SUITE = Path("/usr/share/doc/rdma-core/tests")
 VENDOR = re.compile(r"test_(mlx5|efa|cuda)")

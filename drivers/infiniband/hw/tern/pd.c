@@ -4,9 +4,14 @@
 
 static int tern_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 {
-	mutex_init(&to_tern_pd(ibpd)->lock);
-	return tern_id_reserve(&to_tern_dev(ibpd->device)->pds,
-			       &to_tern_pd(ibpd)->number, GFP_KERNEL);
+	struct tern_dev *dev = to_tern_dev(ibpd->device);
+	struct tern_pd *pd = to_tern_pd(ibpd);
+
+	/* A PD takes no command, which would have turned new users away. */
+	if (READ_ONCE(dev->failed))
+		return -ENODEV;
+	mutex_init(&pd->lock);
+	return tern_id_reserve(&dev->pds, &pd->number, GFP_KERNEL);
 }
 
 static int tern_dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
