@@ -18,7 +18,7 @@ static bool parse_mac(const char *text, struct ether_addr *mac)
 	u64 parts[ETH_ALEN], value = 0;
 
 	text += strspn(text, BLANKS);
-	do {
+	for (;; text++) {
 		size_t digits = strspn(text, HEX_DIGITS);
 
 		if (!digits || groups == ETH_ALEN)
@@ -27,9 +27,12 @@ static bool parse_mac(const char *text, struct ether_addr *mac)
 		shortest = MIN(shortest, digits);
 		longest = MAX(longest, digits);
 		text += digits;
-	} while (text[strspn(text, BLANKS)] && strchr(":-. ", *text++));
-	if (text[strspn(text, BLANKS)] || !strchr(HEX_DIGITS, text[-1]) ||
-	    longest * groups > MAC_DIGITS ||
+		if (!text[strspn(text, BLANKS)])
+			break;
+		if (!strchr(":-. ", *text))
+			return false;
+	}
+	if (longest * groups > MAC_DIGITS ||
 	    (groups != ETH_ALEN && shortest * groups != MAC_DIGITS))
 		return false;
 	for (size_t i = 0; i < groups; i++)
