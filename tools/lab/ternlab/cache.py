@@ -5,11 +5,14 @@ import fcntl
 import hashlib
 import os
 import shutil
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Callable, Iterator, Sequence
 
 from .report import say
+
+DAY = 24 * 3600
 
 
 def folder() -> Path:
@@ -52,3 +55,12 @@ def entry(kind: str, inputs: Sequence[str],
             make(partial, log)
             partial.rename(final)
     return final
+
+
+def forget_others(kind: str, kept: Path) -> None:
+    """Remove entries of a kind that changes often, once unused for a day."""
+    kept.touch()
+    for path in folder().glob(f"{kind}-*"):
+        with suppress(FileNotFoundError):
+            if path.is_dir() and path.stat().st_mtime < time.time() - DAY:
+                shutil.rmtree(path)

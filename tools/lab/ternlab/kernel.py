@@ -150,6 +150,7 @@ def _own(tree: Path, arch: Arch) -> Kernel:
     copy = cache.entry("own-kernel", [str(tree), *(
         str((tree / name).stat().st_mtime_ns)
         for name in [Path(arch.image), *modules])], make)
+    cache.forget_others("own-kernel", copy)
     # A tree made with O= finds its source by the path that it had then.
     source = (tree / "source").resolve()
     return Kernel(copy.name, release, copy, choose("latest", arch).tools,
