@@ -87,13 +87,29 @@ def an_unfit_kernel_stops_the_build_with_one_message():
 
 
 @TESTS.append
-def another_rdma_stack_is_refused():
+def the_driver_installs_on_a_live_system_unless_its_stack_is_replaced():
     expect(guests(*ONE, "--", "sh", "-ec", """
         modules=/lib/modules/$(uname -r)
+        export KDIR=/usr/src/linux-headers-$(uname -r)
+        mv $modules/updates/tern.ko /tmp
+        make -s -o module BUILD=/tmp install-driver
+        rmmod tern && modprobe tern && tern-driver STATUS
+        make -s uninstall
+        modinfo tern || ls /etc/modprobe.d/tern* || echo "nothing is left"
         sed -i 's,^kernel/[^:]*/ib_core,updates/dkms/ib_core,' \\
             $modules/modules.dep
-        make BUILD=/tmp/build KDIR=/usr/src/linux-headers-$(uname -r)"""),
-           2, "Another RDMA stack has replaced", "updates/dkms/ib_core.ko")
+        make BUILD=/tmp/build"""),
+           2, "chosen: tern", "tern_0: driven by tern", "nothing is left",
+           "Another RDMA stack has replaced", "updates/dkms/ib_core.ko")
+
+
+@FULL_TESTS.append
+def each_kernel_builds_the_driver_without_a_warning():
+    for options in ("--kernel=5.10", "--kernel=6.1", "--kernel=6.12",
+                    "--arch=arm64"):
+        done = build('make -s -j"$(nproc)" BUILD=/tmp/build', options)
+        expect(done, 0)
+        assert "warning" not in done.stderr.lower(), done.stderr
 
 
 @FULL_TESTS.append
