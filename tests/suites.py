@@ -120,6 +120,8 @@ LONG_CLUSTERS = {
     "wide-tern-rxe": ("--driver tern,rxe", f"{SMALL} {WIDE_PROGRAMS}"),
     "wide-rxe-tern": ("--driver rxe,tern", f"{SMALL} {WIDE_PROGRAMS}"),
     "mainline": ("--adapter base --driver mainline", PROGRAMS),
+    "iwarp-base": ("--adapter base --mode iwarp --guests 1",
+                   "manual verbs_data"),
     "reload": ("--guests 1", "reload.sh"),
     **{f"{name}-{kernel}": (f"--kernel {kernel} {CLUSTERS[name][0]}",
                             CLUSTERS[name][1])
