@@ -2,6 +2,7 @@
 """Building tern for a run, in the lab's tool chain."""
 
 import argparse
+import functools
 import hashlib
 import os
 import shutil
@@ -18,6 +19,7 @@ COVERAGE_SETTINGS = ["TERN_COVERAGE=1", "CPPFLAGS=--coverage",
                      "LDFLAGS=--coverage"]
 
 
+@functools.cache
 def folder() -> Path:
     """Return the checkout. An installed lab builds in a copy of its source."""
     if (PROJECT / "tests").exists() and os.access(PROJECT, os.W_OK):
