@@ -4,11 +4,12 @@
 .PHONY: selftests test-modules unit-tests fuzzers
 
 SELFTESTS := $(BUILD)/selftests
-SELFTEST_SHARED := $(addprefix tests/selftests/,harness.c rig.c upset.c)
-SELFTEST_PROGRAMS := $(filter-out $(SELFTEST_SHARED),$(wildcard tests/selftests/*.c))
+SELFTEST_SHARED := $(addprefix tests/selftests/,ask.c harness.c rig.c upset.c)
+SELFTEST_TRAFFIC := $(wildcard tests/selftests/traffic*.c)
+SELFTEST_PROGRAMS := $(filter-out $(SELFTEST_SHARED) $(SELFTEST_TRAFFIC),$(wildcard tests/selftests/*.c))
 SELFTEST_SCRIPTS := $(wildcard tests/selftests/*.sh tests/selftests/*.py)
 # These serve the tests, and are none themselves.
-SELFTEST_TOOLS := lib.sh nvme_lib.sh tap.sh provoke.sh run_selftests.sh mtu_sweep rds_peer
+SELFTEST_TOOLS := lib.sh nvme_lib.sh tap.sh run_selftests.sh mtu_sweep ordeal rds_peer
 SELFTEST_NAMES := $(sort $(filter-out $(SELFTEST_TOOLS),$(notdir $(SELFTEST_PROGRAMS:.c=) $(SELFTEST_SCRIPTS))))
 
 selftests: ## build the selftests into build/selftests
@@ -18,9 +19,11 @@ selftests: $(SELFTESTS)/verbs.md
 $(SELFTESTS)/verbs.md: Documentation/verbs.md
 	@install -D -m 644 $< $@
 
+$(SELFTESTS)/ordeal: $(SELFTEST_TRAFFIC)
+
 $(SELFTESTS)/%: tests/selftests/%.c $(SELFTEST_SHARED) $(wildcard tests/selftests/*.h)
 	@mkdir -p $(@D)
-	$(CC) $(USER_FLAGS) $(CFLAGS) -o $@ $(filter %.c,$^) -lrdmacm -libverbs
+	$(CC) $(USER_FLAGS) $(CFLAGS) -o $@ $(filter %.c,$^) -lrdmacm -libverbs -lresolv
 
 $(SELFTEST_SCRIPTS:tests/%=$(BUILD)/%): $(BUILD)/%: tests/%
 	@mkdir -p $(@D)

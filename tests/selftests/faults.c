@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "ask.h"
 #include "rig.h"
 #include "upset.h"
 
@@ -88,8 +89,10 @@ static void qp_in_error(const void *data)
 static void cq_in_error(const void *data)
 {
 	rig_connect(&rig, PAGE);
-	inject("cq $(rdma -dd resource show cq pid %d | grep -oP 'hw_cqn \\K\\d+' | head -1)",
-	       getpid());
+	EXPECT_EQ(
+		shell("ternctl fault %s cq $(rdma -dd resource show cq pid %d | grep -oP 'hw_cqn \\K\\d+' | head -1)",
+		      own_adapter(), getpid()),
+		0);
 	expect_async(IBV_EVENT_CQ_ERR);
 	rig_destroy(&rig);
 }
@@ -120,7 +123,8 @@ static void suffer(const void *fault)
 	/* With no receive for it, this stays outstanding. */
 	wr = request(IBV_WR_SEND, &sge, b, 0);
 	post(a, &wr);
-	provoke_fault(fault);
+	if (!end_device(fault))
+		skip("the kernel cannot show this fault");
 
 	expect_async(IBV_EVENT_DEVICE_FATAL);
 	expect_removal(a);
@@ -150,9 +154,11 @@ static void refused_destruction(const void *data)
 	inject("command fail kind=destroy-qp nth=1");
 	EXPECT_EQ(ibv_destroy_qp(a->qp), 0);
 	a->qp = NULL;
+	/* The device has failed, but has not been removed yet. */
+	EXPECT(!ibv_alloc_pd(a->pd->context));
 	expect_removal(a);
 	rig_destroy(&rig);
-	provoke_fault("await");
+	await_device();
 }
 
 static void qp_1_in_error(const void *data)
@@ -161,7 +167,7 @@ static void qp_1_in_error(const void *data)
 	inject("qp 1");
 	expect_removal(a);
 	rig_destroy(&rig);
-	provoke_fault("await");
+	await_device();
 }
 
 static const struct test_case cases[] = {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <fcntl.h>
 #include <glob.h>
 #include <ifaddrs.h>
 #include <libgen.h>
@@ -59,15 +60,11 @@ long now_ms(void)
 	return time.tv_sec * 1000 + time.tv_nsec / 1000000;
 }
 
-/* The first line of a file of the device, or "". */
-static const char *attribute(const char *folder, const char *name)
+const char *first_line(const char *path)
 {
-	static char line[128];
-	char path[512];
-	FILE *file;
+	FILE *file = fopen(path, "r");
+	static char line[256];
 
-	snprintf(path, sizeof(path), "%s/%s/%s", device_path, folder, name);
-	file = fopen(path, "r");
 	if (!file || !fgets(line, sizeof(line), file))
 		line[0] = '\0';
 	if (file)
@@ -76,20 +73,41 @@ static const char *attribute(const char *folder, const char *name)
 	return line;
 }
 
+bool write_line(const char *path, const char *line)
+{
+	int file = open(path, O_WRONLY);
+	bool written = dprintf(file, "%s\n", line) > 0;
+
+	close(file);
+	return written;
+}
+
+const char *device_file(const char *format, ...)
+{
+	static char path[512];
+	int length = snprintf(path, sizeof(path), "%s/", device_path);
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(path + length, sizeof(path) - length, format, args);
+	va_end(args);
+	return path;
+}
+
 long port_counter(const char *name)
 {
 	const char *text;
 
 	/* sysfs keeps the values for 10 ms. */
 	usleep(30000);
-	text = attribute("ports/1/hw_counters", name);
+	text = first_line(device_file("ports/1/hw_counters/%s", name));
 	EXPECT(*text);
 	return atol(text);
 }
 
 bool has_feature(unsigned long feature)
 {
-	return strtoul(attribute(".", "features"), NULL, 0) & feature;
+	return strtoul(first_line(device_file("features")), NULL, 0) & feature;
 }
 
 void need_feature(unsigned long feature)
@@ -124,6 +142,11 @@ int shell(const char *format, ...)
 	return WEXITSTATUS(system(command));
 }
 
+long case_seconds(void)
+{
+	return setting("TERN_CASE_SECONDS", CASE_SECONDS);
+}
+
 pid_t spawn(void (*function)(const void *data), const void *data)
 {
 	pid_t child = fork();
@@ -131,7 +154,7 @@ pid_t spawn(void (*function)(const void *data), const void *data)
 	EXPECT(child >= 0);
 	if (child)
 		return child;
-	alarm(setting("TERN_CASE_SECONDS", CASE_SECONDS));
+	alarm(case_seconds());
 	function(data);
 	exit(EXIT_SUCCESS);
 }
@@ -154,7 +177,7 @@ static void find_netdev(char netdev[IFNAMSIZ])
 	FILE *links;
 
 	snprintf(netdev, IFNAMSIZ, "%s",
-		 attribute("ports/1/gid_attrs/ndevs", "0"));
+		 first_line(device_file("ports/1/gid_attrs/ndevs/0")));
 	if (*netdev)
 		return;
 	snprintf(command, sizeof(command),
@@ -180,8 +203,9 @@ static void find_device(void)
 		skip("there is no such RDMA device");
 	snprintf(device_path, sizeof(device_path), "%s", found.gl_pathv[0]);
 	globfree(&found);
-	device_mode = strstr(attribute(".", "node_type"), "RNIC") ? IWARP :
-								    ROCE;
+	device_mode = strstr(first_line(device_file("node_type")), "RNIC") ?
+			      IWARP :
+			      ROCE;
 
 	find_netdev(netdev);
 	EXPECT(!getifaddrs(&addresses));

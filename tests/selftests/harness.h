@@ -42,8 +42,15 @@ void need_feature(unsigned long feature);
 /* TERN_MINIMAL says that the adapter has none of the optional capabilities. */
 bool is_minimal(void);
 const char *device_name(void);
+/* The path of a file of the device, and a file's first line or "". Both are static. */
+const char *device_file(const char *format, ...)
+	__attribute__((format(printf, 1, 2)));
+const char *first_line(const char *path);
+bool write_line(const char *path, const char *line);
 /* A number from the environment */
 long setting(const char *name, long otherwise);
+/* After this long, an alarm ends a process that spawn() has started. */
+long case_seconds(void);
 /* Run a shell command. Returns its exit status. */
 int shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Run @function in a child. The second returns its exit status. */

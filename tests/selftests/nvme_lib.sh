@@ -57,15 +57,14 @@ find_disk()
 	[ -b "$DISK" ]
 }
 
-add_controller()
+controller_options()
 {
-	echo "transport=rdma,traddr=$TARGET,trsvcid=4420,nqn=$NQN,reconnect_delay=1,keep_alive_tmo=30" \
-		>/dev/nvme-fabrics
+	echo "transport=rdma,traddr=$TARGET,trsvcid=4420,nqn=$NQN,reconnect_delay=1,keep_alive_tmo=30"
 }
 
 connect()
 {
-	add_controller && eventually find_disk
+	controller_options >/dev/nvme-fabrics && eventually find_disk
 }
 
 disconnect()

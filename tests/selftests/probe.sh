@@ -12,6 +12,7 @@ need_programs ternctl rping
 
 FUNCTION=$(readlink -f "$SYSFS/device")
 DRIVER_FOLDER=/sys/bus/pci/drivers/tern
+CACHE_FILTER=/sys/kernel/debug/failslab/cache-filter
 
 # tell bind|unbind
 tell()
@@ -49,6 +50,23 @@ fail_allocation()
 	[ "$left" = 0 ]
 }
 
+# genirq ignores a file in /proc/irq that it could not make, and then warns when
+# it removes that file.
+spare_proc_entries()
+{
+	local choice
+
+	for choice in /sys/kernel/slab/*/failslab; do
+		[[ $choice = */proc_dir_entry/* ]] || echo 1 >"$choice"
+	done
+	echo Y >"$CACHE_FILTER"
+}
+
+spare_nothing()
+{
+	echo N >"$CACHE_FILTER"
+}
+
 # in_turn FUNCTION STRIDE
 in_turn()
 {
@@ -65,6 +83,8 @@ in_turn()
 check "each command fails" in_turn fail_command 1
 echo "# $steps steps"
 if allow_failing_allocations; then
+	on_exit spare_nothing
+	spare_proc_entries
 	check "each allocation fails" in_turn fail_allocation "${TERN_STRIDE:-1}"
 	echo "# $steps steps"
 else

@@ -164,7 +164,7 @@ static void against_device_failure(const void *data)
 		pid_t child = spawn(churn, NULL);
 
 		sigwaitinfo(&ready, NULL);
-		provoke_fault("reset");
+		end_device("reset");
 		EXPECT_EQ(await_exit(child), 0);
 	}
 	expect_service();

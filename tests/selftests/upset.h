@@ -3,10 +3,17 @@
 #ifndef SELFTEST_UPSET_H
 #define SELFTEST_UPSET_H
 
+#include <stdbool.h>
+
 /* The words of "ternctl fault". Lasting faults end with the process. */
 void inject(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* A fault of provoke.sh. Returns when a new device is there. */
-void provoke_fault(const char *fault);
+/* Wait for a device that works, which may be the successor of one that ended. */
+void await_device(void);
+/*
+ * End the device's life in one of the ways that upset.c lists, and wait for its
+ * successor. Returns false if this kernel cannot show that fault.
+ */
+bool end_device(const char *fault);
 /* Wait until the adapter and the kernel hold no QP of a program. */
 void expect_nothing_left(void);
 
