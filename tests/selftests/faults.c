@@ -161,6 +161,20 @@ static void refused_destruction(const void *data)
 	await_device();
 }
 
+static void request_to_a_failed_device(const void *data)
+{
+	struct rdma_conn_param param = with_data("late", 4);
+	static struct rig late;
+
+	rig_connect(&rig, PAGE);
+	rig_prepare(&late);
+	inject("command fail kind=destroy-qp nth=1");
+	EXPECT_EQ(ibv_destroy_qp(a->qp), 0);
+	rdma_connect(late.a.id, &param);
+	await_event(&late.b, RDMA_CM_EVENT_DEVICE_REMOVAL);
+	await_device();
+}
+
 static void qp_1_in_error(const void *data)
 {
 	rig_connect(&rig, PAGE);
@@ -181,6 +195,8 @@ static const struct test_case cases[] = {
 	{ "QP 1 in error", qp_1_in_error, .mode = ROCE },
 	{ "a CQ in error", cq_in_error },
 	{ "a QP that the adapter will not destroy", refused_destruction },
+	{ "a failed device offers no request", request_to_a_failed_device,
+	  .mode = IWARP },
 	{ "fatal: a command timeout", fatal, "timeout" },
 	{ "fatal: a frozen adapter", fatal, "freeze" },
 	{ "fatal: all ones", fatal, "vanish" },

@@ -70,11 +70,13 @@ spare_nothing()
 # in_turn FUNCTION STRIDE
 in_turn()
 {
-	local nth=1 stride=1
+	local nth=1 stride=1 said
 
 	steps=0
+	echo "probe.sh: $1" >/dev/kmsg
 	while unbind && "$1" "$nth"; do
-		[[ $(dmesg | tail -n 2) != *"up the verbs device"* ]] || stride=$2
+		said=$(dmesg | tail -n 2)
+		[[ ${said##*probe.sh} != *"up the verbs device"* ]] || stride=$2
 		((nth += stride, steps++))
 	done
 	((steps > 3)) && carries_traffic

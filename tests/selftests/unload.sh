@@ -8,4 +8,9 @@
 need_disruption
 need_tern
 
+need_module tern_latecomer
+
+check "a late user waits" insmod "$MODULE"
 check "the driver unloads" rmmod tern
+check "the late user was refused" grep -x 2 /sys/module/tern_latecomer/parameters/refusals
+rmmod tern_latecomer

@@ -7,7 +7,7 @@
 #include "function.h"
 #include "iwarp.h"
 
-#define TERN_FLUSH_GRACE_MS 100
+#define TERN_GRACE_MS 200
 
 /* Interrupt handlers look into the tables, so these come first. */
 static int tern_tables_init(struct tern_dev *dev)
@@ -128,12 +128,12 @@ struct tern_dev *tern_dev_start(struct tern_function *function)
 void tern_dev_stop(struct tern_dev *dev)
 {
 	/*
-	 * Let kernel users meet their flushed requests first. Once NVMe knows of
-	 * a removal it ignores errors, and waits for its timeouts instead.
+	 * Let kernel users meet their flushed requests, and finish the connections
+	 * that they have begun. Once NVMe knows of a removal it ignores errors, and
+	 * misses a connection that comes later.
 	 */
-	if (READ_ONCE(dev->failed)) {
-		flush_workqueue(dev->wq);
-		msleep(TERN_FLUSH_GRACE_MS);
-	}
+	WRITE_ONCE(dev->leaving, true);
+	flush_workqueue(dev->wq);
+	msleep(TERN_GRACE_MS);
 	tern_unwind(dev, ARRAY_SIZE(tern_stages));
 }

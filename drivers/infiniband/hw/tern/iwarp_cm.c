@@ -365,7 +365,8 @@ static int tern_take_request(struct tern_conn *conn)
 	/* Unlike a reject, hanging up lets the peer try another. */
 	if (!strchr((const char *)revisions, conn->received.revision))
 		return -EPROTO;
-	if (conn->received.unsupported ||
+	/* iw_cm leaks a request that it still holds when the listener goes. */
+	if (conn->received.unsupported || tern_is_ending(tern_conn_dev(conn)) ||
 	    listener->nr_offered >= listener->backlog ||
 	    tern_report(conn, listener->cm_id, IW_CM_EVENT_CONNECT_REQUEST, 0,
 			&conn->received))

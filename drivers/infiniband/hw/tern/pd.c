@@ -7,8 +7,7 @@ static int tern_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 	struct tern_dev *dev = to_tern_dev(ibpd->device);
 	struct tern_pd *pd = to_tern_pd(ibpd);
 
-	/* A PD takes no command, which would have turned new users away. */
-	if (READ_ONCE(dev->failed))
+	if (tern_is_ending(dev))
 		return -ENODEV;
 	mutex_init(&pd->lock);
 	return tern_id_reserve(&dev->pds, &pd->number, GFP_KERNEL);

@@ -44,6 +44,8 @@ static int tern_qp_move(struct tern_qp *qp, enum ib_qp_state from,
 
 	if (!(transition.flags & TERN_ALLOWED))
 		return -EINVAL;
+	if (to >= IB_QPS_INIT && to <= IB_QPS_RTS && tern_is_ending(dev))
+		return -ENODEV;
 	if (transition.flags & TERN_COMMAND)
 		err = tern_is_roce(dev) ?
 			      tern_cmd_modify_roce(dev, qp->qpn,
@@ -88,7 +90,7 @@ int tern_qp_connect(struct tern_qp *qp, const struct tern_iwarp_params *params)
 
 	guard(mutex)(&qp->state_lock);
 	transition = tern_qp_connecting(qp);
-	if (!(transition.flags & TERN_BY_CM))
+	if (!(transition.flags & TERN_BY_CM) || tern_is_ending(qp->dev))
 		return -ECONNABORTED;
 	err = tern_cmd_connect(qp->dev, qp->qpn, params);
 	if (!err)

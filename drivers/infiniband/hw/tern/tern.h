@@ -73,6 +73,7 @@ struct tern_dev {
 
 	struct mutex fail_lock; /* held until a failed adapter's DMA is off */
 	bool failed; /* and its DMA is off */
+	bool leaving; /* it is about to be unregistered */
 	const char *doom; /* why the watchdog is to fail it */
 	struct delayed_work watchdog;
 	unsigned int periods;
@@ -93,6 +94,12 @@ static inline bool tern_is_roce(const struct tern_dev *dev)
 static inline bool tern_is_wide(const struct tern_dev *dev)
 {
 	return dev->features & TERN_FEATURE_WIDE;
+}
+
+/* A device that is ending takes no new users and no new connections. */
+static inline bool tern_is_ending(const struct tern_dev *dev)
+{
+	return READ_ONCE(dev->failed) || READ_ONCE(dev->leaving);
 }
 
 static inline void tern_count(struct tern_dev *dev, enum tern_counter counter)
