@@ -30,33 +30,21 @@ PROVIDERS = ("erdma", "rxe", "siw")
 START_CLEAN = "run again; an unfinished root is discarded"
 
 
-def _install(root: Path, archive: apt.Archive, packages: Sequence[str],
-             log: Path, first: bool) -> None:
-    """Install what was downloaded.
-
-    The sandbox has one user id, so fakeroot absorbs changes of owner.
-    """
-    enter = [*sandbox.prefix(root, change_root=True,
-                             writable={"/tmp/apt": archive.state}),
-             "env", "DEBIAN_FRONTEND=noninteractive", "FAKEROOTDONTTRYCHOWN=1",
-             "fakeroot-sysv"]
-    if first:
-        host.step("installing the base system",
-                  [*enter, "sh", "-ec", "cd /tmp/apt/archives; "
-                   "for debs in mawk_ base-passwd_ base-files_ ''; do "
-                   "dpkg --force-depends --install $debs*.deb; done"],
-                  log, START_CLEAN)
-    else:
-        options = archive.options(Path("/tmp/apt"), Path("/", STATUS))
-        host.step("installing packages",
-                  [*enter, "apt-get", *options, "-y", "--no-download",
-                   "install", *packages], log, START_CLEAN)
+def _as_root(root: Path, archive: apt.Archive) -> list[str]:
+    """The sandbox has one user id, so fakeroot absorbs changes of owner."""
+    return [*sandbox.prefix(root, change_root=True,
+                            writable={"/tmp/apt": archive.state}),
+            "env", "DEBIAN_FRONTEND=noninteractive", "FAKEROOTDONTTRYCHOWN=1",
+            "fakeroot-sysv"]
 
 
 def install(root: Path, archive: apt.Archive, packages: Sequence[str],
             log: Path) -> None:
     archive.download_closure(packages)
-    _install(root, archive, packages, log, first=False)
+    options = archive.options(Path("/tmp/apt"), Path("/", STATUS))
+    host.step("installing packages",
+              [*_as_root(root, archive), "apt-get", *options, "-y",
+               "--no-download", "install", *packages], log, START_CLEAN)
 
 
 def extract(deb: Path, root: Path, log: Path) -> None:
@@ -89,7 +77,11 @@ def _bootstrap(root: Path, archive: apt.Archive, log: Path) -> None:
     no_daemons = root / "usr/sbin/policy-rc.d"
     no_daemons.write_text("#!/bin/sh\nexit 101\n")
     no_daemons.chmod(0o755)
-    _install(root, archive, [], log, first=True)
+    host.step("installing the base system",
+              [*_as_root(root, archive), "sh", "-ec", "cd /tmp/apt/archives; "
+               "for debs in mawk_ base-passwd_ base-files_ ''; do "
+               "dpkg --force-depends --install $debs*.deb; done"],
+              log, START_CLEAN)
 
 
 def trim_modules(root: Path, release: str, log: Path) -> None:
