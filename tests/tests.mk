@@ -44,7 +44,12 @@ UNIT_LINKED := $(patsubst %.c,$(BUILD)/sanitized/%.o, \
 	$(UNIT_SHARED) $(filter-out %/main.c,$(TERND_SOURCES)))
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
-unit-tests: $(UNIT_PROGRAMS:tests/%.c=$(BUILD)/%)
+unit-tests: $(UNIT_PROGRAMS:tests/%.c=$(BUILD)/%) $(BUILD)/unit/test_copier_threads
+
+$(BUILD)/unit/test_copier_threads: $(UNIT_LINKED:$(BUILD)/sanitized/%.o=%.c) tests/unit/test_copier.c \
+		$(wildcard tools/ternd/*.h)
+	@mkdir -p $(@D)
+	$(CC) $(USER_FLAGS) -Wno-tsan -g -fsanitize=thread -o $@ $(filter %.c,$^) -lcmocka $(TERND_LIBS)
 
 $(BUILD)/unit/%: $(BUILD)/sanitized/tests/unit/%.o $(UNIT_LINKED)
 	@mkdir -p $(@D)

@@ -123,6 +123,7 @@ struct tern_cmd_create_cq {
 	__le16 db_page;
 	__le16 flags; /* wide CQs */
 #define TERN_CQ_IGNORE_OVERRUN BIT(0)
+#define TERN_CQ_ADAPTIVE BIT(1) /* the adapter chooses the moderation */
 };
 
 static_assert(sizeof(struct tern_cmd_create_cq) == 32);

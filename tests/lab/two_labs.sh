@@ -18,6 +18,8 @@ machine()
 	ip link add bridge0 up type bridge
 	ip link add vxlan0 mtu 9000 master bridge0 up type vxlan id 1 \
 		remote "198.51.100.$peer" dstport 4789 dev eth0
+	# In one direction the kernel cuts bundles up, and in the other ternd does.
+	[ "$1" = 2 ] || ip link set vxlan0 gso_max_segs 1
 	ip tuntap add tap0 mode tap user "$EUID"
 	ip link set tap0 mtu 9000 master bridge0 up
 

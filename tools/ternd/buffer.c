@@ -6,9 +6,6 @@
 #include "buffer.h"
 #include "qp.h"
 
-#define LINE 64
-#define LONG_PIECE 2048
-
 /* A position in a buffer, with the piece of host memory that starts there. */
 struct cursor {
 	const struct buffer *buffer;
@@ -130,41 +127,18 @@ static void cursor_advance(struct cursor *cursor, u64 length)
 	cursor->left -= length;
 }
 
-#ifdef __x86_64__
-__attribute__((target("avx2"))) static void copy_lines(u8 *to, const u8 *from,
-						       size_t lines)
+/* Only two adapters' memories are sure not to overlap. */
+static struct copier *copier_for(const struct buffer *target,
+				 const struct buffer *source, u64 length)
 {
-	typedef u8 half_line
-		__attribute__((vector_size(LINE / 2), aligned(1), may_alias));
-	const half_line *source = (const half_line *)from;
-	half_line *target = (half_line *)to;
+	struct adapter *adapter;
 
-	for (size_t i = 0; i < 2 * lines; i += 2) {
-		target[i] = source[i];
-		target[i + 1] = source[i + 1];
-		/* Keep the compiler from calling memmove() after all. */
-		__asm__("" ::: "memory");
-	}
-}
-#endif
-
-/*
- * memmove() goes backwards between equal offsets of two pages, and a message
- * of scattered pages then runs against the prefetcher.
- */
-static void copy_piece(u8 *to, const u8 *from, size_t size)
-{
-	size_t done = 0;
-
-#ifdef __x86_64__
-	/* In loopback the two may overlap. */
-	if (size >= LONG_PIECE && (uintptr_t)to - (uintptr_t)from >= size &&
-	    __builtin_cpu_supports("avx2")) {
-		done = size / LINE * LINE;
-		copy_lines(to, from, size / LINE);
-	}
-#endif
-	memmove(to + done, from + done, size - done);
+	if (length < 2 * COPIER_SHARE || target->bytes || source->bytes)
+		return NULL;
+	adapter = target->accessor.qp->adapter;
+	return adapter != source->accessor.qp->adapter ?
+		       &adapter->fabric->copier :
+		       NULL;
 }
 
 struct copy_faults buffer_copy(const struct buffer *target, u64 target_offset,
@@ -173,9 +147,12 @@ struct copy_faults buffer_copy(const struct buffer *target, u64 target_offset,
 {
 	struct cursor from = cursor_at(source, source_offset, DMA_READ);
 	struct cursor to = cursor_at(target, target_offset, DMA_WRITE);
+	struct copier *copier = copier_for(target, source, length);
 	struct copy_faults faults = {};
+	u8 *last = NULL, last_value = 0;
 
 	while (length) {
+		struct piece piece;
 		u64 size;
 
 		faults.source = cursor_fill(&from, length);
@@ -186,18 +163,23 @@ struct copy_faults buffer_copy(const struct buffer *target, u64 target_offset,
 			break;
 		size = MIN(from.left, to.left);
 		length -= size;
-		if (length) {
-			copy_piece(to.piece, from.piece, size);
-		} else {
-			u8 last = from.piece[size - 1];
-
-			copy_piece(to.piece, from.piece, size - 1);
-			__atomic_store_n(to.piece + size - 1, last,
-					 __ATOMIC_RELEASE);
+		if (!length) {
+			last = &to.piece[--size];
+			last_value = from.piece[size];
 		}
+		piece = (struct piece){ to.piece, from.piece, size };
+		if (copier)
+			copier_add(copier, piece);
+		else
+			copy_piece(piece);
 		cursor_advance(&from, size);
 		cursor_advance(&to, size);
 	}
+	if (copier)
+		copier_flush(copier);
+	/* Programs poll a message's last byte. */
+	if (last)
+		__atomic_store_n(last, last_value, __ATOMIC_RELEASE);
 	return faults;
 }
 

@@ -18,8 +18,7 @@ static struct sched *cq_sched(const struct cq *cq)
 
 static void notify(struct cq *cq)
 {
-	timer_stop(cq_sched(cq), &cq->moderation);
-	cq->held = 0;
+	moderation_announced(&cq->moderation, cq_sched(cq));
 	cq->arm = CQ_UNARMED;
 	cq->announced_pi = cq->pi;
 	eq_post(cq->eq, &cq->completion_event, cq->cqn, cq->pi & TERN_DB_CI);
@@ -27,7 +26,7 @@ static void notify(struct cq *cq)
 
 static void end_moderation(struct timer *timer)
 {
-	notify(container_of(timer, struct cq, moderation));
+	notify(container_of(timer, struct cq, moderation.timer));
 }
 
 static struct ring decode_ring(const struct tern_cmd_create_cq *body)
@@ -81,7 +80,9 @@ static enum tern_cmd_status create(struct adapter *adapter,
 		.detects_overrun = wide && !(le16toh(body->flags) &
 					     TERN_CQ_IGNORE_OVERRUN),
 		.record = le64toh(body->record),
-		.moderation.expire = end_moderation,
+		.moderation.timer.expire = end_moderation,
+		.moderation.adaptive = wide &&
+				       le16toh(body->flags) & TERN_CQ_ADAPTIVE,
 	};
 	adapter->objects->cqs[cqn] = cq;
 	return TERN_CMD_OK;
@@ -100,7 +101,7 @@ enum tern_cmd_status cq_create_wide(struct adapter *adapter,
 
 void cq_free(struct cq *cq)
 {
-	timer_stop(cq_sched(cq), &cq->moderation);
+	timer_stop(cq_sched(cq), &cq->moderation.timer);
 	event_cancel(&cq->completion_event);
 	event_cancel(&cq->error_event);
 	cq->adapter->objects->cqs[cq->cqn] = NULL;
@@ -169,28 +170,31 @@ enum tern_cmd_status cq_moderate(struct adapter *adapter,
 
 	if (!cq)
 		return TERN_CMD_INVALID;
-	cq->batch = le32toh(body->count);
-	cq->period = le32toh(body->period_us) * NSEC_PER_USEC;
+	moderation_set(&cq->moderation, le32toh(body->count),
+		       le32toh(body->period_us) * NSEC_PER_USEC);
 	return TERN_CMD_OK;
 }
 
 void cq_doorbell(struct cq *cq, u64 value)
 {
-	u32 unpolled = cq->wide ? unpolled_now(cq) :
-				  (cq->pi - FIELD_GET(TERN_DB_CI, value)) &
-					  TERN_DB_CI;
+	u32 after_ci = (cq->pi - FIELD_GET(TERN_DB_CI, value)) & TERN_DB_CI;
+	u32 unpolled = cq->wide ? unpolled_now(cq) : after_ci;
 	/* Assumed: entries that an event has announced give no second one. */
 	u32 news = MIN(unpolled, cq->pi - cq->announced_pi);
 	bool solicited_only = value & TERN_DB_SOLICITED;
+	bool adaptive = cq->moderation.adaptive;
 
 	cq->ci = cq->pi - unpolled;
 	if (!(value & TERN_DB_ARM))
 		return;
-	if (news > (solicited_only ? cq->pi - cq->solicited_pi : 0))
+	if (adaptive)
+		news = MIN(news, after_ci);
+	cq->arm = MAX(cq->arm, solicited_only ? CQ_ARMED_SOLICITED : CQ_ARMED);
+	moderation_armed(&cq->moderation, cq_sched(cq));
+	if (news > (cq->arm == CQ_ARMED ? 0 : cq->pi - cq->solicited_pi) &&
+	    (!adaptive ||
+	     moderation_admits(&cq->moderation, cq_sched(cq), news)))
 		notify(cq);
-	else
-		cq->arm = MAX(cq->arm,
-			      solicited_only ? CQ_ARMED_SOLICITED : CQ_ARMED);
 }
 
 void cq_fail(struct cq *cq)
@@ -212,14 +216,6 @@ static bool is_full(struct cq *cq)
 	       unpolled_now(cq) == cq->ring.depth;
 }
 
-static void notify_in_time(struct cq *cq)
-{
-	if (!cq->period || (cq->batch && ++cq->held >= cq->batch))
-		notify(cq);
-	else if (!cq->moderation.armed)
-		timer_start(cq_sched(cq), &cq->moderation, cq->period);
-}
-
 /* A base CQ tells its CI only in arms, so its overrun cannot be detected. */
 void cq_push(struct cq *cq, struct tern_cqe *entry, bool solicited)
 {
@@ -237,6 +233,7 @@ void cq_push(struct cq *cq, struct tern_cqe *entry, bool solicited)
 	cq->pi++;
 	if (solicited)
 		cq->solicited_pi = cq->pi;
-	if (cq->arm == CQ_ARMED || (cq->arm && solicited))
-		notify_in_time(cq);
+	if ((cq->arm == CQ_ARMED || (cq->arm && solicited)) &&
+	    moderation_admits(&cq->moderation, cq_sched(cq), 1))
+		notify(cq);
 }

@@ -5,7 +5,7 @@
 
 #include "command.h"
 #include "eq.h"
-#include "scheduler.h"
+#include "moderation.h"
 
 enum cq_arm {
 	CQ_UNARMED,
@@ -32,10 +32,7 @@ struct cq {
 	bool wide;
 	bool detects_overrun;
 	u64 record;
-	u32 batch; /* an event waits for this many entries, */
-	u64 period; /* but no longer than this */
-	u32 held; /* entries that wait for it */
-	struct timer moderation;
+	struct moderation moderation;
 };
 
 command_fn cq_create, cq_create_wide, cq_destroy, cq_resize, cq_moderate;

@@ -19,6 +19,7 @@ void fabric_init(struct fabric *fabric, enum tern_protocol protocol, u32 mtu)
 
 void fabric_destroy(struct fabric *fabric)
 {
+	copier_stop(&fabric->copier);
 	for (unsigned int i = 0; i < fabric->adapter_count; i++)
 		pci_unplug(fabric->adapters[i]);
 	for (unsigned int i = 0; i < fabric->adapter_count; i++)

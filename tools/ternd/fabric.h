@@ -5,6 +5,7 @@
 
 #include <tern/regs.h>
 
+#include "copier.h"
 #include "link.h"
 #include "polling.h"
 #include "profile.h"
@@ -33,6 +34,7 @@ struct fabric {
 	u32 mtu; /* of a netdev, until its driver says otherwise */
 	struct sched sched;
 	struct poller poller;
+	struct copier copier;
 	struct ethernet_switch ethernet;
 	struct adapter *adapters[FABRIC_MAX_ADAPTERS];
 	unsigned int adapter_count; /* with those that were removed */

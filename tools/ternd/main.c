@@ -1,13 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include <err.h>
-#include <linux/sched.h>
-#include <linux/sched/types.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "adapter.h"
 #include "capture.h"
@@ -30,20 +26,6 @@ static void allow_many_files(void)
 	getrlimit(RLIMIT_NOFILE, &files);
 	files.rlim_cur = files.rlim_max;
 	setrlimit(RLIMIT_NOFILE, &files);
-}
-
-/*
- * Since Linux 6.12, a short time slice lets a woken process go before one that
- * has a longer slice, such as a guest that spins while it waits for ternd.
- */
-static void ask_for_short_slices(void)
-{
-	struct sched_attr attr = { .size = sizeof(attr),
-				   .sched_flags = SCHED_FLAG_KEEP_POLICY,
-				   .sched_nice = getpriority(PRIO_PROCESS, 0),
-				   .sched_runtime = 100 * NSEC_PER_USEC };
-
-	syscall(SYS_sched_setattr, 0, &attr, 0);
 }
 
 /* Returns false if it fails, and the options cannot do without it. */
@@ -69,7 +51,6 @@ int main(int argc, char **argv)
 	fabric_init(&fabric, TERN_PROTOCOL_ROCE, ETH_DATA_LEN);
 	options_parse(&options, &fabric, argc, argv);
 	allow_many_files();
-	ask_for_short_slices();
 	umask(0077);
 	loop_init(&loop, &fabric.sched);
 	if (options.uplink)
@@ -83,11 +64,13 @@ int main(int argc, char **argv)
 		/* Only now is it settled what the adapters offer. */
 		for (unsigned int i = 0; i < fabric.adapter_count; i++)
 			pci_reset(fabric.adapters[i]);
+		copier_start(&fabric.copier, options.threads - 1);
 		puts("ready");
 		fflush(stdout);
 		loop_run(&loop);
 	}
 	sockets_close(&sockets);
+	uplink_close(&uplink);
 	capture_close(&capture);
 	fabric_destroy(&fabric);
 	return ok ? EXIT_SUCCESS : EXIT_FAILURE;

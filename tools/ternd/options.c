@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include <err.h>
 #include <getopt.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 #include "roster.h"
 
 #define EXIT_USAGE 2
+#define USUAL_THREADS 4
 
 static const char usage[] =
 	"Usage: ternd [OPTION]...\n"
@@ -34,6 +36,8 @@ static const char usage[] =
 	"  --path PATH         direct, where that is possible, or wire\n"
 	"                      (default: direct)\n"
 	"  --pcap FILE         record the switch's frames\n"
+	"  --threads COUNT     that share long copies, 1 to 8 (default: the cores\n"
+	"                      that the guests leave over, up to 4)\n"
 	"  --uplink TAP        join the switch to an existing TAP device\n"
 	"  --help, --version\n"
 	"\n"
@@ -49,15 +53,27 @@ static bool is_second(const char *option, const char *first, const char *second,
 	return !strcasecmp(text, second);
 }
 
-static u32 parse_mtu(const char *text)
+static u32 parse_number(const char *option, u32 least, u32 most,
+			const char *text)
 {
 	char *end;
-	unsigned long mtu = strtoul(text, &end, 10);
+	unsigned long number = strtoul(text, &end, 10);
 
-	if (*end || mtu < ETH_MIN_MTU || mtu > ETH_MAX_MTU)
-		errx(EXIT_USAGE, "--mtu is a number from %u to %u, not '%s'",
-		     ETH_MIN_MTU, ETH_MAX_MTU, text);
-	return mtu;
+	if (*end || number < least || number > most)
+		errx(EXIT_USAGE, "--%s is a number from %u to %u, not '%s'",
+		     option, least, most, text);
+	return number;
+}
+
+/* Each adapter's guest is taken to need a core. */
+static unsigned int default_threads(const struct fabric *fabric)
+{
+	cpu_set_t cores = {};
+	int spare;
+
+	sched_getaffinity(0, sizeof(cores), &cores);
+	spare = CPU_COUNT(&cores) - MAX((int)fabric->adapter_count, 2);
+	return MIN(MAX(spare, 1), USUAL_THREADS);
 }
 
 static void take_option(struct options *options, struct fabric *fabric,
@@ -103,7 +119,12 @@ static void take_option(struct options *options, struct fabric *fabric,
 		options->uplink = optarg;
 		break;
 	case 'u':
-		fabric->mtu = parse_mtu(optarg);
+		fabric->mtu =
+			parse_number("mtu", ETH_MIN_MTU, ETH_MAX_MTU, optarg);
+		break;
+	case 'j':
+		options->threads =
+			parse_number("threads", 1, COPIER_MAX_THREADS, optarg);
 		break;
 	case 'h':
 		fputs(usage, stdout);
@@ -129,6 +150,7 @@ void options_parse(struct options *options, struct fabric *fabric, int argc,
 		{ "offer", required_argument, NULL, 'o' },
 		{ "path", required_argument, NULL, 'p' },
 		{ "pcap", required_argument, NULL, 'c' },
+		{ "threads", required_argument, NULL, 'j' },
 		{ "uplink", required_argument, NULL, 't' },
 		{ "help", no_argument, NULL, 'h' },
 		{ "version", no_argument, NULL, 'V' },
@@ -146,6 +168,7 @@ void options_parse(struct options *options, struct fabric *fabric, int argc,
 	    !fabric->extended)
 		errx(EXIT_USAGE,
 		     "the base adapter has no wire path in iWARP mode");
+	options->threads = options->threads ?: default_threads(fabric);
 	for (unsigned int i = 0; i < fabric->adapter_count; i++)
 		fabric->adapters[i]->link.impairment = fabric->impairment;
 }

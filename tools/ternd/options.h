@@ -8,6 +8,7 @@
 struct options {
 	const char *dir;
 	const char *pcap, *uplink; /* or NULL */
+	unsigned int threads;
 };
 
 /* Adds the adapters to @fabric and sets it up. Exits on a wrong option. */

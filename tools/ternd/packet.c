@@ -6,9 +6,7 @@
 #include "packet.h"
 
 #define ROCE_PORT 4791
-#define UDP_SIZE 8
 #define BTH_SIZE 12
-#define ICRC_SIZE 4
 #define LRH_SIZE 8
 
 #define IPV4_FRAGMENT_OFFSET GENMASK(12, 0)

@@ -9,6 +9,8 @@
 #include "counters.h"
 #include "message.h"
 
+#define UDP_SIZE 8
+#define ICRC_SIZE 4
 #define PACKET_MAX_FRAME (ETH_HLEN + ROCE_HEADER_ROOM + ROCE_MAX_MTU)
 
 /* What an opcode says of its packet. The headers come in this order. */

@@ -35,10 +35,8 @@ static void give_up(struct qp *qp)
 {
 	struct polling_state *state = &qp->polling;
 
-	state->failures = state->finds >= WORTHWHILE_FINDS ?
-				  0 :
-				  MIN(state->failures + 1, MAX_FAILURES);
-	state->doorbells_to_ignore = BIT(state->failures) - 1;
+	backoff_judge(&state->backoff, state->finds >= WORTHWHILE_FINDS,
+		      MAX_FAILURES);
 	leave(qp);
 	wq_listen(&qp->sq, &qp->adapter->dma);
 }
@@ -88,12 +86,8 @@ void polling_consider(struct qp *qp)
 	struct poller *poller = poller_of(qp);
 
 	if (!qp->wide || qp->state != TERN_ROCE_RTS || qp->sq.quiet ||
-	    poller->count == MAX_POLLED)
+	    poller->count == MAX_POLLED || !backoff_allows(&state->backoff))
 		return;
-	if (state->doorbells_to_ignore) {
-		state->doorbells_to_ignore--;
-		return;
-	}
 	state->finds = 0;
 	state->until = poller->sched->now + LINGER;
 	LIST_INSERT_HEAD(&poller->qps, qp, polling.link);

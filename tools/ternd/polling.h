@@ -3,6 +3,7 @@
 #ifndef TERND_POLLING_H
 #define TERND_POLLING_H
 
+#include "backoff.h"
 #include "scheduler.h"
 
 struct qp;
@@ -18,8 +19,7 @@ struct polling_state {
 	LIST_ENTRY(qp) link;
 	u64 until;
 	u32 finds; /* since polling began */
-	u16 doorbells_to_ignore;
-	u8 failures; /* in a row */
+	struct backoff backoff; /* counts doorbells */
 };
 
 void poller_init(struct poller *poller, struct sched *sched);

@@ -3,6 +3,7 @@
 #ifndef TERND_UPLINK_H
 #define TERND_UPLINK_H
 
+#include "bundle.h"
 #include "fabric.h"
 #include "loop.h"
 
@@ -11,10 +12,17 @@ struct uplink {
 	struct ethernet_switch *ethernet;
 	struct port port;
 	struct watch watch;
+	struct sched *sched;
+	bool offloads; /* the kernel takes bundles, as it does since Linux 6.2 */
+	bool growing; /* the outgoing one, since the task's last turn */
+	struct task flush;
+	struct bundle outgoing, incoming;
 };
 
 /* Ends the process if the device cannot be opened. */
 void uplink_open(struct uplink *uplink, struct fabric *fabric,
 		 struct loop *loop, const char *name);
+/* It may never have been opened. */
+void uplink_close(struct uplink *uplink);
 
 #endif

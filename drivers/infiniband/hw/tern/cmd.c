@@ -200,8 +200,10 @@ int tern_cmd_create_cq(struct tern_dev *dev, u32 cqn,
 	body->offset = cpu_to_le32(queue->offset);
 	if (cq->db)
 		body->db_page = cpu_to_le16(cq->db->cq);
-	if (cq->ignore_overrun)
-		body->flags = cpu_to_le16(TERN_CQ_IGNORE_OVERRUN);
+	if (cq->wide)
+		body->flags = cpu_to_le16(
+			(cq->ignore_overrun ? TERN_CQ_IGNORE_OVERRUN : 0) |
+			(cq->adaptive ? TERN_CQ_ADAPTIVE : 0));
 	return tern_cmdq_run(
 		dev, cq->wide ? TERN_CMD_CREATE_WIDE_CQ : TERN_CMD_CREATE_CQ,
 		&cmd, NULL);

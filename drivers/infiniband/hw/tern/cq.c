@@ -60,6 +60,7 @@ static int tern_create_cq(struct ib_cq *ibcq,
 		.wide = tern_wants_wide(dev, udata),
 		.ignore_overrun = attr->flags &
 				  IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN,
+		.adaptive = !udata,
 		.queue = &cq->queue,
 		.db = tern_db_pages(dev, udata),
 	};

@@ -32,9 +32,12 @@ void tern_mtt_free(struct device *dma_dev, struct tern_mtt *mtt);
 
 static inline void tern_mtt_set(struct tern_mtt *mtt, size_t page, u64 addr)
 {
-	if (mtt->level)
-		mtt->tables[page / mtt->table_entries]
-			.entries[page % mtt->table_entries] = cpu_to_le64(addr);
+	if (mtt->level > 1)
+		mtt->tables[page / TERN_MTT_PAGE_ENTRIES]
+			.entries[page % TERN_MTT_PAGE_ENTRIES] =
+			cpu_to_le64(addr);
+	else if (mtt->level)
+		mtt->tables[0].entries[page] = cpu_to_le64(addr);
 	else
 		mtt->root[page] = addr;
 }

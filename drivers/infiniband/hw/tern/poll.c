@@ -231,27 +231,41 @@ int tern_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
 	return polled;
 }
 
+/* The counter after the entries that wait to be polled */
+static u32 tern_cq_end(const struct tern_cq *cq)
+{
+	const struct tern_ring *ring = &cq->queue.ring;
+	u32 end = cq->ci;
+
+	while (end - cq->ci < ring->depth && tern_ring_cqe(ring, end))
+		end++;
+	return end;
+}
+
 int tern_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 {
+	bool report = flags & IB_CQ_REPORT_MISSED_EVENTS;
 	struct tern_cq *cq = to_tern_cq(ibcq);
 	u64 value = TERN_DB_ARM | FIELD_PREP(TERN_DB_CQN, cq->cqn);
+	u32 known;
 
 	if ((flags & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED)
 		value |= TERN_DB_SOLICITED;
 
 	guard(spinlock_irqsave)(&cq->lock);
+	/* Entries that the result reports need no interrupt as well. */
+	known = cq->wide && report ? tern_cq_end(cq) : cq->ci;
 	value |= FIELD_PREP(TERN_DB_ARM_COUNT, cq->arms) |
 		 FIELD_PREP(TERN_DB_EVENT_COUNT, READ_ONCE(cq->events) % 4) |
-		 (cq->ci & TERN_DB_CI);
+		 (known & TERN_DB_CI);
 	cq->arms++;
 	WRITE_ONCE(cq->armed, true);
 	if (cq->wide)
 		writeq(value, cq->queue.ring.doorbell);
 	else
 		tern_ring_doorbell(&cq->queue.ring, value);
-	return flags & IB_CQ_REPORT_MISSED_EVENTS &&
-	       (tern_ring_cqe(&cq->queue.ring, cq->ci) ||
-		!list_empty(&cq->flushing));
+	return report && (tern_ring_cqe(&cq->queue.ring, cq->ci) ||
+			  !list_empty(&cq->flushing));
 }
 
 /**
@@ -273,9 +287,7 @@ void tern_cq_purge(struct tern_cq *cq, struct tern_qp *qp)
 		list_del_init(&qp->sq.flush_link);
 	if (&cq->ibcq == qp->ibqp.recv_cq)
 		list_del_init(&qp->rq.flush_link);
-	from = cq->ci;
-	while (from - cq->ci < ring->depth && tern_ring_cqe(ring, from))
-		from++;
+	from = tern_cq_end(cq);
 	for (to = from; from != cq->ci;) {
 		struct tern_cqe kept =
 			*(struct tern_cqe *)tern_ring_entry(ring, --from);
