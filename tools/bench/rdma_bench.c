@@ -5,7 +5,9 @@
  */
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/prctl.h>
 
 #include "clock.h"
 #include "connection.h"
@@ -13,8 +15,9 @@
 #define MIB (1UL << 20)
 #define GIB (1UL << 30)
 #define PAGE 4096UL
-#define SLICES 7
-#define SLICE_SECONDS 0.2
+#define SLICES 60
+#define SLICE_SECONDS 0.05
+#define STALL_SECONDS 50e-6
 #define BATCH 64
 
 static void *array(size_t count, size_t size)
@@ -109,27 +112,44 @@ static void measure_mrs(size_t count)
 	meet(&connection);
 }
 
+/* GiB a second, at best */
+static double registration_rate(struct connection *connection, size_t count,
+				bool huge_pages)
+{
+	double best = 0;
+	void *memory;
+
+	MUST(!prctl(PR_SET_THP_DISABLE, !huge_pages, 0, 0, 0));
+	memory = touched_memory(GIB);
+	for (size_t i = 0; i < count; i++) {
+		double start = seconds();
+		struct ibv_mr *mr = rdma_reg_msgs(connection->id, memory, GIB);
+
+		best = MAX(best, 1 / (seconds() - start));
+		MUST(mr && !rdma_dereg_mr(mr));
+	}
+	munmap(memory, GIB);
+	return best;
+}
+
+/* Huge pages are to be had only before the guest's memory has been cut up. */
 static void measure_huge_mr(size_t count)
 {
 	struct connection connection = connect_with_memory(PAGE);
-	double *rates = array(count, sizeof(*rates));
-	void *memory = is_server ? NULL : touched_memory(GIB);
 
-	for (size_t i = 0; memory && i < count; i++) {
-		double start = seconds();
-		struct ibv_mr *mr = rdma_reg_msgs(connection.id, memory, GIB);
-
-		rates[i] = 1 / (seconds() - start);
-		MUST(mr && !rdma_dereg_mr(mr));
+	if (!is_server) {
+		printf("huge_mr %f\n",
+		       registration_rate(&connection, count, true));
+		printf("huge_mr_4k %f\n",
+		       registration_rate(&connection, count, false));
 	}
-	printf("huge_mr %f\n", median(rates, count));
-	free(rates);
 	meet(&connection);
 }
 
+/* That of the best slice: the host's other work only ever takes away. */
 static double write_rate(struct connection *connection)
 {
-	double rates[SLICES];
+	double best = 0;
 
 	for (int slice = 0; slice < SLICES; slice++) {
 		double start = seconds(), batches = 0;
@@ -141,9 +161,9 @@ static double write_rate(struct connection *connection)
 			while (!has_completed(connection))
 				;
 		}
-		rates[slice] = batches * BATCH / (seconds() - start);
+		best = MAX(best, batches * BATCH / (seconds() - start));
 	}
-	return median(rates, SLICES);
+	return best;
 }
 
 /* They take the path of the connection. */
@@ -252,6 +272,22 @@ static void measure_stream(size_t count)
 	meet(&connection);
 }
 
+/* How often a second a guest stands still while both merely spin */
+static void measure_stalls(size_t count)
+{
+	struct connection connection = connect_with_memory(PAGE);
+	double last = seconds(), end = last + count, stalls = 0;
+
+	while (last < end) {
+		double now = seconds();
+
+		stalls += now - last > STALL_SECONDS;
+		last = now;
+	}
+	printf("stalls %f\n", stalls / count);
+	meet(&connection);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -265,6 +301,7 @@ int main(int argc, char **argv)
 		{ "crowd", measure_crowd },
 		{ "neighbour", measure_neighbour },
 		{ "stream", measure_stream },
+		{ "stalls", measure_stalls },
 	};
 
 	for (size_t i = 0;

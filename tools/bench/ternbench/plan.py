@@ -29,16 +29,20 @@ def _guests(count: int) -> list[str]:
 
 
 _MAINLINE = "--driver mainline --provider stock"
-_ON_THE_MODEL = [*_perftest(300000, 20000), "nvme:3", "cm_time:100",
-                 "own:qps:1000", "own:huge_mr:5"]
+_ON_THE_MODEL = ["own:huge_mr:9", *_perftest(300000, 20000), "nvme:3",
+                 "cm_time:100", "own:qps:1000"]
+# These are quick, and vary much from one start to the next.
+_AGAIN = ["perftest:write_bw:1048576:20000", "perftest:read_bw:1048576:20000",
+          "perftest:write_bw:64:300000", "perftest:send_lat:8:15000"] * 2
 _EMULATED = [*_perftest(4000, 10), "nvme:3"]
 _CONNECTIONS = "own:connections:200"
 
 PEERS = {
     "host": [LAB, "build", "--", "sh", "-c",
              "echo result memcpy $(build/bench/copy_rate)"],
-    "tern": _cluster("", *_ON_THE_MODEL, "ucx:10000", "idle:2"),
-    "mainline": _cluster(_MAINLINE, *_ON_THE_MODEL),
+    "tern": _cluster("", *_ON_THE_MODEL, *_AGAIN, "ucx:10000", "own:stalls:1",
+                     "idle:2"),
+    "mainline": _cluster(_MAINLINE, *_ON_THE_MODEL, *_AGAIN),
     "rxe": _cluster("--driver rxe", *_EMULATED, "cm_time:50", "ucx:300"),
     # siw's provider cannot map the queues of many more.
     "siw": _cluster("--mode iwarp --driver siw", *_EMULATED,
@@ -49,7 +53,7 @@ PEERS = {
                                 "perftest:write_bw:1048576:1000",
                                 "perftest:send_lat:8:5000", _CONNECTIONS),
     "two-processes": ["unshare", "--map-root-user", "--net",
-                      "tools/bench/two-processes", "own:stream:15",
+                      "tools/bench/two-processes", "own:stream:30",
                       "perftest:write_bw:1048576:1000"],
     "tern-loaded": _cluster("", "own:neighbour:50000", "own:crowd:1638",
                             "own:crowd:16384", "own:mrs:10000",
