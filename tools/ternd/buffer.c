@@ -136,7 +136,8 @@ static struct copier *copier_for(const struct buffer *target,
 	if (length < 2 * COPIER_SHARE || target->bytes || source->bytes)
 		return NULL;
 	adapter = target->accessor.qp->adapter;
-	return adapter != source->accessor.qp->adapter ?
+	return adapter->fabric->copier.helpers &&
+			       adapter != source->accessor.qp->adapter ?
 		       &adapter->fabric->copier :
 		       NULL;
 }
@@ -152,7 +153,6 @@ struct copy_faults buffer_copy(const struct buffer *target, u64 target_offset,
 	u8 *last = NULL, last_value = 0;
 
 	while (length) {
-		struct piece piece;
 		u64 size;
 
 		faults.source = cursor_fill(&from, length);
@@ -167,11 +167,11 @@ struct copy_faults buffer_copy(const struct buffer *target, u64 target_offset,
 			last = &to.piece[--size];
 			last_value = from.piece[size];
 		}
-		piece = (struct piece){ to.piece, from.piece, size };
 		if (copier)
-			copier_add(copier, piece);
+			copier_add(copier, (struct piece){ to.piece, from.piece,
+							   size });
 		else
-			copy_piece(piece);
+			memmove(to.piece, from.piece, size);
 		cursor_advance(&from, size);
 		cursor_advance(&to, size);
 	}

@@ -6,9 +6,6 @@
 
 #include "copier.h"
 
-#define LINE 64
-#define PAGE 4096
-#define LONG_PIECE 2048
 /* A stream's next share comes within about this many yields. */
 #define PATIENCE 200
 
@@ -19,61 +16,6 @@ enum share_state {
 	SHARE_STOP,
 };
 
-#ifdef __x86_64__
-/* The processor's own prefetcher stops at the end of each page. */
-__attribute__((target("avx2,prfchw"))) static void
-copy_lines(struct piece piece, struct piece ahead, size_t start, size_t end)
-{
-	typedef u8 half_line
-		__attribute__((vector_size(LINE / 2), aligned(1), may_alias));
-	const half_line *source = (const half_line *)(piece.from + start);
-	half_line *target = (half_line *)(piece.to + start);
-
-	for (size_t at = 0; at < end - start; at += LINE) {
-		__builtin_prefetch(ahead.from + at);
-		__builtin_prefetch(ahead.to + at, true);
-		*target++ = *source++;
-		*target++ = *source++;
-		/* Keep the compiler from calling memmove() after all. */
-		__asm__("" ::: "memory");
-	}
-}
-#endif
-
-/*
- * memmove() goes backwards between equal offsets of two pages, and a message
- * of scattered pages then runs against the prefetcher.
- */
-static void copy_before(struct piece piece, const struct piece *next)
-{
-	size_t done = 0;
-
-#ifdef __x86_64__
-	/* In loopback the two may overlap. */
-	if (piece.size >= LONG_PIECE &&
-	    (uintptr_t)piece.to - (uintptr_t)piece.from >= piece.size &&
-	    __builtin_cpu_supports("avx2")) {
-		size_t last_page;
-
-		done = piece.size / LINE * LINE;
-		last_page = done - MIN(done, PAGE);
-		if (last_page)
-			copy_lines(piece,
-				   (struct piece){ piece.to + PAGE,
-						   piece.from + PAGE },
-				   0, last_page);
-		copy_lines(piece, *next, last_page, done);
-	}
-#endif
-	if (done < piece.size)
-		memmove(piece.to + done, piece.from + done, piece.size - done);
-}
-
-void copy_piece(struct piece piece)
-{
-	copy_before(piece, &piece);
-}
-
 static void copy_range(const struct copier *copier, size_t start, size_t end)
 {
 	const struct piece *piece = copier->pieces;
@@ -83,10 +25,8 @@ static void copy_range(const struct copier *copier, size_t start, size_t end)
 		       last = MIN(end, at + piece->size);
 
 		if (first < last)
-			copy_before((struct piece){ piece->to + (first - at),
-						    piece->from + (first - at),
-						    last - first },
-				    piece + (last < end));
+			memmove(piece->to + (first - at),
+				piece->from + (first - at), last - first);
 	}
 }
 

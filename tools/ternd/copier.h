@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
 /*
- * Copying between pieces of host memory. Threads share the long copies, and
- * have finished on return, so nothing else in ternd needs a lock.
+ * Threads that share long copies. They have finished when the caller goes on,
+ * so nothing else in ternd needs a lock.
  */
 #ifndef TERND_COPIER_H
 #define TERND_COPIER_H
@@ -9,7 +9,6 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
-#include <stdint.h>
 
 #include "util.h"
 
@@ -45,8 +44,5 @@ void copier_stop(struct copier *copier);
 /* The pieces of a batch are copied in any order, at the latest by the flush. */
 void copier_add(struct copier *copier, struct piece piece);
 void copier_flush(struct copier *copier);
-
-/* At once. The two may overlap. */
-void copy_piece(struct piece piece);
 
 #endif

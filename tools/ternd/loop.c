@@ -69,8 +69,9 @@ static void serve_sockets(struct loop *loop, u64 wait)
 	const struct timespec timeout = { (time_t)(wait / NSEC_PER_SEC),
 					  (long)(wait % NSEC_PER_SEC) };
 	struct epoll_event events[EVENTS_PER_WAIT];
+	/* Any timeout costs each sleep a timer of the kernel. */
 	int count = epoll_pwait2(loop->epoll_fd, events, EVENTS_PER_WAIT,
-				 &timeout, NULL);
+				 wait == SCHED_NEVER ? NULL : &timeout, NULL);
 
 	if (count < 0 && errno != EINTR)
 		err(EXIT_FAILURE, "cannot wait for events");
@@ -94,7 +95,10 @@ void loop_run(struct loop *loop)
 		    start - served < (next == start ? PERIOD_WHILE_WORKING :
 						      PERIOD_WHILE_POLLING))
 			continue;
-		serve_sockets(loop, busy ? 0 : next - start);
+		if (next == SCHED_NEVER)
+			serve_sockets(loop, SCHED_NEVER);
+		else
+			serve_sockets(loop, busy ? 0 : next - start);
 		served = loop->sched->now;
 	}
 }
