@@ -110,7 +110,7 @@ static bool vanish(const char *fault)
 	return true;
 }
 
-static bool reset(const char *unused)
+static bool reset_function(const char *unused)
 {
 	char path[PATH_MAX + sizeof("/reset")];
 
@@ -140,7 +140,7 @@ static bool run(const char *command)
 	return true;
 }
 
-static bool suspend(const char *unused)
+static bool suspend_devices(const char *unused)
 {
 	struct utsname kernel;
 
@@ -162,12 +162,12 @@ static const struct ending {
 	{ "timeout", time_out, "command drop kind=query-firmware nth=1" },
 	{ "freeze", time_out, "freeze" },
 	{ "vanish", vanish, "vanish" },
-	{ "reset", reset },
+	{ "reset", reset_function },
 	{ "pci-error", pci_error },
 	{ "unbind", rebind },
 	{ "rmmod", run, "rmmod tern && modprobe tern" },
 	{ "unplug", run, "lab-plug out && lab-plug in" },
-	{ "suspend", suspend },
+	{ "suspend", suspend_devices },
 };
 
 bool end_device(const char *fault)
