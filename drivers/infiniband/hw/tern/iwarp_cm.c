@@ -589,7 +589,6 @@ static void tern_listener_advance(struct tern_socket *socket)
 	conn->listener = listener;
 	list_add_tail(&conn->link, &listener->silent);
 	listener->nr_silent++;
-	tern_socket_poke(socket);
 }
 
 static int tern_iw_create_listen(struct iw_cm_id *cm_id, int backlog)

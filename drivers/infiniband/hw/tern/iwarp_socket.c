@@ -89,7 +89,6 @@ static void tern_socket_adopt(struct tern_socket *socket, struct socket *sock)
 {
 	socket->sock = sock;
 	add_wait_queue(&sock->wq.wait, &socket->wait);
-	tern_socket_poke(socket);
 }
 
 /* Afterwards the owner is not called again, and may be freed. */
@@ -155,13 +154,8 @@ int tern_socket_listen(struct tern_socket *socket,
 
 	if (IS_ERR(sock))
 		return PTR_ERR(sock);
-	err = kernel_listen(sock, SOMAXCONN);
-	if (err) {
-		sock_release(sock);
-		return err;
-	}
 	tern_socket_adopt(socket, sock);
-	return 0;
+	return kernel_listen(sock, SOMAXCONN);
 }
 
 int tern_socket_accept(struct tern_socket *socket, struct tern_socket *listener)
@@ -169,9 +163,15 @@ int tern_socket_accept(struct tern_socket *socket, struct tern_socket *listener)
 	struct socket *sock;
 	int err = kernel_accept(listener->sock, &sock, O_NONBLOCK);
 
-	if (!err)
-		tern_socket_adopt(socket, sock);
-	return err;
+	if (err)
+		return err;
+	tern_socket_adopt(socket, sock);
+	/* Its request may have come already. */
+	tern_socket_poke(socket);
+	/* Asking is far cheaper than an accept that finds nobody. */
+	if (inet_csk_listen_poll(listener->sock->sk))
+		tern_socket_poke(listener);
+	return 0;
 }
 
 static int tern_connect_from(struct tern_socket *socket,
@@ -183,15 +183,14 @@ static int tern_connect_from(struct tern_socket *socket,
 
 	if (IS_ERR(sock))
 		return PTR_ERR(sock);
+	tern_socket_adopt(socket, sock);
 	ip_sock_set_tos(sock->sk, tos);
 	err = kernel_connect(sock, (struct sockaddr_unsized *)&remote,
 			     rdma_addr_size_kss(&remote), O_NONBLOCK);
-	if (err && err != -EINPROGRESS) {
-		sock_release(sock);
-		return err;
-	}
-	tern_socket_adopt(socket, sock);
-	return 0;
+	if (!err || err == -EINPROGRESS)
+		return 0;
+	tern_socket_release(socket);
+	return err;
 }
 
 /* This ends any earlier connection of @socket. */
