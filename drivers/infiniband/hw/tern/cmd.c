@@ -203,7 +203,7 @@ int tern_cmd_create_cq(struct tern_dev *dev, u32 cqn,
 	if (cq->wide)
 		body->flags = cpu_to_le16(
 			(cq->ignore_overrun ? TERN_CQ_IGNORE_OVERRUN : 0) |
-			(cq->adaptive ? TERN_CQ_ADAPTIVE : 0));
+			(cq->user ? 0 : TERN_CQ_ADAPTIVE));
 	return tern_cmdq_run(
 		dev, cq->wide ? TERN_CMD_CREATE_WIDE_CQ : TERN_CMD_CREATE_CQ,
 		&cmd, NULL);

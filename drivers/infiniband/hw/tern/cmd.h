@@ -33,7 +33,7 @@ struct tern_cq_params {
 	u8 eqn;
 	bool wide;
 	bool ignore_overrun;
-	bool adaptive;
+	bool user;
 	const struct tern_queue *queue;
 	const struct tern_db_pages *db;
 };

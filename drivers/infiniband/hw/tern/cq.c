@@ -14,15 +14,11 @@
 
 bool tern_cq_notify(struct tern_eq *eq, u32 cqn)
 {
-	struct tern_ids *cqs = &eq->dev->cqs;
-	struct tern_cq *cq;
+	struct tern_cq *cq = xa_load(&eq->cqs, cqn);
 
-	/* The lock covers a CQ of another vector, which does not wait for us. */
-	scoped_guard(spinlock_irqsave, &cqs->table.xa_lock) {
-		cq = xa_load(&cqs->table, cqn);
-		if (!cq || cq->eq != eq)
-			return false;
-	}
+	lockdep_assert_held(&eq->lock);
+	if (!cq)
+		return false;
 	/* A direct poller must not be called, whatever the adapter says. */
 	if (!cq->user && !xchg(&cq->armed, false))
 		return true;
@@ -60,7 +56,7 @@ static int tern_create_cq(struct ib_cq *ibcq,
 		.wide = tern_wants_wide(dev, udata),
 		.ignore_overrun = attr->flags &
 				  IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN,
-		.adaptive = !udata,
+		.user = udata,
 		.queue = &cq->queue,
 		.db = tern_db_pages(dev, udata),
 	};
@@ -74,10 +70,11 @@ static int tern_create_cq(struct ib_cq *ibcq,
 	    (udata && udata->outlen < sizeof(resp)))
 		return -EINVAL;
 	spin_lock_init(&cq->lock);
+	xa_init_flags(&cq->qps, XA_FLAGS_LOCK_IRQ);
 	INIT_LIST_HEAD(&cq->flushing);
 	cq->eq = &dev->ceqs[attr->comp_vector];
 	cq->wide = params.wide;
-	cq->user = udata;
+	cq->user = params.user;
 	params.eqn = cq->eq->vector;
 	ibcq->cqe = roundup_pow_of_two(attr->cqe);
 
@@ -95,9 +92,14 @@ static int tern_create_cq(struct ib_cq *ibcq,
 		err = tern_cmd_create_cq(dev, cq->cqn, &params);
 	if (err)
 		goto free_memory;
+	err = xa_insert_irq(&cq->eq->cqs, cq->cqn, cq, GFP_KERNEL);
+	if (err)
+		goto destroy;
 	tern_id_publish(&dev->cqs, cq->cqn, cq);
 	return 0;
 
+destroy:
+	tern_cmd_destroy_cq(dev, cq->cqn);
 free_memory:
 	tern_queue_free(dev, &cq->queue);
 release_number:
@@ -115,6 +117,7 @@ static int tern_silence_cq(struct ib_cq *ibcq)
 	struct tern_cq *cq = to_tern_cq(ibcq);
 
 	tern_id_hide(&dev->cqs, cq->cqn);
+	xa_erase_irq(&cq->eq->cqs, cq->cqn);
 	tern_eq_quiesce(cq->eq);
 	tern_eq_quiesce(&dev->aeq);
 	return 0;

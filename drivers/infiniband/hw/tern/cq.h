@@ -18,6 +18,7 @@ struct tern_cq {
 
 	/* The rest is for kernel CQs. */
 	spinlock_t lock; /* guards ci, arms, flushing and QPs' tails */
+	struct xarray qps; /* those that complete here; they leave under @lock */
 	u32 ci;
 	u8 arms;
 	struct list_head flushing; /* work queues of a failed adapter */
@@ -43,6 +44,8 @@ bool tern_cq_error(struct tern_dev *dev, u32 cqn);
 /* poll.c */
 int tern_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc);
 int tern_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
+int tern_cq_add_qp(struct tern_cq *cq, struct tern_qp *qp);
+void tern_cq_remove_qp(struct tern_cq *cq, struct tern_qp *qp);
 void tern_cq_purge(struct tern_cq *cq, struct tern_qp *qp);
 
 #endif

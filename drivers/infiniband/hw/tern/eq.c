@@ -17,6 +17,7 @@ static int tern_eq_alloc(struct tern_dev *dev, struct tern_eq *eq, u8 vector,
 	eq->dev = dev;
 	eq->vector = vector;
 	spin_lock_init(&eq->lock);
+	xa_init_flags(&eq->cqs, XA_FLAGS_LOCK_IRQ);
 	return tern_ring_alloc(dev, &eq->ring, depth, sizeof(struct tern_eqe),
 			       doorbell);
 }

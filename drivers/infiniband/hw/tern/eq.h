@@ -3,12 +3,15 @@
 #ifndef TERN_EQ_H
 #define TERN_EQ_H
 
+#include <linux/xarray.h>
+
 #include "ring.h"
 
 struct tern_eq {
 	struct tern_dev *dev;
 	void (*handle)(struct tern_eq *eq, u32 header, u32 number);
 	spinlock_t lock; /* of the CI; held while an event is handled */
+	struct xarray cqs; /* those that use it, so that vectors share no lock */
 	struct tern_ring ring;
 	u16 ci;
 	u8 vector;

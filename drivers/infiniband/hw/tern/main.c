@@ -57,7 +57,7 @@ static void tern_restart(struct work_struct *work)
 	guard(mutex)(&function->lock);
 	dev = function->dev;
 	if (function->holds ||
-	    (dev && !READ_ONCE(dev->failed) && !READ_ONCE(dev->netdev_leaving)))
+	    (dev && !READ_ONCE(dev->failed) && !READ_ONCE(dev->orphaned)))
 		return;
 	tern_function_stop(function);
 	pci_restore_state(function->pdev);

@@ -40,7 +40,7 @@ static int tern_netdev_event(struct notifier_block *notifier,
 		if (netdev->reg_state == NETREG_REGISTERED)
 			return NOTIFY_DONE;
 		/* The netdev cannot go while the ib_device holds it. */
-		WRITE_ONCE(dev->netdev_leaving, true);
+		WRITE_ONCE(dev->orphaned, true);
 		tern_function_restart(dev->function);
 	}
 	return NOTIFY_DONE;

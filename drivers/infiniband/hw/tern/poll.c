@@ -96,8 +96,7 @@ static bool tern_take_request(struct tern_cq *cq, struct tern_qp *qp,
 	const struct tern_wr *wr;
 	struct tern_srq_wr shared;
 
-	if (qp->user ||
-	    &cq->ibcq != (receive ? qp->ibqp.recv_cq : qp->ibqp.send_cq))
+	if (&cq->ibcq != (receive ? qp->ibqp.recv_cq : qp->ibqp.send_cq))
 		return false;
 	if (receive && qp->ibqp.srq) {
 		if (!tern_srq_retire(to_tern_srq(qp->ibqp.srq), counter,
@@ -190,7 +189,6 @@ int tern_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
 	struct tern_dev *dev = to_tern_dev(ibcq->device);
 	struct tern_cq *cq = to_tern_cq(ibcq);
 	struct tern_ring *ring = &cq->queue.ring;
-	struct tern_qp *qp = NULL;
 	u32 skipped = 0;
 	int polled = 0;
 
@@ -198,6 +196,7 @@ int tern_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
 	while (polled < budget && skipped < ring->depth) {
 		const struct tern_cqe *entry = tern_ring_cqe(ring, cq->ci);
 		struct tern_cqe cqe;
+		struct tern_qp *qp;
 
 		if (!entry) {
 			polled += tern_poll_flushed(cq, budget - polled,
@@ -209,23 +208,17 @@ int tern_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
 		barrier();
 		cq->ci++;
 
-		if (!qp || qp->qpn != be32_to_cpu(cqe.qpn)) {
-			if (qp)
-				tern_qp_put(qp);
-			qp = tern_qp_get(dev, be32_to_cpu(cqe.qpn));
-		}
+		qp = xa_load(&cq->qps, be32_to_cpu(cqe.qpn));
 		if (qp && tern_decode_cqe(cq, qp, &cqe, &wc[polled])) {
 			polled++;
 			continue;
 		}
 		skipped++;
-		/* A QP that is being destroyed is hidden before it is flushed. */
+		/* A QP that is being destroyed leaves before it is flushed. */
 		if (qp || FIELD_GET(TERN_CQE_STATUS, be32_to_cpu(cqe.header)) !=
 				  TERN_WC_FLUSHED)
 			tern_count(dev, TERN_BAD_COMPLETIONS);
 	}
-	if (qp)
-		tern_qp_put(qp);
 	if (polled || skipped)
 		tern_cq_publish_ci(cq);
 	return polled;
@@ -266,6 +259,19 @@ int tern_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 		tern_ring_doorbell(&cq->queue.ring, value);
 	return report && (tern_ring_cqe(&cq->queue.ring, cq->ci) ||
 			  !list_empty(&cq->flushing));
+}
+
+/* With a table of its own, a CQ's poller shares no lock with other CQs'. */
+int tern_cq_add_qp(struct tern_cq *cq, struct tern_qp *qp)
+{
+	return xa_err(xa_store_irq(&cq->qps, qp->qpn, qp, GFP_KERNEL));
+}
+
+/* Afterwards no poller of @cq is using @qp. */
+void tern_cq_remove_qp(struct tern_cq *cq, struct tern_qp *qp)
+{
+	guard(spinlock_irqsave)(&cq->lock);
+	xa_erase(&cq->qps, qp->qpn);
 }
 
 /**

@@ -267,6 +267,22 @@ static int tern_qp_announce(struct tern_qp *qp,
 	return tern_cmd_create_qp(qp->dev, &params, &qp->cookie);
 }
 
+static void tern_qp_leave_cqs(struct tern_qp *qp)
+{
+	if (qp->user)
+		return;
+	tern_cq_remove_qp(to_tern_cq(qp->ibqp.send_cq), qp);
+	tern_cq_remove_qp(to_tern_cq(qp->ibqp.recv_cq), qp);
+}
+
+static int tern_qp_join_cqs(struct tern_qp *qp)
+{
+	if (qp->user)
+		return 0;
+	return tern_cq_add_qp(to_tern_cq(qp->ibqp.send_cq), qp) ?:
+		       tern_cq_add_qp(to_tern_cq(qp->ibqp.recv_cq), qp);
+}
+
 static int tern_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 			  struct ib_udata *udata)
 {
@@ -303,9 +319,15 @@ static int tern_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 	if (err)
 		goto free_queues;
 	ibqp->qp_num = qp->qpn;
+	err = tern_qp_join_cqs(qp);
+	if (err)
+		goto destroy;
 	tern_id_publish(&dev->qps, qp->qpn, qp);
 	return 0;
 
+destroy:
+	tern_qp_leave_cqs(qp);
+	tern_cmd_destroy_qp(dev, qp->qpn);
 free_queues:
 	tern_wq_free(dev, &qp->rq);
 	tern_wq_free(dev, &qp->sq);
@@ -335,6 +357,7 @@ static int tern_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 		tern_qp_purge_cqs(qp);
 	}
 	tern_id_hide(&dev->qps, qp->qpn);
+	tern_qp_leave_cqs(qp);
 	/* Ending its connection makes iw_cm drop its reference. */
 	tern_qp_stop(qp, IB_QPS_ERR);
 	tern_iwarp_qp_stopped(qp);

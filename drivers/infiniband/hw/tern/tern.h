@@ -7,7 +7,7 @@
  *   tern_iwarp.lock > lock_sock() > tern_qp.state_lock          (mutexes)
  *   tern_qp.state_lock > tern_dev.fail_lock                     (mutexes)
  *   tern_dev.resize_lock, tern_pd.lock > tern_dev.fail_lock     (mutexes)
- *   tern_eq.lock > tern_cq.lock > tern_ids.table's lock         (spinlocks)
+ *   tern_eq.lock > tern_cq.lock > the lock of any xarray        (spinlocks)
  *
  * tern_wq.lock, tern_srq.lock, tern_cmdq.lock and tern_iwarp.ready_lock nest
  * inside these, and nothing nests inside them.
@@ -68,7 +68,7 @@ struct tern_dev {
 
 	struct net_device *netdev; /* fixed while ibdev is registered */
 	struct notifier_block netdev_notifier;
-	bool netdev_leaving;
+	bool orphaned; /* the netdev is being unregistered */
 	struct tern_iwarp *iwarp;
 
 	struct mutex fail_lock; /* held until a failed adapter's DMA is off */
