@@ -90,22 +90,11 @@ bool bundle_add(struct bundle *bundle, const u8 *frame, size_t length)
 /* Set the lengths, and start the UDP checksum with the pseudo-header's sum. */
 static void set_length(u8 *ip, u8 *udp, u16 udp_length)
 {
-	u8 pseudo[] = { 0, IPPROTO_UDP, udp_length >> 8, udp_length };
-	u64 sum = checksum_add(0, pseudo, sizeof(pseudo));
-	u16 checksum = 0;
+	u16 checksum =
+		~checksum_finish(ip_pseudo_sum(ip, IPPROTO_UDP, udp_length));
 
-	if (ip[0] >> 4 == 6) {
-		put_be(ip + 4, udp - ip - ip_header_size(true) + udp_length, 2);
-		sum = checksum_add(sum, ip + 8, 2 * sizeof(struct in6_addr));
-	} else {
-		put_be(ip + 2, udp - ip + udp_length, 2);
-		put_be(ip + 10, 0, 2);
-		checksum = checksum_finish(checksum_add(0, ip, udp - ip));
-		memcpy(ip + 10, &checksum, sizeof(checksum));
-		sum = checksum_add(sum, ip + 12, 2 * sizeof(struct in_addr));
-	}
+	ip_set_length(ip, udp - ip, udp_length);
 	put_be(udp + 4, udp_length, 2);
-	checksum = ~checksum_finish(sum);
 	memcpy(udp + UDP_CHECKSUM, &checksum, sizeof(checksum));
 }
 
@@ -164,7 +153,7 @@ unsigned int bundle_forward(struct bundle *bundle, struct ethernet_switch *sw,
 		return 1;
 	}
 	if (header->gso_type != SEGMENTED_UDP || !header->gso_size ||
-	    udp < ip + ip_header_size(ipv6))
+	    udp < ip + ip_header_size(ipv6) || headers >= bundle->length)
 		return 1;
 	for (size_t at = 0; at + headers < bundle->length;
 	     at += header->gso_size, count++) {

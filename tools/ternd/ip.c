@@ -78,6 +78,32 @@ u8 *ethernet_header_write(u8 *frame, const u8 *mac, const struct tern_av *av)
 		      av_is_ipv6(av) ? ETH_P_IPV6 : ETH_P_IP, 2);
 }
 
+void ip_set_length(u8 *header, size_t header_size, u16 payload_length)
+{
+	u16 checksum;
+
+	if (header[0] >> 4 == 6) {
+		put_be(header + 4,
+		       header_size - IPV6_HEADER_SIZE + payload_length, 2);
+		return;
+	}
+	put_be(header + 2, header_size + payload_length, 2);
+	put_be(header + 10, 0, 2);
+	checksum = checksum_finish(checksum_add(0, header, header_size));
+	memcpy(header + 10, &checksum, sizeof(checksum));
+}
+
+u64 ip_pseudo_sum(const u8 *header, u8 protocol, u16 length)
+{
+	const u8 rest[] = { 0, protocol, length >> 8, length };
+	u64 sum = checksum_add(0, rest, sizeof(rest));
+
+	if (header[0] >> 4 == 6)
+		return checksum_add(sum, header + 8,
+				    2 * sizeof(struct in6_addr));
+	return checksum_add(sum, header + 12, 2 * sizeof(struct in_addr));
+}
+
 bool frame_is_ipv6(const u8 *frame)
 {
 	return get_be(frame + 2 * ETH_ALEN, 2) == ETH_P_IPV6;

@@ -42,6 +42,11 @@ u8 *ip_header_write(u8 *header, const struct in6_addr *source,
 		    const struct tern_av *av, u8 protocol, u16 payload_length);
 u8 *ethernet_header_write(u8 *frame, const u8 *mac, const struct tern_av *av);
 
+/* @header_size includes any options or extension headers. */
+void ip_set_length(u8 *header, size_t header_size, u16 payload_length);
+/* The sum of the pseudo-header with which UDP and TCP start their checksum */
+u64 ip_pseudo_sum(const u8 *header, u8 protocol, u16 length);
+
 bool frame_is_ipv6(const u8 *frame);
 /* False for anything but a whole, sound packet without IPv4 options. */
 bool ip_parse(const u8 *frame, size_t length, struct ip_packet *packet);

@@ -64,14 +64,16 @@ static u64 now(void)
 	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
 }
 
-static void serve_sockets(struct loop *loop, u64 wait)
+static void serve_sockets(struct loop *loop, u64 deadline)
 {
+	u64 wait = deadline - loop->sched->now;
 	const struct timespec timeout = { (time_t)(wait / NSEC_PER_SEC),
 					  (long)(wait % NSEC_PER_SEC) };
 	struct epoll_event events[EVENTS_PER_WAIT];
 	/* Any timeout costs each sleep a timer of the kernel. */
 	int count = epoll_pwait2(loop->epoll_fd, events, EVENTS_PER_WAIT,
-				 wait == SCHED_NEVER ? NULL : &timeout, NULL);
+				 deadline == SCHED_NEVER ? NULL : &timeout,
+				 NULL);
 
 	if (count < 0 && errno != EINTR)
 		err(EXIT_FAILURE, "cannot wait for events");
@@ -95,10 +97,7 @@ void loop_run(struct loop *loop)
 		    start - served < (next == start ? PERIOD_WHILE_WORKING :
 						      PERIOD_WHILE_POLLING))
 			continue;
-		if (next == SCHED_NEVER)
-			serve_sockets(loop, SCHED_NEVER);
-		else
-			serve_sockets(loop, busy ? 0 : next - start);
+		serve_sockets(loop, busy ? start : next);
 		served = loop->sched->now;
 	}
 }

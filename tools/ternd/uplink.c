@@ -69,9 +69,8 @@ static void readable(struct watch *watch, u32 events)
 		if (length >= (ssize_t)sizeof(bundle->header)) {
 			bundle->length = MIN(length - sizeof(bundle->header),
 					     sizeof(bundle->bytes));
-			frames +=
-				bundle_forward(bundle, uplink->ethernet, &uplink->port) ?:
-					1;
+			frames += bundle_forward(bundle, uplink->ethernet,
+						 &uplink->port);
 			continue;
 		}
 		/* The guests go on without a device that was deleted. */
