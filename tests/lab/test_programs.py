@@ -54,6 +54,8 @@ def a_harness_on_guest_1_drives_the_rest():
         test "$(cat "$DATA/given")" = text && echo changed >"$DATA/given"
         grep -q 'HugePages_Free: *16$' /proc/meminfo
         fallocate -l 2M /dev/hugepages/page
+        pieces=/sys/kernel/mm/transparent_hugepage/hugepages-64kB
+        test "$(cat $pieces/stats/anon_fault_alloc)" -gt 0
         echo "said by $LAB_GUEST" >&2
         [ "$LAB_GUEST" = 1 ] || exit 0
         ssh guest2 'cd /src; ./program; ulimit -l; echo "$LAB_GUEST $TEXT"' \\

@@ -16,6 +16,8 @@ TRIAL_SECONDS = 8
 KERNEL_OPTIONS = ("loglevel=5 panic=-1 oops=panic net.ifnames=0 nokaslr "
                   "mitigations=off no_timer_check cryptomgr.notests "
                   "init_on_alloc=0")
+# ternd copies scattered pages a sixth slower than pieces of 64 KiB.
+FOLIO_SIZES = "thp_anon=64K,2M:inherit"
 # Five levels of page tables only slow an emulated MMU down, and string
 # instructions that claim to be fast are emulated a byte at a time.
 EMULATED_X86 = "max,la57=off,erms=off,fsrm=off,fzrm=off,fsrs=off,fsrc=off"
@@ -148,6 +150,7 @@ def command(*, guest: int, options: argparse.Namespace, kernel: Kernel,
                       f"lab_driver={driver} lab_mtu={mtu(options)} "
                       f"lab_level={options.adapter} "
                       f"lab_adapters={options.adapters} intel_iommu=on "
+                      f"{FOLIO_SIZES} "
                       f"hugepages={-(-options.hugepages // HUGE_PAGE_MIB)}"),
             "-smp", str(options.cpus), "-machine", "memory-backend=ram",
             "-object",
