@@ -29,13 +29,13 @@ def _guests(count: int) -> list[str]:
 
 
 _MAINLINE = "--driver mainline --provider stock"
-_ON_THE_MODEL = ["own:huge_mr:9", *_perftest(300000, 20000), "nvme:3",
+_ON_THE_MODEL = ["own:huge_mr:20", *_perftest(300000, 20000), "nvme:3",
                  "cm_time:100", "own:qps:1000"]
 # These are quick, and vary much from one start to the next.
 _AGAIN = ["perftest:write_bw:1048576:20000", "perftest:read_bw:1048576:20000",
           "perftest:write_bw:64:300000", "perftest:send_lat:8:15000"] * 2
 _EMULATED = [*_perftest(4000, 10), "nvme:3"]
-_CONNECTIONS = "own:connections:200"
+_CONNECTIONS = ["own:connections:100"] * 4
 
 PEERS = {
     "host": [LAB, "build", "--", "sh", "-c",
@@ -47,11 +47,11 @@ PEERS = {
     # siw's provider cannot map the queues of many more.
     "siw": _cluster("--mode iwarp --driver siw", *_EMULATED,
                     "own:connections:20"),
-    "tern-iwarp": _cluster("--mode iwarp", _CONNECTIONS),
-    "mainline-iwarp": _cluster(f"--mode iwarp {_MAINLINE}", _CONNECTIONS),
+    "tern-iwarp": _cluster("--mode iwarp", *_CONNECTIONS),
+    "mainline-iwarp": _cluster(f"--mode iwarp {_MAINLINE}", *_CONNECTIONS),
     "tern-iwarp-wire": _cluster("--mode iwarp --path wire",
                                 "perftest:write_bw:1048576:1000",
-                                "perftest:send_lat:8:5000", _CONNECTIONS),
+                                "perftest:send_lat:8:5000", *_CONNECTIONS),
     "two-processes": ["unshare", "--map-root-user", "--net",
                       "tools/bench/two-processes", "own:stream:30",
                       "perftest:write_bw:1048576:1000"],
