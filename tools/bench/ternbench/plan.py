@@ -18,9 +18,14 @@ def _perftest(messages: int, mebibytes: int) -> list[str]:
             *(job("send_lat", size, 20) for size in LATENCY_SIZES)]
 
 
-def _cluster(options: str, *jobs: str) -> list[str]:
+def _cluster(options: str, *jobs: str, script: str = "measure") -> list[str]:
     return [LAB, "run", *options.split(), "--packages", PACKAGES, "--memory",
-            "2G", "--timeout", "1200", "--", "tools/bench/measure", *jobs]
+            "2G", "--timeout", "1200", "--", f"tools/bench/{script}", *jobs]
+
+
+def _both_drivers(mode: str, *turns: list[str]) -> list[str]:
+    return _cluster(f"--mode {mode} --driver tern,mainline",
+                    *map(",".join, turns), script="both-drivers")
 
 
 def _guests(count: int) -> list[str]:
@@ -28,30 +33,36 @@ def _guests(count: int) -> list[str]:
             "--timeout", "1200", "--", "tools/bench/many-guests"]
 
 
-_MAINLINE = "--driver mainline --provider stock"
-_ON_THE_MODEL = ["own:huge_mr:20", *_perftest(300000, 20000), "nvme:3",
-                 "cm_time:100", "own:qps:1000"]
+_REGISTERING = ["own:huge_mr:9"]
+_KERNEL_WORK = ["nvme:2", "cm_time:100", "own:qps:1000"]
 # These are quick, and vary much from one start to the next.
 _AGAIN = ["perftest:write_bw:1048576:20000", "perftest:read_bw:1048576:20000",
-          "perftest:write_bw:64:300000", "perftest:send_lat:8:15000"] * 2
+          "perftest:write_bw:64:300000", "perftest:send_lat:8:15000"]
 _EMULATED = [*_perftest(4000, 10), "nvme:3"]
-_CONNECTIONS = ["own:connections:100"] * 4
+_COPYING = """
+echo result memcpy $(build/bench/copy_rate)
+while :; do :; done &
+echo result memcpy_beside_spinner $(build/bench/copy_rate)
+kill $!
+"""
 
 PEERS = {
-    "host": [LAB, "build", "--", "sh", "-c",
-             "echo result memcpy $(build/bench/copy_rate)"],
-    "tern": _cluster("", *_ON_THE_MODEL, *_AGAIN, "ucx:10000", "own:stalls:1",
+    "host": [LAB, "build", "--", "sh", "-c", _COPYING],
+    "both-drivers": _both_drivers(
+        "roce", _REGISTERING, _REGISTERING, _perftest(300000, 20000),
+        *[_KERNEL_WORK + _AGAIN] * 2),
+    "tern": _cluster("", *["own:stream:300"] * 3, "ucx:10000", "own:stalls:1",
                      "idle:2"),
-    "mainline": _cluster(_MAINLINE, *_ON_THE_MODEL, *_AGAIN),
     "rxe": _cluster("--driver rxe", *_EMULATED, "cm_time:50", "ucx:300"),
     # siw's provider cannot map the queues of many more.
     "siw": _cluster("--mode iwarp --driver siw", *_EMULATED,
                     "own:connections:20"),
-    "tern-iwarp": _cluster("--mode iwarp", *_CONNECTIONS),
-    "mainline-iwarp": _cluster(f"--mode iwarp {_MAINLINE}", *_CONNECTIONS),
+    "both-drivers-iwarp": _both_drivers("iwarp",
+                                        *[["own:connections:100"]] * 4),
     "tern-iwarp-wire": _cluster("--mode iwarp --path wire",
                                 "perftest:write_bw:1048576:1000",
-                                "perftest:send_lat:8:5000", *_CONNECTIONS),
+                                "perftest:send_lat:8:5000",
+                                "own:connections:200"),
     "two-processes": ["unshare", "--map-root-user", "--net",
                       "tools/bench/two-processes", "own:stream:30",
                       "perftest:write_bw:1048576:1000"],

@@ -14,7 +14,9 @@ from .plan import LAB, ONCE, PEERS
 from .targets import TARGETS
 
 RESULTS = Path("build/bench")
-RESULT = re.compile(r"^(?:\[\d+\] )?result (\w+) ([0-9.e+-]+)$", re.M)
+# A run that measures several peers names them.
+RESULT = re.compile(r"^(?:\[\d+\] )?result (?:(\w+)/)?(\w+) ([0-9.e+-]+)$",
+                    re.M)
 
 
 def _output(*command: str) -> str:
@@ -37,8 +39,9 @@ def _machine() -> dict[str, str]:
 def _measure(peer: str, samples: Samples) -> bool:
     run = subprocess.run(PEERS[peer], stdin=subprocess.DEVNULL, text=True,
                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-    for name, value in RESULT.findall(run.stdout):
-        samples.setdefault(peer, {}).setdefault(name, []).append(float(value))
+    for named, measure, value in RESULT.findall(run.stdout):
+        measures = samples.setdefault(named or peer, {})
+        measures.setdefault(measure, []).append(float(value))
     if run.returncode:
         print(f"{run.stdout}{peer} failed", file=sys.stderr)
     return not run.returncode

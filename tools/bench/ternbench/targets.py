@@ -33,10 +33,10 @@ class Target:
         return ratio >= self.least if self.least else ratio <= self.most
 
 
-def _to_mainline(title: str, measure: str, mode: str = "", least: float = 0,
+def _to_mainline(title: str, measure: str, least: float = 0,
                  most: float = 0) -> Target:
-    return Target(f"{title}, to mainline", f"tern{mode}/{measure}",
-                  f"mainline{mode}/{measure}", least, most)
+    return Target(f"{title}, to mainline", f"tern/{measure}",
+                  f"mainline/{measure}", least, most)
 
 
 def _loaded(title: str, figure: str, reference: str, least: float = 0,
@@ -50,6 +50,8 @@ TARGETS = [
     Target("Write bandwidth, 1 MiB, to memcpy", "tern/write_bw_1048576",
            "host/memcpy", least=0.8),
     Target("Read bandwidth, 1 MiB, to memcpy", "tern/read_bw_1048576",
+           "host/memcpy", least=0.8),
+    Target("Write bandwidth of a writer that sleeps, to memcpy", "tern/stream",
            "host/memcpy", least=0.8),
     _to_mainline("Write rate, 64 bytes", "write_bw_64", least=3),
     _to_mainline("Read latency, 8 bytes", "read_lat_8", most=1 / 3),
@@ -68,7 +70,7 @@ TARGETS = [
             "undisturbed", most=10),
     _to_mainline("NVMe, 4 KiB random reads", "nvme_reads", least=1.3),
     _to_mainline("Connections, RoCEv2", "cmtime", least=1),
-    _to_mainline("Connections, iWARP", "connections", "-iwarp", least=1),
+    _to_mainline("Connections, iWARP", "connections", least=1),
     _to_mainline("QP creation", "qps_1000", least=1),
     _to_mainline("Registering 1 GiB of huge pages", "huge_mr", least=1),
     _to_mainline("Registering 1 GiB of small pages", "huge_mr_4k", least=1),
