@@ -150,7 +150,6 @@ int tern_socket_listen(struct tern_socket *socket,
 		       const struct sockaddr_storage *local, bool ipv6_only)
 {
 	struct socket *sock = tern_bound_socket(socket, *local, ipv6_only);
-	int err;
 
 	if (IS_ERR(sock))
 		return PTR_ERR(sock);
