@@ -31,7 +31,7 @@ bool bundle_add(struct bundle *bundle, const u8 *frame, size_t length);
 bool bundle_is_open(const struct bundle *bundle);
 /* Make it fit to be written. */
 void bundle_seal(struct bundle *bundle);
-/* Forward the frames of one that was read. Returns their number, and 1 for a bad one. */
+/* Forward the frames of one that was read. Returns their number, at least 1. */
 unsigned int bundle_forward(struct bundle *bundle, struct ethernet_switch *sw,
 			    struct port *from);
 
