@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include "clock.h"
 #include "connection.h"
@@ -15,8 +16,9 @@
 #define MIB (1UL << 20)
 #define GIB (1UL << 30)
 #define PAGE 4096UL
-#define SLICES 60
+#define SLICES 50
 #define SLICE_SECONDS 0.05
+#define PAUSE_US 200000
 #define STALL_SECONDS 50e-6
 #define BATCH 64
 
@@ -146,7 +148,10 @@ static void measure_huge_mr(size_t count)
 	meet(&connection);
 }
 
-/* That of the best slice: the host's other work only ever takes away. */
+/*
+ * That of the best slice: the host's other work only ever takes away. They are
+ * spread out, since a virtual host's cores can be far apart for seconds.
+ */
 static double write_rate(struct connection *connection)
 {
 	double best = 0;
@@ -162,6 +167,7 @@ static double write_rate(struct connection *connection)
 				;
 		}
 		best = MAX(best, batches * BATCH / (seconds() - start));
+		usleep(PAUSE_US);
 	}
 	return best;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include <json-c/json.h>
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -194,6 +195,8 @@ static void list_usage(struct call *call)
 	FILE *status = fopen("/proc/self/statm", "re");
 	unsigned long resident = 0, shared = 0;
 
+	/* Memory that is free but still resident would hide later growth. */
+	malloc_trim(0);
 	/* NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers. */
 	if (!status || fscanf(status, "%*u %lu %lu", &resident, &shared) != 2)
 		refuse(call, "ternd cannot read its entry in /proc");
