@@ -50,16 +50,17 @@ $(BUILD)/objects/%.o: %.c Makefile VERSION
 
 -include $(wildcard $(BUILD)/objects/tools/ternd/*.d $(BUILD)/objects/tools/ternd/ctl/*.d)
 
-bench-programs: $(addprefix $(BUILD)/bench/,copy_rate frame_rate rdma_bench)
+bench-programs: $(addprefix $(BUILD)/bench/,copy_rate frame_rate rdma_bench registration_rate)
 
 $(BUILD)/bench/rdma_bench: tools/bench/connection.c
 $(BUILD)/bench/rdma_bench: LDLIBS += -lrdmacm -libverbs
+$(BUILD)/bench/registration_rate: LDLIBS += -libverbs
 
 $(BUILD)/bench/%: tools/bench/%.c $(wildcard tools/bench/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(USER_FLAGS) $(CFLAGS) -o $@ $(filter %.c,$^) $(LDLIBS)
 
-bench: ## measure tern, the mainline driver, rxe and siw; takes 20 minutes
+bench: ## measure tern, the mainline driver, rxe and siw; takes 20 to 30 minutes
 	@tools/bench/bench
 
 run: ## boot two guests and show tern at work; sets up everything it needs

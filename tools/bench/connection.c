@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include <string.h>
-#include <sys/mman.h>
 
 #include "connection.h"
 
@@ -51,15 +50,6 @@ static struct rdma_cm_id *establish(struct rdma_cm_id *id)
 struct rdma_cm_id *connect_bare(void)
 {
 	return establish(prepare(1));
-}
-
-void *touched_memory(size_t size)
-{
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
-			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-
-	MUST(memory != MAP_FAILED);
-	return memory;
 }
 
 static char *letter(const struct connection *connection, unsigned int slot)

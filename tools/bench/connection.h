@@ -1,14 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
-/* A connection between the two ends of rdma_bench. Any failure ends it. */
+/* A connection between the two ends of rdma_bench. */
 #ifndef BENCH_CONNECTION_H
 #define BENCH_CONNECTION_H
 
-#include <err.h>
 #include <rdma/rdma_verbs.h>
 #include <stdbool.h>
-#include <stdlib.h>
 
-#define MUST(call) ((call) ? (void)0 : err(EXIT_FAILURE, "%s", #call))
+#include "common.h"
+
 #define QUEUE_DEPTH 128
 
 struct connection {
@@ -31,7 +30,6 @@ struct rdma_cm_id *connect_bare(void);
 struct connection connect_with_memory(size_t size);
 /* Replace @bytes with the peer's. It also makes the two ends meet. */
 void exchange(struct connection *connection, void *bytes, size_t size);
-void *touched_memory(size_t size);
 void post_rdma(struct connection *connection, enum ibv_wr_opcode opcode,
 	       uint32_t length, bool signalled);
 /* Whether a request has completed */

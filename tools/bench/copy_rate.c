@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "clock.h"
+#include "common.h"
 
 #define MIB (1 << 20)
 #define COPIES 4000

@@ -15,7 +15,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "clock.h"
+#include "common.h"
 
 #define PAYLOAD 4096
 #define HEADERS 58

@@ -5,12 +5,9 @@
  */
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
-#include "clock.h"
 #include "connection.h"
 
 #define MIB (1UL << 20)
@@ -28,18 +25,6 @@ static void *array(size_t count, size_t size)
 
 	MUST(items);
 	return items;
-}
-
-static int compare(const void *a, const void *b)
-{
-	return (*(const double *)a > *(const double *)b) -
-	       (*(const double *)a < *(const double *)b);
-}
-
-static double median(double *values, size_t count)
-{
-	qsort(values, count, sizeof(*values), compare);
-	return values[count / 2];
 }
 
 static void meet(struct connection *connection)
@@ -110,40 +95,6 @@ static void measure_mrs(size_t count)
 		printf("mrs_%zu %f\n", count, count / (seconds() - start));
 		printf("mr_memory_%zu %f\n", count,
 		       (ternd_memory() - memory) / count);
-	}
-	meet(&connection);
-}
-
-/* GiB a second, at best */
-static double registration_rate(struct connection *connection, size_t count,
-				bool huge_pages)
-{
-	double best = 0;
-	void *memory;
-
-	MUST(!prctl(PR_SET_THP_DISABLE, !huge_pages, 0, 0, 0));
-	memory = touched_memory(GIB);
-	for (size_t i = 0; i < count; i++) {
-		double start = seconds();
-		struct ibv_mr *mr = rdma_reg_msgs(connection->id, memory, GIB);
-
-		best = MAX(best, 1 / (seconds() - start));
-		MUST(mr && !rdma_dereg_mr(mr));
-	}
-	munmap(memory, GIB);
-	return best;
-}
-
-/* Huge pages are to be had only before the guest's memory has been cut up. */
-static void measure_huge_mr(size_t count)
-{
-	struct connection connection = connect_with_memory(PAGE);
-
-	if (!is_server) {
-		printf("huge_mr %f\n",
-		       registration_rate(&connection, count, true));
-		printf("huge_mr_4k %f\n",
-		       registration_rate(&connection, count, false));
 	}
 	meet(&connection);
 }
@@ -303,7 +254,6 @@ int main(int argc, char **argv)
 		{ "connections", measure_connections },
 		{ "qps", measure_qps },
 		{ "mrs", measure_mrs },
-		{ "huge_mr", measure_huge_mr },
 		{ "crowd", measure_crowd },
 		{ "neighbour", measure_neighbour },
 		{ "stream", measure_stream },

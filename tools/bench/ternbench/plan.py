@@ -33,7 +33,6 @@ def _guests(count: int) -> list[str]:
             "--timeout", "1200", "--", "tools/bench/many-guests"]
 
 
-_REGISTERING = ["own:huge_mr:9"]
 _KERNEL_WORK = ["nvme:2", "cm_time:100", "own:qps:1000"]
 # These are quick, and vary much from one start to the next.
 _AGAIN = ["perftest:write_bw:1048576:20000", "perftest:read_bw:1048576:20000",
@@ -48,9 +47,10 @@ kill $!
 
 PEERS = {
     "host": [LAB, "build", "--", "sh", "-c", _COPYING],
-    "both-drivers": _both_drivers(
-        "roce", _REGISTERING, _REGISTERING, _perftest(300000, 20000),
-        *[_KERNEL_WORK + _AGAIN] * 2),
+    "both-drivers": _both_drivers("roce", _perftest(300000, 20000),
+                                  *[_KERNEL_WORK + _AGAIN] * 2),
+    "side-by-side": _cluster("--driver tern,mainline --adapters 2",
+                             script="side-by-side"),
     "tern": _cluster("", *["own:stream:300"] * 3, "ucx:10000", "own:stalls:1",
                      "idle:2"),
     "rxe": _cluster("--driver rxe", *_EMULATED, "cm_time:50", "ucx:300"),
