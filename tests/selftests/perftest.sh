@@ -16,7 +16,7 @@ IFS=, read -ra PROGRAMS <<<"${TERN_PROGRAMS-}"
 CONNECTS=(rdma_cm manual)
 # rdma_cm has no UC.
 [[ ${OPTIONS[*]} != *UC* ]] || CONNECTS=(manual)
-# With -R and loss, perftest often waits for ever after printing its results.
+# With -R, a lost RTU makes perftest wait for ever: see troubleshooting.md.
 [[ ${TERN_LOSSY-} != 1 || ${TERN_FULL-} = 1 ]] || CONNECTS=(manual)
 [ "$MODE" = roce ] || CONNECTS=(rdma_cm)
 
