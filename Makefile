@@ -60,7 +60,7 @@ $(BUILD)/bench/%: tools/bench/%.c $(wildcard tools/bench/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(USER_FLAGS) $(CFLAGS) -o $@ $(filter %.c,$^) $(LDLIBS)
 
-bench: ## measure tern, the mainline driver, rxe and siw; takes 20 to 30 minutes
+bench: ## measure tern, the mainline driver, rxe and siw; takes 15 to 30 minutes
 	@tools/bench/bench
 
 run: ## boot two guests and show tern at work; sets up everything it needs
