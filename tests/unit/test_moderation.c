@@ -60,6 +60,30 @@ static void a_stream_needs_few_events(void **state)
 	assert_int_equal(from.cq_ci, 2000);
 }
 
+/* The guest needs 10 µs for an entry. Returns the size of the last batch. */
+static u32 batch_at(u64 interval)
+{
+	u32 batch = 0;
+
+	for (int i = 0; i < 500; i++) {
+		for (batch = 0; !has_event(); batch++) {
+			complete_one();
+			run_for(interval);
+		}
+		run_for(batch * 10 * USEC);
+		serve_event();
+	}
+	return batch;
+}
+
+static void only_a_dense_stream_waits_longer(void **state)
+{
+	connect_adaptive();
+	assert_in_range(batch_at(10 * USEC), 8, 10);
+	assert_int_equal(batch_at(6 * USEC), 32);
+	assert_in_range(batch_at(25 * USEC), 3, 5);
+}
+
 static void expect_few_delays(int depth)
 {
 	int delayed = 0;
@@ -106,6 +130,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		ROCE_TEST(a_stream_needs_few_events),
+		ROCE_TEST(only_a_dense_stream_waits_longer),
 		ROCE_TEST(lone_requests_seldom_wait),
 		ROCE_TEST(a_consumer_that_waits_for_all_seldom_waits_longer),
 		ROCE_TEST(only_unknown_entries_give_an_event),

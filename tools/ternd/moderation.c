@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include "moderation.h"
 
-#define ADAPTIVE_BATCH 16
 /* An emulated guest is many times slower than one under KVM. */
 #define PERIOD_IN_ENTRY_COSTS 8
+#define MAX_STRETCH 16
+#define LARGEST_BATCH 32
 #define LONGEST_PERIOD (600 * NSEC_PER_USEC)
 /* A lone request has two: its send, and its answer. */
 #define WORTHWHILE_ENTRIES 3
+/* Only a deep queue keeps its guests busy throughout a longer period. */
+#define DEEP_QUEUE_ENTRIES 12
 #define MAX_FAILURES 8
 
 void moderation_set(struct moderation *moderation, u32 batch, u64 period)
@@ -18,12 +21,13 @@ void moderation_set(struct moderation *moderation, u32 batch, u64 period)
 
 static void choose(struct moderation *moderation)
 {
-	moderation->batch = ADAPTIVE_BATCH;
+	u32 costs = PERIOD_IN_ENTRY_COSTS + moderation->stretch;
+
+	moderation->batch = MIN(2 * costs, LARGEST_BATCH);
 	moderation->period = 0;
 	if (backoff_allows(&moderation->backoff))
 		moderation->period =
-			MIN(moderation->entry_cost * PERIOD_IN_ENTRY_COSTS,
-			    LONGEST_PERIOD);
+			MIN(moderation->entry_cost * costs, LONGEST_PERIOD);
 }
 
 bool moderation_admits(struct moderation *moderation, struct sched *sched,
@@ -47,18 +51,23 @@ static void stop_holding(struct moderation *moderation, struct sched *sched)
 	moderation->held = 0;
 }
 
-/* If entries stopped coming early, everybody was waiting for this event. */
-static bool has_paid(const struct moderation *moderation, u64 now)
+static void judge(struct moderation *moderation, u64 now)
 {
-	return moderation->held >= WORTHWHILE_ENTRIES &&
-	       now - moderation->last_entry_at < moderation->period / 2;
+	/* If entries stopped early, everybody was waiting for this event. */
+	bool paid = moderation->held >= WORTHWHILE_ENTRIES &&
+		    now - moderation->last_entry_at < moderation->period / 2;
+
+	backoff_judge(&moderation->backoff, paid, MAX_FAILURES);
+	if (paid && moderation->held >= DEEP_QUEUE_ENTRIES)
+		moderation->stretch = MIN(moderation->stretch + 1, MAX_STRETCH);
+	else if (moderation->stretch)
+		moderation->stretch--;
 }
 
 void moderation_announced(struct moderation *moderation, struct sched *sched)
 {
 	if (moderation->adaptive && moderation->period)
-		backoff_judge(&moderation->backoff,
-			      has_paid(moderation, sched->now), MAX_FAILURES);
+		judge(moderation, sched->now);
 	moderation->announced_at = sched->now;
 	moderation->announced = MAX(moderation->held, 1);
 	stop_holding(moderation, sched);

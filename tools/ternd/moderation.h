@@ -15,6 +15,7 @@ struct moderation {
 	/* If the adapter chooses those two */
 	bool adaptive;
 	struct backoff backoff; /* counts events */
+	u8 stretch; /* lengthens the period, by as many entry costs */
 	u64 last_entry_at;
 	u64 announced_at; /* 0 once the CQ is armed again */
 	u32 announced; /* entries */
