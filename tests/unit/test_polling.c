@@ -11,29 +11,29 @@
 static struct guest *const one = &guests[0], *const two = &guests[1];
 static struct test_qp from, to;
 
-static u64 *word(u64 offset)
+static u64 *word(const struct test_qp *qp, u64 offset)
 {
-	return (u64 *)host(one, from.records + offset);
+	return (u64 *)host(qp->guest, qp->records + offset);
 }
 
 /* Post an empty write as a provider does. Returns the doorbell, if one is due. */
-static u64 announce(void)
+static u64 announce(struct test_qp *qp)
 {
-	u8 *sqe = host(one, from.sq + from.sq_pi++ % DEPTH * STRIDE);
-	u64 value = (u64)from.qpn << 32 | from.sq_pi;
+	u8 *sqe = host(qp->guest, qp->sq + qp->sq_pi++ % DEPTH * STRIDE);
+	u64 value = (u64)qp->qpn << 32 | qp->sq_pi;
 
-	put64(sqe, from.sq_pi);
-	__atomic_store_n(word(0), value, __ATOMIC_RELEASE);
+	put64(sqe, qp->sq_pi);
+	__atomic_store_n(word(qp, 0), value, __ATOMIC_RELEASE);
 	__atomic_thread_fence(__ATOMIC_SEQ_CST);
-	return __atomic_load_n(word(16), __ATOMIC_RELAXED) ? 0 : value;
+	return __atomic_load_n(word(qp, 16), __ATOMIC_RELAXED) ? 0 : value;
 }
 
-static bool post(void)
+static bool post(struct test_qp *qp)
 {
-	u64 doorbell = announce();
+	u64 doorbell = announce(qp);
 
 	if (doorbell)
-		ring(one, 0x5f000, doorbell);
+		ring(qp->guest, 0x5f000, doorbell);
 	return doorbell;
 }
 
@@ -42,19 +42,23 @@ static u64 executed(void)
 	return one->adapter->stats[TERN_STAT_TX_REQUESTS];
 }
 
+static bool sleeps(void)
+{
+	return sched_run(&fabric.sched, fabric.sched.now) == SCHED_NEVER;
+}
+
 static void a_busy_sq_needs_one_doorbell(void **state)
 {
 	connect_wide(&from, &to, 0, 0);
-	assert_true(post());
+	assert_true(post(&from));
 	for (int i = 0; i < 100; i++) {
-		assert_false(post());
+		assert_false(post(&from));
 		run_for(USEC);
 	}
 	assert_int_equal(executed(), 101);
 	run_for(30 * USEC);
-	assert_int_equal(sched_run(&fabric.sched, fabric.sched.now),
-			 SCHED_NEVER);
-	assert_true(post());
+	assert_true(sleeps());
+	assert_true(post(&from));
 }
 
 static void a_slow_sq_is_seldom_polled(void **state)
@@ -63,21 +67,55 @@ static void a_slow_sq_is_seldom_polled(void **state)
 
 	connect_wide(&from, &to, 0, 0);
 	for (int i = 0; i < 1000; i++) {
-		assert_true(post());
-		polled += *word(16);
+		assert_true(post(&from));
+		polled += *word(&from, 16);
 		run_for(30 * USEC);
 	}
 	assert_in_range(polled, 1, 10);
 }
 
+/* The first guest cannot run until the model sleeps: they share a core. */
+static void an_answer_needs_no_doorbell(void **state)
+{
+	int doorbells = 0, lingered = 0;
+
+	connect_wide(&from, &to, 0, 0);
+	for (int i = 0; i < 1000; i++) {
+		assert_true(post(&from));
+		run_for(2 * USEC);
+		doorbells += post(&to);
+		run_for(USEC);
+		lingered += !sleeps();
+		run_for(30 * USEC);
+	}
+	assert_int_equal(two->adapter->stats[TERN_STAT_TX_REQUESTS], 1000);
+	assert_in_range(doorbells, 1, 20);
+	assert_in_range(lingered, 1, 30);
+}
+
+static void late_answers_are_seldom_awaited(void **state)
+{
+	int awaited = 0;
+
+	connect_wide(&from, &to, 0, 0);
+	for (int i = 0; i < 1000; i++) {
+		post(&from);
+		awaited += *word(&to, 16);
+		run_for(30 * USEC);
+		assert_true(post(&to));
+		run_for(30 * USEC);
+	}
+	assert_in_range(awaited, 1, 10);
+}
+
 static void no_command_overtakes_a_request(void **state)
 {
 	connect_wide(&from, &to, 0, 0);
-	post();
-	assert_false(post());
+	post(&from);
+	assert_false(post(&from));
 	assert_int_equal(set_state(&from, 0), 0);
 	assert_int_equal(executed(), 2);
-	assert_int_equal(*word(16), 0);
+	assert_int_equal(*word(&from, 16), 0);
 }
 
 static void receives_ring_only_for_a_sender_that_waits(void **state)
@@ -113,7 +151,7 @@ static void *race(void *unused)
 			sched_yield();
 		for (u32 pause = next_random(&seed) % 400; pause; pause--)
 			next_random(&seed);
-		doorbell_on_its_way = announce();
+		doorbell_on_its_way = announce(&from);
 		races_run = i;
 	}
 	return NULL;
@@ -128,10 +166,10 @@ static void no_wake_up_is_lost(void **state)
 	assert_int_equal(pthread_create(&guest, NULL, race, NULL), 0);
 	for (int i = 1; i <= RACES; i++) {
 		for (int finds = 0; finds < 6; finds++) {
-			post();
+			post(&from);
 			run_for(100);
 		}
-		assert_int_equal(*word(16), 1);
+		assert_int_equal(*word(&from, 16), 1);
 		races_begun = i;
 		sched_run(&fabric.sched, fabric.sched.now + 30 * USEC);
 		while (races_run < i)
@@ -148,6 +186,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		ROCE_TEST(a_busy_sq_needs_one_doorbell),
 		ROCE_TEST(a_slow_sq_is_seldom_polled),
+		ROCE_TEST(an_answer_needs_no_doorbell),
+		ROCE_TEST(late_answers_are_seldom_awaited),
 		ROCE_TEST(no_command_overtakes_a_request),
 		ROCE_TEST(receives_ring_only_for_a_sender_that_waits),
 		ROCE_TEST(no_wake_up_is_lost),

@@ -192,8 +192,11 @@ static void conclude(struct qp *qp, struct qp *peer,
 		status = verdict.status;
 	if (!status)
 		count_message(qp, peer, &request->message);
-	if (!status && !verdict.status)
+	if (!status && !verdict.status) {
+		if (!message_returns_data(&request->message))
+			polling_await_answer(peer);
 		responder_finish(peer, &request->message);
+	}
 	/* In this order, because a QP can be its own peer. */
 	requester_complete(qp, request, status);
 	if (verdict.status)

@@ -35,8 +35,11 @@ static void give_up(struct qp *qp)
 {
 	struct polling_state *state = &qp->polling;
 
-	backoff_judge(&state->backoff, state->finds >= WORTHWHILE_FINDS,
-		      MAX_FAILURES);
+	if (state->for_answer)
+		backoff_judge(&state->messages, state->finds, MAX_FAILURES);
+	else
+		backoff_judge(&state->doorbells,
+			      state->finds >= WORTHWHILE_FINDS, MAX_FAILURES);
 	leave(qp);
 	wq_listen(&qp->sq, &qp->adapter->dma);
 }
@@ -48,7 +51,9 @@ static void poll_qp(struct qp *qp, const struct sched *sched)
 
 	wq_follow_record(&qp->sq, &qp->adapter->dma);
 	state->finds += qp->sq.pi != before;
-	if (qp->sq.pi != before || qp->task.list == &sched->tasks)
+	if (qp->sq.pi != before)
+		state->until = state->for_answer ? 0 : sched->now + LINGER;
+	else if (!state->for_answer && qp->task.list == &sched->tasks)
 		state->until = sched->now + LINGER;
 	else if (sched->now > state->until)
 		give_up(qp);
@@ -80,18 +85,35 @@ void poller_init(struct poller *poller, struct sched *sched)
 	*poller = (struct poller){ .sched = sched, .timer.expire = tick };
 }
 
-void polling_consider(struct qp *qp)
+static void begin(struct qp *qp, bool for_answer)
 {
 	struct polling_state *state = &qp->polling;
 	struct poller *poller = poller_of(qp);
 
 	if (!qp->wide || qp->state != TERN_ROCE_RTS || qp->sq.quiet ||
-	    poller->count == MAX_POLLED || !backoff_allows(&state->backoff))
+	    !backoff_allows(for_answer ? &state->messages : &state->doorbells))
 		return;
+	state->for_answer = for_answer;
 	state->finds = 0;
 	state->until = poller->sched->now + LINGER;
 	LIST_INSERT_HEAD(&poller->qps, qp, polling.link);
 	poller->count++;
 	wq_set_quiet(&qp->sq, &qp->adapter->dma, true);
 	timer_start(poller->sched, &poller->timer, PERIOD);
+}
+
+void polling_consider(struct qp *qp)
+{
+	if (poller_of(qp)->count < MAX_POLLED)
+		begin(qp, false);
+}
+
+/*
+ * Short of cores, ternd runs on the sender's, while the receiver has its own.
+ * Taking the answer before leaving saves one of a round trip's two wake-ups.
+ */
+void polling_await_answer(struct qp *qp)
+{
+	if (!poller_of(qp)->count)
+		begin(qp, true);
 }

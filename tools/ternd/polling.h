@@ -19,7 +19,8 @@ struct polling_state {
 	LIST_ENTRY(qp) link;
 	u64 until;
 	u32 finds; /* since polling began */
-	struct backoff backoff; /* counts doorbells */
+	struct backoff doorbells, messages; /* the two occasions to begin */
+	bool for_answer; /* the first find ends it */
 };
 
 void poller_init(struct poller *poller, struct sched *sched);
@@ -27,6 +28,8 @@ void poller_init(struct poller *poller, struct sched *sched);
 void poller_run(struct poller *poller);
 /* The SQ has been rung, so more may follow. */
 void polling_consider(struct qp *qp);
+/* A message is arriving, which the guest may answer at once. */
+void polling_await_answer(struct qp *qp);
 /* Stop without a last look, because the QP's counters mean nothing any more. */
 void polling_forget(struct qp *qp);
 
