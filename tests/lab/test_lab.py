@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 """The lab's contract, from the outside. Reports in TAP."""
 
+import fcntl
 import os
 import pty
 import shutil
@@ -10,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 from support import (FULL_TESTS, LAB, ONE, PROJECT, TESTS, Skip, expect, lab,
@@ -67,6 +69,20 @@ def wrong_options_name_cause_and_remedy():
 def a_missing_host_package_is_named():
     expect(lab("run", "--", "true", env={"PATH": "/nowhere"}), 125,
            "apt-get install bubblewrap")
+
+
+@TESTS.append
+def runs_that_add_packages_do_not_exclude_each_other():
+    expect(lab("build", "--", "true"), 0)
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    with ExitStack() as held:
+        # As another run's apt would. The unknown name keeps the cache out.
+        for status in cache.glob("tern/root-*/var/lib/dpkg/status"):
+            if status.parents[3].suffix != ".partial":
+                lock = status.with_name("lock-frontend").open("a+")
+                fcntl.lockf(held.enter_context(lock), fcntl.LOCK_SH)
+        expect(lab("build", "--packages", "no-such-package-x", "--", "true"),
+               125, "Unable to locate package")
 
 
 @TESTS.append

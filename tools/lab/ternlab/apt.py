@@ -81,6 +81,8 @@ class Archive:
             "APT::Default-Release": "",
             "APT::Install-Recommends": "false",
             "APT::Sandbox::User": "root",
+            # apt would lock the status file's root, which other runs share.
+            "Debug::NoLocking": "true",
             "Acquire::Languages": "none",
             "Acquire::GzipIndexes": "false",
             "Acquire::Retries": "3",
