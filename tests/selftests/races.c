@@ -3,10 +3,12 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "ask.h"
 #include "rig.h"
 #include "upset.h"
 
@@ -194,6 +196,45 @@ static void wrong_mappings(const void *data)
 	expect_service();
 }
 
+static void rebind(const void *unused)
+{
+	end_device("unbind");
+}
+
+/* Linux takes away the link to the driver before the driver takes the device. */
+static struct ibv_device *find_leaving_device(void)
+{
+	struct ibv_device **devices;
+	pid_t child;
+
+	/* libibverbs remembers its choice for a device that it has seen. */
+	EXPECT_EQ(await_exit(spawn(rebind, NULL)), 0);
+	child = spawn(rebind, NULL);
+	while (!access(device_file("device/driver"), F_OK))
+		usleep(1000);
+	devices = ibv_get_device_list(NULL);
+	EXPECT_EQ(await_exit(child), 0);
+	for (; devices && *devices; devices++)
+		if (!strcmp((*devices)->name, device_name()))
+			return *devices;
+	return NULL;
+}
+
+/* librdmacm keeps such a device, and opens it for its successor. */
+static void provider_of_leaving_device(const void *unused)
+{
+	struct ibv_context *context;
+	struct ibv_device *device;
+
+	own_adapter();
+	need_own_provider();
+	do
+		device = find_leaving_device();
+	while (!device);
+	context = ibv_open_device(device);
+	EXPECT(context && is_own_provider(context));
+}
+
 static const struct test_case cases[] = {
 	{ "destroying a QP against connect", in_rounds, against_connect },
 	{ "destroying a QP against accept", in_rounds, against_accept },
@@ -203,6 +244,8 @@ static const struct test_case cases[] = {
 	  against_retry_timer },
 	{ "destroying QPs against the device's failure",
 	  against_device_failure },
+	{ "choosing a provider against the device's removal",
+	  provider_of_leaving_device },
 	{ "destroying a CQ with its event in flight", cq_with_event_in_flight },
 	{ "a program killed at any point", killed_anywhere },
 	{ "mappings with wrong offsets and lengths", wrong_mappings },

@@ -34,12 +34,16 @@ struct ibv_context *device_context(void)
 }
 
 /* The stock provider has no thread domains. */
-bool has_own_provider(void)
+bool is_own_provider(struct ibv_context *context)
 {
-	struct ibv_td *td =
-		ibv_alloc_td(device_context(), &(struct ibv_td_init_attr){});
+	struct ibv_td *td = ibv_alloc_td(context, &(struct ibv_td_init_attr){});
 
 	return td && !ibv_dealloc_td(td);
+}
+
+bool has_own_provider(void)
+{
+	return is_own_provider(device_context());
 }
 
 bool is_wide(void)

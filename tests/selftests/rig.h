@@ -50,6 +50,7 @@ extern void (*prepare_qp)(struct end *end, struct ibv_qp_init_attr_ex *attr);
 
 /* The context that rdma_cm uses for the device */
 struct ibv_context *device_context(void);
+bool is_own_provider(struct ibv_context *context);
 bool has_own_provider(void);
 /* Whether queues are wide: the extended adapter with tern's provider. */
 bool is_wide(void);

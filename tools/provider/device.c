@@ -7,12 +7,18 @@
 
 #include "provider.h"
 
+/*
+ * This must hold for a device that is leaving, and so has no link to its
+ * driver, or has just gone: librdmacm opens the successor with that provider.
+ */
 static bool is_driven_by_tern(const struct verbs_sysfs_dev *device)
 {
-	char path[PATH_MAX], driver[PATH_MAX];
+	char text[IBV_SYSFS_PATH_MAX];
 
-	snprintf(path, sizeof(path), "%s/device/driver", device->ibdev_path);
-	return realpath(path, driver) && !strcmp(basename(driver), "tern");
+	if (ibv_read_sysfs_file(device->ibdev_path, "node_desc", text,
+				sizeof(text)) <= 0)
+		return !strncmp(device->ibdev_name, "tern_", strlen("tern_"));
+	return !strcmp(text, TERN_NODE_DESC);
 }
 
 /*

@@ -6,6 +6,8 @@
 #include <linux/types.h>
 
 #define TERN_ABI_VERSION 1
+/* This tells tern's devices from erdma's, which have the same driver id. */
+#define TERN_NODE_DESC "Elastic RDMA adapter"
 
 /* The provider sizes and aligns its buffers in units of this. */
 #define TERN_ABI_ALIGN 4096

@@ -228,7 +228,7 @@ int tern_device_register(struct tern_dev *dev)
 	if (IS_ENABLED(CONFIG_INFINIBAND_USER_ACCESS))
 		ibdev->driver_def = tern_uapi;
 	ibdev->node_type = tern_is_roce(dev) ? RDMA_NODE_IB_CA : RDMA_NODE_RNIC;
-	strscpy(ibdev->node_desc, "Elastic RDMA adapter");
+	strscpy(ibdev->node_desc, TERN_NODE_DESC);
 	addrconf_addr_eui48((u8 *)&ibdev->node_guid, dev->netdev->perm_addr);
 	ibdev->phys_port_cnt = 1;
 	ibdev->num_comp_vectors = dev->nr_ceqs;
