@@ -65,7 +65,7 @@ CLUSTERS = {
                       "TERN_PINGPONGS=ud,uc,srq pingpong.sh"),
     "wire-rxe-tern": ("--driver rxe,tern", f"{SMALL} {WIRE_PROGRAMS}"),
     "iwarp-tern-mainline": ("--mode iwarp --driver tern,mainline",
-                            f"{FEW} {IWARP_PROGRAMS}"),
+                            f"1:answer_late.sh {FEW} {IWARP_PROGRAMS}"),
     "iwarp-mainline-tern": ("--mode iwarp --driver mainline,tern "
                             "--provider stock", f"{FEW} {IWARP_PROGRAMS}"),
     "roce-stock": ("--driver tern,mainline --provider stock",

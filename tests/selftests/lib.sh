@@ -145,15 +145,17 @@ agree()
 		[ "$1" = 0 ] && [ "$theirs" = 0 ]
 }
 
-# Sets ROLE. The host with the address that sorts first is the server.
+# Sets ROLE. The host with the address that sorts first is the server. The
+# client listens here: the mainline driver fails to connect if rdma_cm picks an
+# ephemeral port that a socket has.
 meet_peer()
 {
 	local link=TCP4:$TERN_PEER:$PEER_PORT,retry=3000,interval=0.2
 
 	need_programs socat
-	ROLE=client
-	if [[ $ADDR < $TERN_PEER ]]; then
-		ROLE=server
+	ROLE=server
+	if [[ ! $ADDR < $TERN_PEER ]]; then
+		ROLE=client
 		link=TCP4-LISTEN:$PEER_PORT,bind=$ADDR,reuseaddr,range=$TERN_PEER/32
 	fi
 	coproc PEER_LINK { exec socat STDIO "$link,nodelay"; }

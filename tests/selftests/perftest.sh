@@ -24,7 +24,11 @@ CONNECTS=(rdma_cm manual)
 # server starts to listen only then. A client that comes first is refused.
 came_too_early()
 {
-	(($(grep -cE 'EVENT_REJECTED; error: (8|-111)\.' "$LOG") == $1))
+	local refused='8|-111'
+
+	# The mainline driver reports a refusal that comes late as a reset.
+	[ "$DRIVER" != erdma ] || refused+='|-104'
+	(($(grep -cE "EVENT_REJECTED; error: ($refused)\." "$LOG") == $1))
 }
 
 # An end that has said goodbye exits, even if its last packet is then lost.
