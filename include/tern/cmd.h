@@ -53,6 +53,7 @@ enum tern_cmd_code {
 	TERN_CMD_LEAVE_GROUP = 0x20d,
 	TERN_CMD_FIND_PEER = 0x20e,
 	TERN_CMD_TAKE_STREAM = 0x20f,
+	TERN_CMD_SET_IWARP_POLICY = 0x210,
 };
 
 /* Of the base adapter's statuses only 0 is known. These are the extended's. */
@@ -204,6 +205,15 @@ struct tern_cmd_threshold {
 struct tern_cmd_group {
 	__le32 qpn;
 	u8 gid[16];
+};
+
+/* The fields of struct tern_policy that have a meaning on TCP. */
+struct tern_cmd_iwarp_policy {
+	__le32 qpn;
+	u8 access;
+	u8 max_reads;
+	u8 max_peer_reads;
+	u8 reserved;
 };
 
 struct tern_av {
@@ -470,6 +480,7 @@ struct tern_cmd {
 		struct tern_cmd_modify_roce modify_roce;
 		struct tern_cmd_modify_iwarp modify_iwarp;
 		struct tern_cmd_stream stream;
+		struct tern_cmd_iwarp_policy iwarp_policy;
 		struct tern_cmd_reflush reflush;
 		struct tern_cmd_register_mr register_mr;
 		struct tern_cmd_set_gid set_gid;

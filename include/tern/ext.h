@@ -20,6 +20,7 @@ enum tern_ext_cap {
 #define TERN_FEATURE_POLICY BIT(0)
 #define TERN_FEATURE_WIDE BIT(1)
 #define TERN_FEATURE_STREAMS BIT(2)
+#define TERN_FEATURE_IWARP_POLICY BIT(3)
 
 /* A count of RNR retries that means "without end". */
 #define TERN_RNR_FOREVER 7

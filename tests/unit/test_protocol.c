@@ -227,6 +227,28 @@ static void iwarp_only_stalls_or_waits(void **state)
 	expect_after(5 * MS, 0);
 }
 
+static void iwarp_takes_a_policy(void **state)
+{
+	u8 command[128] = { [12] = 0x10, 4, 129 };
+
+	expect_bytes(two->adapter->pci.config + 0x58, "0b000000");
+	remote = guest_alloc(two, PAGE);
+	key = make_mr(two, remote, PAGE, ALL_RIGHTS);
+	a = make_qp(one, 0, 0);
+	b = make_qp(two, 0, 0);
+	put32(command + 8, b.qpn);
+	assert_int_not_equal(run_command(two, 0x210, command), 0);
+	command[14] = 4;
+	assert_int_equal(run_command(two, 0x210, command), 0);
+	hand_over(&a, &b, 0);
+	hand_over(&b, &a, 0);
+	post_rdma(&a, 1, guest_alloc(one, PAGE), 8, remote, key);
+	expect_cqe(&a, 0);
+	post_rdma(&a, 0, one->commands, 8, remote, key);
+	expect_cqe(&a, 1);
+	expect_bytes(host(two, remote), "0000000000000000");
+}
+
 static bool swallow(void *context, const u8 *frame, size_t length)
 {
 	((struct backlog *)context)->queued += length;
@@ -280,6 +302,7 @@ int main(void)
 		WIRE_TEST(sequence_nak_needs_no_timeout),
 		ROCE_TEST(live_qp_changes_path),
 		IWARP_TEST(iwarp_only_stalls_or_waits),
+		IWARP_TEST(iwarp_takes_a_policy),
 		WIRE_TEST(slow_guest_causes_no_storm),
 	};
 

@@ -175,7 +175,7 @@ static void the_command_cq_never_overruns(void **state)
 static void the_base_adapter_has_none_of_it(void **state)
 {
 	fabric.extended = false;
-	for (u32 code = 0x200; code < 0x210; code++)
+	for (u32 code = 0x200; code <= 0x210; code++)
 		assert_int_equal(word_command(one, code, 0), 1);
 }
 

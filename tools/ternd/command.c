@@ -13,6 +13,7 @@
 #define EXTENDED BIT(1)
 #define DOORBELLS BIT(2)
 #define STREAMS BIT(3)
+#define IWARP BIT(4)
 
 #define FIRMWARE_VERSION 0x000200 /* the vendor's driver wants 0.2.x */
 
@@ -149,6 +150,8 @@ static const struct handler {
 	{ TERN_CMD_LEAVE_GROUP, "leave-group", group_leave, EXTENDED | ROCE },
 	{ TERN_CMD_FIND_PEER, "find-peer", iwarp_find_peer, STREAMS },
 	{ TERN_CMD_TAKE_STREAM, "modify-qp", iwarp_take_stream, STREAMS },
+	{ TERN_CMD_SET_IWARP_POLICY, "modify-qp", qp_set_iwarp_policy,
+	  EXTENDED | IWARP },
 };
 
 const char *command_kind(const char *text)
@@ -163,7 +166,7 @@ static const struct handler *find_handler(const struct adapter *adapter,
 					  u32 code)
 {
 	unsigned int has =
-		(adapter_is_roce(adapter) ? ROCE : 0) |
+		(adapter_is_roce(adapter) ? ROCE : IWARP) |
 		(adapter->fabric->extended ? EXTENDED : 0) |
 		(adapter->fabric->tcp ? STREAMS : 0) |
 		(profile_of(adapter)->extended_doorbells ? DOORBELLS : 0);

@@ -95,6 +95,9 @@ void pci_reset(struct adapter *adapter)
 	if (adapter->fabric->tcp)
 		adapter->pci.config[EXT_CAP + TERN_EXT_FEATURES] |=
 			TERN_FEATURE_STREAMS;
+	if (adapter->fabric->extended && !adapter_is_roce(adapter))
+		adapter->pci.config[EXT_CAP + TERN_EXT_FEATURES] |=
+			TERN_FEATURE_IWARP_POLICY;
 }
 
 void pci_init(struct adapter *adapter)

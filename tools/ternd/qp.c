@@ -134,6 +134,7 @@ static enum tern_cmd_status create(struct adapter *adapter,
 	if (!copy)
 		return TERN_CMD_NO_ROOM;
 	*copy = qp;
+	qp_reset_policy(copy);
 	transport_init(copy);
 	count_as_user(copy, 1);
 	adapter->objects->qps[qp.qpn] = copy;

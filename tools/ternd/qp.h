@@ -86,13 +86,15 @@ struct qp {
 };
 
 command_fn qp_create, qp_create_wide, qp_destroy, qp_modify, qp_modify_policy,
-	qp_query, qp_reflush;
+	qp_set_iwarp_policy, qp_query, qp_reflush;
 struct qp *qp_find(const struct adapter *adapter, u32 qpn);
 /* The QP with the lowest number from @qpn on, or NULL. */
 struct qp *qp_next(const struct adapter *adapter, u32 qpn);
 void qp_free(struct qp *qp);
 void qp_doorbell(struct qp *qp, enum tern_queue_type queue, u16 pi);
 
+/* Give the QP the attributes that apply until its driver sets others. */
+void qp_reset_policy(struct qp *qp);
 void qp_set_state(struct qp *qp, enum tern_roce_state state);
 void qp_connect_iwarp(struct qp *qp, const struct tern_connection *tcp);
 void qp_post_event(struct qp *qp, enum qp_event kind, enum tern_event type);

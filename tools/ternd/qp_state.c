@@ -32,6 +32,13 @@ static const u8 roce_sources[] = {
 	[TERN_ROCE_ERROR] = 0xff,
 };
 
+void qp_reset_policy(struct qp *qp)
+{
+	qp->policy = base_policy;
+	if (!adapter_is_roce(qp->adapter))
+		qp->policy.timeout = IWARP_TIMEOUT;
+}
+
 static void restart_queues(struct qp *qp)
 {
 	polling_forget(qp);
@@ -109,7 +116,7 @@ static enum tern_cmd_status modify_roce(struct qp *qp, u32 state,
 	if (policy)
 		qp->policy = *policy;
 	else if (qp->state == TERN_ROCE_RESET)
-		qp->policy = base_policy;
+		qp_reset_policy(qp);
 	qp->report_drained = state == TERN_ROCE_SQD &&
 			     mask & TERN_SET_REPORT_DRAINED;
 	if (mask & TERN_SET_QKEY)
@@ -130,8 +137,6 @@ static enum tern_cmd_status modify_roce(struct qp *qp, u32 state,
 void qp_connect_iwarp(struct qp *qp, const struct tern_connection *tcp)
 {
 	qp->tcp = *tcp;
-	qp->policy = base_policy;
-	qp->policy.timeout = IWARP_TIMEOUT;
 	qp_set_state(qp, TERN_ROCE_RTS);
 }
 
@@ -141,6 +146,7 @@ modify_iwarp(struct qp *qp, u32 state, const struct tern_cmd_modify_iwarp *body)
 	if (state == TERN_IWARP_IDLE && qp->wide) {
 		iwarp_close(qp);
 		qp_set_state(qp, TERN_ROCE_RESET);
+		qp_reset_policy(qp);
 		return TERN_CMD_OK;
 	}
 	if (state < TERN_IWARP_RTS || state > TERN_IWARP_ERROR)
@@ -187,6 +193,22 @@ enum tern_cmd_status qp_modify_policy(struct adapter *adapter,
 	    policy->max_peer_reads > TERN_MAX_READS)
 		return TERN_CMD_INVALID;
 	return modify(adapter, &command->request, policy);
+}
+
+enum tern_cmd_status qp_set_iwarp_policy(struct adapter *adapter,
+					 struct command *command)
+{
+	const struct tern_cmd_iwarp_policy *body =
+		&command->request.iwarp_policy;
+	struct qp *qp = qp_find(adapter, le32toh(body->qpn));
+
+	if (!qp || body->max_reads > TERN_MAX_READS ||
+	    body->max_peer_reads > TERN_MAX_READS)
+		return TERN_CMD_INVALID;
+	qp->policy.access = body->access;
+	qp->policy.max_reads = body->max_reads;
+	qp->policy.max_peer_reads = body->max_peer_reads;
+	return TERN_CMD_OK;
 }
 
 enum tern_cmd_status qp_query(struct adapter *adapter, struct command *command)
