@@ -176,6 +176,9 @@ static_assert(sizeof(struct tern_sge) == 16);
 
 #define TERN_FAST_REG_PAGES GENMASK(31, 12)
 #define TERN_FAST_REG_IN_TABLE BIT(6)
+/* Without this flag, pages have the size that the MR was created with. */
+#define TERN_FAST_REG_HAS_PAGE_SHIFT BIT(0)
+#define TERN_FAST_REG_PAGE_SHIFT GENMASK(4, 0)
 
 #define TERN_BIND_TYPE_2 BIT(16)
 #define TERN_BIND_ZERO_BASED BIT(17)
@@ -242,7 +245,7 @@ union tern_sqe {
 		__le32 length;
 		__le32 key;
 		__le32 flags;
-		__le32 reserved;
+		__le32 page_shift;
 		__le64 pages[TERN_INLINE_PAGES];
 	} reg;
 };

@@ -88,6 +88,47 @@ static void pages_must_cover_the_mr(void **state)
 	assert_int_not_equal(run_command(one, 8, command), 0);
 }
 
+/* A @page_shift of 0 names no size. The MR gets two pages, the later first. */
+static void fast_register(u64 first, u64 second, u32 page_shift)
+{
+	u8 sqe[64] = {};
+
+	put32(sqe + 16, 2 << (page_shift ?: 12));
+	put32(sqe + 20, 0x900);
+	put32(sqe + 24, 2 << 12 | ALL_RIGHTS | !!page_shift);
+	put32(sqe + 28, page_shift ?: 0xa5a5a5a5);
+	put64(sqe + 32, second);
+	put64(sqe + 40, first);
+	post_sqe(&b, sqe, 2, 14, SIGNALLED);
+}
+
+static void fast_registration_names_its_page_size(void **state)
+{
+	u8 command[128] = { [8] = 9 }, invalidate[32] = { [21] = 9 };
+	const u64 first = BUS_BASE + 16 * MIB, second = first + 2 * MIB;
+	const u32 shifts[] = { 16, 0, 21 };
+
+	put32(command + 12, PD << 12 | 1 << 6 | ALL_RIGHTS);
+	put32(command + 28, 12 << 27 | 1 << 20 | 8);
+	assert_int_equal(run_command(two, 8, command), 0);
+	connect_pair(&a, &b);
+	for (size_t i = 0; i < ARRAY_SIZE(shifts); i++) {
+		u64 page = 1ULL << (shifts[i] ?: 12);
+
+		fast_register(first, second, shifts[i]);
+		expect_cqe(&b, 0);
+		memset(host(one, first), i + 1, 2);
+		post_rdma(&a, 0, first, 2, page - 1, 0x900);
+		expect_cqe(&a, 0);
+		assert_int_equal(*host(two, second + page - 1), i + 1);
+		assert_int_equal(*host(two, first), i + 1);
+		post_sqe(&b, invalidate, 1, 15, SIGNALLED);
+		expect_cqe(&b, 0);
+	}
+	fast_register(first, second, 11);
+	expect_cqe(&b, 11);
+}
+
 static void remote_faults_have_their_statuses(void **state)
 {
 	u64 target = guest_alloc(two, PAGE);
@@ -338,6 +379,7 @@ int main(void)
 		ROCE_TEST(query_shows_psns),
 		BOTH_PATHS(every_table_level),
 		ROCE_TEST(pages_must_cover_the_mr),
+		ROCE_TEST(fast_registration_names_its_page_size),
 		ROCE_TEST(remote_faults_have_their_statuses),
 		BOTH_PATHS(user_qps_name_no_bus_addresses),
 		BOTH_PATHS(datagram_over_ipv4),

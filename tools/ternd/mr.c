@@ -27,6 +27,11 @@ static bool is_backed(const struct adapter *adapter, const struct mr *mr)
 	       pages_cover(&mr->pages, first_page_offset(mr), mr->length);
 }
 
+static bool page_shift_is_valid(u32 shift)
+{
+	return shift >= TERN_PAGE_SHIFT && shift <= TERN_MR_MAX_PAGE_SHIFT;
+}
+
 static bool decode_pages(const struct adapter *adapter, struct mr *mr,
 			 const struct tern_cmd_register_mr *body)
 {
@@ -38,13 +43,13 @@ static bool decode_pages(const struct adapter *adapter, struct mr *mr,
 	pages->count = FIELD_GET(TERN_MR_PAGES, layout);
 	for (int i = 0; i < TERN_INLINE_PAGES; i++)
 		pages->addr[i] = le64toh(body->pages[i]);
-	if (pages->shift < TERN_PAGE_SHIFT ||
-	    pages->shift > TERN_MR_MAX_PAGE_SHIFT)
+	if (!page_shift_is_valid(pages->shift))
 		return false;
 
 	if (mr->type == TERN_MR_FAST) {
 		mr->table = pages->addr[0];
 		mr->capacity = pages->count;
+		mr->default_shift = pages->shift;
 		return true;
 	}
 
@@ -247,13 +252,19 @@ enum fault mr_fast_register(const struct qp *qp, const union tern_sqe *sqe)
 	next.access = flags & TERN_ACCESS_ALL;
 	next.start = le64toh(sqe->reg.start);
 	next.length = le32toh(sqe->reg.length);
+	next.pages.shift = flags & TERN_FAST_REG_HAS_PAGE_SHIFT ?
+				   FIELD_GET(TERN_FAST_REG_PAGE_SHIFT,
+					     le32toh(sqe->reg.page_shift)) :
+				   mr->default_shift;
 	next.pages.count = FIELD_GET(TERN_FAST_REG_PAGES, flags);
 	next.pages.level = !!(flags & TERN_FAST_REG_IN_TABLE);
 	for (int i = 0; i < TERN_INLINE_PAGES; i++)
 		next.pages.addr[i] = le64toh(sqe->reg.pages[i]);
 	if (next.pages.level)
 		next.pages.addr[0] = mr->table;
-	if (next.pages.count > mr->capacity || !is_backed(qp->adapter, &next))
+	if (next.pages.count > mr->capacity ||
+	    !page_shift_is_valid(next.pages.shift) ||
+	    !is_backed(qp->adapter, &next))
 		return FAULT_BOUNDS;
 	*mr = next;
 	return FAULT_NONE;

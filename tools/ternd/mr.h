@@ -30,6 +30,7 @@ struct mr {
 	u64 start, length;
 	u64 table; /* fast registration: the MR's own page list */
 	u32 capacity; /* of that list */
+	u8 default_shift; /* of a fast registration that names no page size */
 	u32 key;
 	u32 pd;
 	u32 windows; /* that are bound to it */
