@@ -1,10 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 """What each suite of tests/run consists of."""
 
+import os
+import random
 import re
 import sys
 
 LAB = "tools/lab/lab"
+# Each run draws other random cases, unless it is told which to repeat.
+SEED = os.environ.get("TERN_SEED") or str(random.randrange(1, 1 << 30))
 PACKAGES = "fio,nfs-kernel-server"
 LONG_PACKAGES = f"{PACKAGES},rdma-core,python3-pyverbs,qperf,ucx-utils," \
     "openmpi-bin,libopenmpi-dev,libfabric-bin"
@@ -26,9 +30,8 @@ DEBUG = "--kernel debug"
 STORAGE = "TERN_FAMILIES=IPv4 nvme.sh nfs.sh"
 # Settings that keep "make test" short. The full run leaves them out.
 FEW = "TERN_PLACES=between TERN_PICKS=1"
-SMALL = f"{FEW} TERN_SIZES=1,4097,262144"
-NARROWING = re.compile(
-    r"TERN_(FAMILIES|PLACES|PICKS|EXCEPT|FAULTS)=|.*,262144$")
+SMALL = f"{FEW} TERN_LARGEST=262144"
+NARROWING = re.compile(r"TERN_(FAMILIES|PLACES|PICKS|EXCEPT|FAULTS|LARGEST)=")
 
 # siw's provider takes its 145th page for an error, and siw has no atomics.
 STANDARD_IWARP = f"iwarp_peers TERN_PLACES=between {IWARP_SIZES} rping.sh " \
@@ -165,7 +168,7 @@ def cluster(name, full, more):
             "--timeout",
             "2400" if name in CLUSTERS and not full else "20000",
             "--hugepages", "64M", "--", "build/selftests/run_selftests.sh",
-            f"TERN_FULL={int(full)}", *words]
+            f"TERN_FULL={int(full)}", f"TERN_SEED={SEED}", *words]
 
 
 def suites(full, lab_options=()):

@@ -17,6 +17,7 @@
 . "${BASH_SOURCE[0]%/*}/tap.sh"
 
 PEER_PORT=18500
+FEATURE_WIDE=2
 
 need_disruption()
 {
@@ -112,6 +113,12 @@ address_of()
 		grep -m 1 -oP 'inet6? \K[^/]+'
 }
 
+# has_feature BIT: of the extended adapter. Other drivers have no such file.
+has_feature()
+{
+	[ -e "$SYSFS/features" ] && (($(<"$SYSFS/features") & $1))
+}
+
 find_device()
 {
 	local devices=(/sys/class/infiniband/*)
@@ -130,7 +137,7 @@ find_device()
 	IFS=, read -ra FAMILIES <<<"${TERN_FAMILIES:-IPv4,IPv6}"
 	# In iWARP mode, only the extended adapter and siw have IPv6.
 	LACKS_IPV6=0
-	[[ $MODE = roce || $DEV = siw* ]] || grep -qs 0x "$SYSFS/features" || LACKS_IPV6=1
+	[[ $MODE = roce || $DEV = siw* ]] || has_feature "$FEATURE_WIDE" || LACKS_IPV6=1
 	((!LACKS_IPV6)) || FAMILIES=(IPv4)
 	IFS=, read -ra PLACES <<<"${TERN_PLACES:-between,within}"
 }

@@ -9,7 +9,7 @@
 need_programs ib_write_bw
 plan_routes
 
-IFS=, read -ra SIZES <<<"${TERN_SIZES:-1,4097,8388608}"
+IFS=, read -ra SIZES <<<"${TERN_SIZES:-1,4097,${TERN_LARGEST:-8388608}}"
 IFS=, read -ra OPTIONS <<<"${TERN_PERFTEST-}"
 IFS=, read -ra PROGRAMS <<<"${TERN_PROGRAMS-}"
 ((${#PROGRAMS[@]})) || PROGRAMS=({write,read,send,atomic}_{bw,lat})
