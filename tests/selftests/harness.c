@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <ifaddrs.h>
@@ -118,7 +119,22 @@ void need_feature(unsigned long feature)
 
 long setting(const char *name, long otherwise)
 {
-	return getenv(name) ? atol(getenv(name)) : otherwise;
+	const char *text = getenv(name);
+	char *end;
+	long value;
+
+	if (!text || !*text)
+		return otherwise;
+	errno = 0;
+	value = strtol(text, &end, 10);
+	if (errno || end == text || end[strspn(end, " \t\r\n")] || value < 0)
+		fail("%s must be a whole number, not '%s'", name, text);
+	return value;
+}
+
+long test_seed(void)
+{
+	return setting("TERN_SEED", 1);
 }
 
 bool is_minimal(void)
@@ -134,12 +150,17 @@ const char *device_name(void)
 int shell(const char *format, ...)
 {
 	char command[512];
+	int length, status;
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(command, sizeof(command), format, args);
+	length = vsnprintf(command, sizeof(command), format, args);
 	va_end(args);
-	return WEXITSTATUS(system(command));
+	EXPECT(length < (int)sizeof(command));
+	status = system(command);
+	if (!WIFEXITED(status))
+		fail("a signal ended '%s'", command);
+	return WEXITSTATUS(status);
 }
 
 long case_seconds(void)
@@ -223,7 +244,7 @@ static bool is_chosen(const struct test_case *test, int argc, char **argv)
 	const char *except = getenv("TERN_EXCEPT");
 
 	if ((test->mode && test->mode != device_mode) ||
-	    (except && strstr(test->name, except)))
+	    (except && *except && strstr(test->name, except)))
 		return false;
 	for (int i = 1; i < argc; i++)
 		if (!strcmp(argv[i], test->name))
@@ -244,6 +265,16 @@ static bool run_case(const struct test_case *test)
 	return !status;
 }
 
+/* A mistyped name must not look like a case that does not apply. */
+static void expect_case(const struct test_case *cases, size_t count,
+			const char *name)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!strcmp(cases[i].name, name))
+			return;
+	fail("there is no case '%s'", name);
+}
+
 int run_cases(const struct test_case *cases, size_t count, int argc,
 	      char **argv)
 {
@@ -251,6 +282,12 @@ int run_cases(const struct test_case *cases, size_t count, int argc,
 
 	setlinebuf(stdout);
 	printf("TAP version 13\n");
+	for (int i = 1; i < argc; i++)
+		expect_case(cases, count, argv[i]);
+	/* Each case is forked from here, so it draws the same when run alone. */
+	printf("# TERN_SEED=%ld\n", test_seed());
+	srandom(test_seed());
+	srand48(test_seed());
 	find_device();
 	for (size_t i = 0; i < count; i++)
 		if (is_chosen(&cases[i], argc, argv))

@@ -49,6 +49,8 @@ const char *first_line(const char *path);
 bool write_line(const char *path, const char *line);
 /* A number from the environment */
 long setting(const char *name, long otherwise);
+/* TERN_SEED, with which run_cases() seeds rand(), random() and mrand48() */
+long test_seed(void);
 /* After this long, an alarm ends a process that spawn() has started. */
 long case_seconds(void);
 /* Run a shell command. Returns its exit status. */

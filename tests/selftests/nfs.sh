@@ -61,10 +61,12 @@ unmount_files()
 # write_files PREFIX: sums come from the data, not from the file system.
 write_files()
 {
-	local size
+	local size first
 
 	for size in "${SIZES[@]}"; do
-		head -c "$size" /dev/urandom | tee "$FILES/$1$size" | md5sum |
+		# Counting from a number of its own, no file repeats a piece.
+		first=$(cksum <<<"$1$size")
+		seq "${first% *}" inf | head -c "$size" | tee "$FILES/$1$size" | md5sum |
 			sed "s/-/$1$size/"
 	done >"$SCRATCH/sums" && cp "$SCRATCH/sums" "$FILES/$1.sums" &&
 		sync "$FILES/$1"*
@@ -75,8 +77,8 @@ verify_files()
 	(cd "$FILES" && md5sum --check --strict "$1.sums")
 }
 
-# crosses WRITER READER
-crosses()
+# passes_files WRITER READER
+passes_files()
 {
 	on "$1" write_files "$1$family" && on "$2" verify_files "$1$family"
 }
@@ -85,8 +87,8 @@ crosses()
 run_cases()
 {
 	check "the client mounts over RDMA, $family" on client mount_files
-	check "the client reads the server's files, $family" crosses server client
-	check "the server has the client's files, $family" crosses client server
+	check "the client reads the server's files, $family" passes_files server client
+	check "the server has the client's files, $family" passes_files client server
 	check "the client unmounts, $family" on client unmount_files
 }
 

@@ -151,7 +151,7 @@ static bool strike(const char *fault, bool at_client)
 static void soak(char **faults, size_t count, long seconds)
 {
 	/* Both hosts draw the same. */
-	unsigned short state[3] = { 0, setting("TERN_SEED", 1) };
+	unsigned short state[3] = { 0, test_seed(), test_seed() >> 16 };
 	long start = now_ms(), struck = 0;
 
 	while (agree(now_ms() < start + seconds * 1000)) {

@@ -4,7 +4,7 @@
 #
 #   TERN_FAULTS        which ones, with commas; each strikes both ends once
 #   TERN_SOAK_SECONDS  instead, random faults for this long
-#   TERN_SEED          of their order (default: 1)
+#   TERN_SEED          of their order, and of the data (default: 1)
 
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -19,6 +19,7 @@ need_peer
 FATAL=timeout,freeze,vanish,reset,pci-error,unbind,rmmod,unplug,suspend
 PASSING=lose,repeat,late,completions,events,qp,cq,refusal,slow,link
 : "${TERN_FAULTS:=$PASSING,$FATAL}"
+SEED=${TERN_SEED:-1}
 IO_TIMEOUT=/sys/module/nvme_core/parameters/io_timeout
 family=IPv4
 choose_route between "$family"
@@ -32,20 +33,25 @@ restore_timeout()
 	echo "$io_timeout" >"$IO_TIMEOUT"
 }
 
-# ordeal NAME FAULTS. After a failure the two hosts are out of step.
+# ordeal NAME FAULTS. After a failure the two hosts are out of step. Each has
+# its own seed, so that a block from an earlier one cannot pass for a new one.
 ordeal()
 {
-	TERN_FAULTS=$2 "$HERE/ordeal" 2>&1 <&"${PEER_LINK[0]}" >&"${PEER_LINK[1]}" 3>&1 >"$LOG" || {
+	local reason
+
+	TERN_SEED=$((SEED + count)) TERN_FAULTS=$2 \
+		"$HERE/ordeal" 2>&1 <&"${PEER_LINK[0]}" >&"${PEER_LINK[1]}" 3>&1 >"$LOG" || {
 		report 1 "$1"
 		exit
 	}
-	if grep -q SKIP "$LOG"; then
-		skip "$1" "the kernel cannot show this fault"
+	if reason=$(grep -m 1 -oP '# SKIP \K.*' "$LOG"); then
+		skip "$1" "$reason"
 	else
 		report 0 "$1"
 	fi
 }
 
+echo "# TERN_SEED=$SEED"
 read -r io_timeout <"$IO_TIMEOUT"
 on_exit restore_timeout
 echo 8 >"$IO_TIMEOUT"

@@ -68,7 +68,6 @@ void store_blocks(const void *unused)
 
 	EXPECT(nqn && controller);
 	alarm(0);
-	srandom(getpid());
 	while (!tally->stopping) {
 		int disk = open_disk(nqn);
 

@@ -126,7 +126,6 @@ static void use_connection(const void *address)
 
 	EXPECT(!rdma_connect(id, &param));
 	memcpy(&offer, id->event->param.conn.private_data, sizeof(offer));
-	srandom(getpid());
 	while (!tally->stopping) {
 		struct note note = { random(), 1 + random() % WORDS };
 		size_t size = note.count * sizeof(*memory.words);
