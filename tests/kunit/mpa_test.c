@@ -94,11 +94,13 @@ static void expect_answer(struct kunit *test, const char *tail, size_t size,
 	struct tern_mpa_terms terms;
 	struct tern_mpa_bytes bytes;
 
-	tern_mpa_answer(&reply, &frame);
+	tern_mpa_answer(&reply, &frame, true);
 	tern_mpa_encode(&bytes, TERN_MPA_REPLY, &reply);
 	KUNIT_EXPECT_EQ(test, tern_mpa_size(&reply), 16 + size);
 	KUNIT_EXPECT_MEMEQ(test, (u8 *)&bytes + 16, tail, size);
-	KUNIT_ASSERT_EQ(test, tern_mpa_settle(&reply, &frame, &terms), 0);
+	KUNIT_ASSERT_EQ(test,
+			tern_mpa_settle(TERN_MPA_REPLY, &reply, &frame, &terms),
+			0);
 	KUNIT_EXPECT_EQ(test, terms.crc, expected.crc);
 	KUNIT_EXPECT_EQ(test, terms.rtr, expected.rtr);
 	KUNIT_EXPECT_EQ(test, terms.ird, expected.ird);
@@ -119,14 +121,55 @@ static void negotiates(struct kunit *test)
 	EXPECT_ANSWER("\x00\x02\x00\x00", "\x00\x02\x00\x00", false,
 		      TERN_RTR_NONE, 2, 9);
 	EXPECT_ANSWER("\x10\x02\x00\x04\x00\x03\x01\x00",
-		      "\x10\x02\x00\x04\x00\x80\x00\x03", false, TERN_RTR_NONE,
-		      128, 3);
+		      "\x10\x02\x00\x04\x00\x02\x00\x03", false, TERN_RTR_NONE,
+		      2, 3);
 	EXPECT_ANSWER("\x10\x02\x00\x04\xff\xff\xc0\x01",
 		      "\x10\x02\x00\x04\x80\x02\x80\x09", false, TERN_RTR_WRITE,
 		      2, 9);
 	EXPECT_ANSWER("\x10\x02\x00\x04\xc0\x00\x00\x05",
-		      "\x10\x02\x00\x04\xc0\x05\x00\x00", false, TERN_RTR_SEND,
-		      5, 0);
+		      "\x10\x02\x00\x04\xc0\x02\x00\x00", false, TERN_RTR_SEND,
+		      2, 0);
+}
+
+#define OWN(options) "\x00\x81\x00\x00\x00\x00\x00\x00" options
+
+static void negotiates_in_own_revision(struct kunit *test)
+{
+	EXPECT_ANSWER(OWN("\x01\x03\x10\x00"), OWN("\x02\x02\x03\x00"), false,
+		      TERN_RTR_NONE, 2, 3);
+	EXPECT_ANSWER(OWN("\x01\xff\xff\x00"), OWN("\x02\x02\x09\x00"), false,
+		      TERN_RTR_NONE, 2, 9);
+	EXPECT_ANSWER(OWN("\x00\x03\x10\x00"), OWN("\x00\x00\x00\x00"), false,
+		      TERN_RTR_NONE, 128, 9);
+}
+
+/* The consumer connects with an IRD of 2 and an ORD of 9. */
+static int settle_with_reply(u32 options, struct tern_mpa_terms *terms)
+{
+	const struct tern_mpa_frame reply = { .revision = TERN_MPA_OWN,
+					      .congestion = options };
+	struct tern_mpa_frame request = { .ird = 2, .ord = 9 };
+
+	tern_mpa_propose(&request, TERN_MPA_OWN, true);
+	tern_mpa_encode(&input.bytes, TERN_MPA_REPLY, &reply);
+	input.received = tern_mpa_size(&reply);
+	return tern_mpa_parse(&input, TERN_MPA_REPLY, &frame) ?:
+		       tern_mpa_settle(TERN_MPA_REQUEST, &request, &frame,
+				       terms);
+}
+
+static void follows_the_reply(struct kunit *test)
+{
+	struct tern_mpa_terms terms;
+
+	KUNIT_ASSERT_EQ(test, settle_with_reply(0x02050300, &terms), 0);
+	KUNIT_EXPECT_EQ(test, terms.ird, 3);
+	KUNIT_EXPECT_EQ(test, terms.ord, 5);
+	/* An echo of the request's options names no limits. */
+	KUNIT_ASSERT_EQ(test, settle_with_reply(0x01020900, &terms), 0);
+	KUNIT_EXPECT_EQ(test, terms.ird, 128);
+	KUNIT_EXPECT_EQ(test, terms.ord, 9);
+	KUNIT_EXPECT_EQ(test, settle_with_reply(0x02058100, &terms), -EPROTO);
 }
 
 static void standard_lengths(struct kunit *test)
@@ -144,12 +187,16 @@ static void standard_lengths(struct kunit *test)
 	}
 }
 
-static struct kunit_case cases[] = {
-	KUNIT_CASE(encodes_a_reject), KUNIT_CASE(waits_for_every_byte),
-	KUNIT_CASE(refuses_early),    KUNIT_CASE(longest_frame),
-	KUNIT_CASE(options),	      KUNIT_CASE(negotiates),
-	KUNIT_CASE(standard_lengths), {}
-};
+static struct kunit_case cases[] = { KUNIT_CASE(encodes_a_reject),
+				     KUNIT_CASE(waits_for_every_byte),
+				     KUNIT_CASE(refuses_early),
+				     KUNIT_CASE(longest_frame),
+				     KUNIT_CASE(options),
+				     KUNIT_CASE(negotiates),
+				     KUNIT_CASE(negotiates_in_own_revision),
+				     KUNIT_CASE(follows_the_reply),
+				     KUNIT_CASE(standard_lengths),
+				     {} };
 
 static struct kunit_suite suite = { .name = "tern_mpa", .test_cases = cases };
 kunit_test_suite(suite);

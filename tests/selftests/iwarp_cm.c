@@ -5,6 +5,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <tern/ext.h>
+
 #include "rig.h"
 
 #define SILENT_CLIENTS 1000
@@ -159,6 +161,120 @@ static void accept_and_talk(void)
 	give_memory(a, PAGE);
 	give_memory(b, PAGE);
 	expect_traffic(&rig);
+}
+
+struct depths {
+	int initiator, responder;
+};
+
+static struct rdma_conn_param with_depths(struct depths depths)
+{
+	return (struct rdma_conn_param){ .initiator_depth = depths.initiator,
+					 .responder_resources =
+						 depths.responder };
+}
+
+static void expect_depths(struct end *end, enum rdma_cm_event_type type,
+			  struct depths depths)
+{
+	struct rdma_cm_event *event = next_event(end, type);
+
+	EXPECT_EQ(event->param.conn.initiator_depth, depths.initiator);
+	EXPECT_EQ(event->param.conn.responder_resources, depths.responder);
+	end->id = event->id;
+	rdma_ack_cm_event(event);
+}
+
+static void expect_in_force(struct end *end, struct depths depths)
+{
+	struct ibv_qp_init_attr init;
+	struct ibv_qp_attr attr;
+
+	EXPECT(!ibv_query_qp(
+		end->qp, &attr,
+		IBV_QP_MAX_QP_RD_ATOMIC | IBV_QP_MAX_DEST_RD_ATOMIC, &init));
+	EXPECT_EQ(attr.max_rd_atomic, depths.initiator);
+	EXPECT_EQ(attr.max_dest_rd_atomic, depths.responder);
+}
+
+/* An event has the peer's two depths the other way round. */
+static void connect_with_depths(struct depths asked, struct depths given)
+{
+	struct rdma_conn_param param = with_depths(asked);
+
+	need_feature(TERN_FEATURE_IWARP_POLICY);
+	rig_prepare(&rig);
+	EXPECT(!rdma_connect(a->id, &param));
+	expect_depths(b, RDMA_CM_EVENT_CONNECT_REQUEST,
+		      (struct depths){ asked.responder, asked.initiator });
+	make_qp(b);
+	param = with_depths(given);
+	EXPECT(!rdma_accept(b->id, &param));
+	expect_depths(a, RDMA_CM_EVENT_ESTABLISHED,
+		      (struct depths){ given.responder, given.initiator });
+	await_event(b, RDMA_CM_EVENT_ESTABLISHED);
+	give_memory(a, PAGE);
+	give_memory(b, PAGE);
+}
+
+static void post_reads(struct end *end, struct end *from, int count)
+{
+	struct ibv_send_wr wrs[DEPTH];
+	struct ibv_sge sge = sge_at(end, 0, PAGE);
+
+	for (int i = 0; i < count; i++) {
+		wrs[i] = request(IBV_WR_RDMA_READ, &sge, from, 0);
+		wrs[i].next = i + 1 < count ? &wrs[i + 1] : NULL;
+	}
+	post(end, wrs);
+}
+
+static void depths_are_settled(const void *data)
+{
+	connect_with_depths((struct depths){ 9, 16 }, (struct depths){ 5, 2 });
+	expect_in_force(a, (struct depths){ 2, 16 });
+	expect_in_force(b, (struct depths){ 5, 2 });
+
+	post_reads(a, b, DEPTH);
+	for (int i = 0; i < DEPTH; i++)
+		expect_completion(a, IBV_WC_SUCCESS);
+	memcpy(a->expected, b->expected, PAGE);
+	expect_memory(&rig);
+}
+
+/* These are the depths of an NVMe host and its target. */
+static void no_responder_resources(const void *data)
+{
+	connect_with_depths((struct depths){ 0, 16 }, (struct depths){ 16, 0 });
+	post_reads(b, a, 1);
+	expect_completion(b, IBV_WC_SUCCESS);
+	memcpy(b->expected, a->expected, PAGE);
+
+	memset(b->memory, 0, PAGE);
+	memset(b->expected, 0, PAGE);
+	post_reads(a, b, 1);
+	expect_completion(a, IBV_WC_REM_INV_REQ_ERR);
+	expect_memory(&rig);
+}
+
+/* The mainline driver gets the reply that it knows, and all its reads. */
+static void request_without_depths(const void *data)
+{
+	int fd = tcp_connect(start_listener(0));
+	char reply[28];
+
+	put(fd, BYTES(GOOD_REQUEST));
+	expect_depths(b, RDMA_CM_EVENT_CONNECT_REQUEST,
+		      (struct depths){ 128, 128 });
+	make_qp(b);
+	EXPECT(!rdma_accept(b->id, &connection));
+	EXPECT_EQ(recv(fd, reply, sizeof(reply), MSG_WAITALL), sizeof(reply));
+	EXPECT(!memcmp(reply + 24, "\0\0\0\1", 4));
+	expect_in_force(
+		b, (struct depths){ has_feature(TERN_FEATURE_IWARP_POLICY) ?
+					    connection.initiator_depth :
+					    128,
+				    128 });
 }
 
 static void wildcard(const void *data)
@@ -410,6 +526,10 @@ static void timeouts(const void *data)
 static const struct test_case cases[] = {
 	CASE("private data both ways", private_data, NULL),
 	CASE("private data on reject", private_data, "reject"),
+	CASE("depths are reported and settled", depths_are_settled, NULL),
+	CASE("a side without responder resources refuses reads",
+	     no_responder_resources, NULL),
+	CASE("a request without depths", request_without_depths, NULL),
 	CASE("a wildcard listener", wildcard, NULL),
 	CASE("nobody listens", nobody_listens, NULL),
 	CASE("requests beyond the backlog are rejected", backlog, NULL),

@@ -398,7 +398,7 @@ static const struct test_case cases[] = {
 	CASE("accepts revision 1 without a CRC", accepts,
 	     SCRIPT("\0\1\0\0", "\0\1\0\0", "", "", SEND("\1") "ho")),
 	CASE("accepts a write as ready", accepts,
-	     SCRIPT(ENHANCED "\x80\2\x80\x09", ENHANCED "\x80\x09\x80\2",
+	     SCRIPT(ENHANCED "\x80\2\x80\x09", ENHANCED "\x80\4\x80\2",
 		    EMPTY_WRITE, "", SEND("\1") "ho")),
 	CASE("accepts a read as ready", accepts,
 	     SCRIPT(ENHANCED "\x80\4\x40\4", ENHANCED "\x80\4\x40\4",

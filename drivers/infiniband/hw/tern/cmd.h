@@ -57,6 +57,7 @@ struct tern_roce_params {
 struct tern_iwarp_params {
 	bool standard;
 	u8 congestion;
+	u8 max_reads, max_peer_reads; /* as MPA has settled them */
 	union {
 		struct tern_connection connection; /* the adapter's own dialect */
 		struct tern_cmd_stream stream;

@@ -58,6 +58,7 @@ void tern_iwarp_hang_up(struct work_struct *work);
 /* iwarp_handover.c */
 const u8 *tern_usable_revisions(struct tern_socket *socket, struct tern_av *av);
 int tern_hand_over_own(struct tern_socket *socket, struct tern_qp *qp,
+		       const struct tern_mpa_terms *terms,
 		       const struct tern_mpa_frame *theirs, size_t unsent);
 int tern_hand_over_stream(struct tern_socket *socket, struct tern_qp *qp,
 			  const struct tern_av *av,

@@ -80,6 +80,12 @@ static struct tern_dev *tern_conn_dev(const struct tern_conn *conn)
 	return conn->socket.iwarp->dev;
 }
 
+/* Whether the adapter obeys read limits in its own revision of MPA */
+static bool tern_keeps_limits(const struct tern_conn *conn)
+{
+	return tern_conn_dev(conn)->features & TERN_FEATURE_IWARP_POLICY;
+}
+
 static void tern_leave_listener(struct tern_conn *conn)
 {
 	if (!conn->listener)
@@ -247,15 +253,17 @@ static int tern_hand_over(struct tern_conn *conn, struct tern_qp *qp,
 	struct tern_mpa_terms terms;
 	int err;
 
+	err = tern_mpa_settle(passive ? TERN_MPA_REPLY : TERN_MPA_REQUEST, ours,
+			      &conn->received, &terms);
+	if (err)
+		return err;
 	if (ours->revision != TERN_MPA_OWN) {
 		conn->streaming = true;
-		return tern_mpa_settle(ours, &conn->received, &terms) ?:
-			       tern_hand_over_stream(&conn->socket, qp,
-						     &conn->av, &terms,
-						     passive ? ours : NULL);
+		return tern_hand_over_stream(&conn->socket, qp, &conn->av,
+					     &terms, passive ? ours : NULL);
 	}
 	/* The QP must be ready before the peer learns that it may send. */
-	err = tern_hand_over_own(&conn->socket, qp, &conn->received,
+	err = tern_hand_over_own(&conn->socket, qp, &terms, &conn->received,
 				 passive ? tern_mpa_size(ours) : 0);
 	if (err || !passive)
 		return err;
@@ -283,7 +291,8 @@ static int tern_send_request(struct tern_conn *conn)
 				  tern_usable_revisions(&conn->socket, &conn->av);
 	if (IS_ERR(conn->revisions))
 		return PTR_ERR(conn->revisions);
-	tern_mpa_propose(&conn->request, *conn->revisions);
+	tern_mpa_propose(&conn->request, *conn->revisions,
+			 tern_keeps_limits(conn));
 	err = tern_socket_send(&conn->socket, TERN_MPA_REQUEST, &conn->request);
 	if (!err)
 		tern_conn_enter(conn, TERN_CONN_AWAIT_REPLY, 0);
@@ -316,8 +325,7 @@ static int tern_take_reply(struct tern_conn *conn)
 		return -ECONNREFUSED;
 	if (reply->unsupported ||
 	    (reply->revision == TERN_MPA_OWN) !=
-		    (conn->request.revision == TERN_MPA_OWN) ||
-	    (reply->enhanced && reply->ord > TERN_MAX_READS))
+		    (conn->request.revision == TERN_MPA_OWN))
 		return -EPROTO;
 	err = tern_hand_over(conn, conn->qp, &conn->request);
 	if (err)
@@ -345,7 +353,7 @@ static int tern_send_reject(struct tern_conn *conn, const void *private_data,
 		.private_data = private_data,
 	};
 
-	tern_mpa_answer(&reply, &conn->received);
+	tern_mpa_answer(&reply, &conn->received, false);
 	return tern_socket_send(&conn->socket, TERN_MPA_REPLY, &reply) ?:
 		       -ECONNREFUSED;
 }
@@ -517,7 +525,7 @@ static int tern_send_accept(struct tern_conn *conn, struct tern_qp *qp,
 
 	reply.congestion =
 		tern_mpa_agree_congestion(reply.congestion, &conn->received);
-	tern_mpa_answer(&reply, &conn->received);
+	tern_mpa_answer(&reply, &conn->received, tern_keeps_limits(conn));
 	return tern_hand_over(conn, qp, &reply);
 }
 

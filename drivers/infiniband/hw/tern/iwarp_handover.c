@@ -77,10 +77,12 @@ const u8 *tern_usable_revisions(struct tern_socket *socket, struct tern_av *av)
  * IPv6 addresses are cut short. @unsent bytes are still to be sent by the host.
  */
 int tern_hand_over_own(struct tern_socket *socket, struct tern_qp *qp,
+		       const struct tern_mpa_terms *terms,
 		       const struct tern_mpa_frame *theirs, size_t unsent)
 {
 	const struct tcp_sock *tp = tcp_sk(socket->sock->sk);
-	struct tern_iwarp_params params = {};
+	struct tern_iwarp_params params = { .max_reads = terms->ord,
+					    .max_peer_reads = terms->ird };
 	struct tern_addresses addresses;
 
 	tern_socket_addresses(socket, &addresses);
@@ -183,7 +185,9 @@ int tern_hand_over_stream(struct tern_socket *socket, struct tern_qp *qp,
 			  const struct tern_mpa_terms *terms,
 			  const struct tern_mpa_frame *reply)
 {
-	struct tern_iwarp_params params = { .standard = true };
+	struct tern_iwarp_params params = { .standard = true,
+					    .max_reads = terms->ord,
+					    .max_peer_reads = terms->ird };
 	struct sock *sk = socket->sock->sk;
 	struct tern_addresses addresses;
 	int err;

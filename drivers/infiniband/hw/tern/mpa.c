@@ -13,7 +13,16 @@
 #define TERN_MPA_ENHANCED BIT(12)
 #define TERN_MPA_RESERVED GENMASK(12, 8)
 #define TERN_MPA_REVISION GENMASK(7, 0)
+
+/*
+ * The options of the adapter's own revision. The mainline driver knows only
+ * the congestion control, and ignores the read limits that tern adds. Each kind
+ * of frame announces them by its own bit, so an echo is never taken for them.
+ */
 #define TERN_MPA_CONGESTION GENMASK(3, 0)
+#define TERN_MPA_OWN_ORD GENMASK(15, 8)
+#define TERN_MPA_OWN_IRD GENMASK(23, 16)
+#define TERN_MPA_OWN_HAS_LIMITS(kind) BIT(24 + (kind))
 
 /* Beside the IRD, and beside the ORD */
 #define TERN_MPA_PEER_TO_PEER BIT(15)
@@ -39,11 +48,17 @@ static const char *const tern_mpa_keys[] = {
 	[TERN_MPA_REPLY] = "MPA ID Rep Frame",
 };
 
+/* RFC 6581 calls a frame with read limits enhanced. */
+static bool tern_mpa_is_enhanced(const struct tern_mpa_frame *frame)
+{
+	return frame->has_limits && frame->revision != TERN_MPA_OWN;
+}
+
 static size_t tern_mpa_private_offset(const struct tern_mpa_frame *frame)
 {
 	if (frame->revision == TERN_MPA_OWN)
 		return TERN_MPA_OWN_SIZE;
-	return frame->enhanced ? TERN_MPA_ENHANCED_SIZE : 0;
+	return frame->has_limits ? TERN_MPA_ENHANCED_SIZE : 0;
 }
 
 /* The part of the body that the length field leaves out */
@@ -71,25 +86,37 @@ static void tern_mpa_encode_limits(struct tern_mpa_bytes *bytes,
 		frame->ord);
 }
 
+static void tern_mpa_encode_own(struct tern_mpa_bytes *bytes,
+				enum tern_mpa_kind kind,
+				const struct tern_mpa_frame *frame)
+{
+	u32 options = frame->congestion;
+
+	if (frame->has_limits)
+		options |= TERN_MPA_OWN_HAS_LIMITS(kind) |
+			   FIELD_PREP(TERN_MPA_OWN_IRD, frame->ird) |
+			   FIELD_PREP(TERN_MPA_OWN_ORD, frame->ord);
+	bytes->own.cookie = cpu_to_be32(frame->cookie);
+	bytes->own.options = cpu_to_be32(options);
+}
+
 void tern_mpa_encode(struct tern_mpa_bytes *bytes, enum tern_mpa_kind kind,
 		     const struct tern_mpa_frame *frame)
 {
 	memcpy(bytes->key, tern_mpa_keys[kind], sizeof(bytes->key));
-	bytes->flags =
-		cpu_to_be16((frame->crc ? TERN_MPA_CRC : 0) |
-			    (frame->reject ? TERN_MPA_REJECT : 0) |
-			    (frame->enhanced ? TERN_MPA_ENHANCED : 0) |
-			    FIELD_PREP(TERN_MPA_RESERVED, frame->reserved) |
-			    frame->revision);
+	bytes->flags = cpu_to_be16(
+		(frame->crc ? TERN_MPA_CRC : 0) |
+		(frame->reject ? TERN_MPA_REJECT : 0) |
+		(tern_mpa_is_enhanced(frame) ? TERN_MPA_ENHANCED : 0) |
+		FIELD_PREP(TERN_MPA_RESERVED, frame->reserved) |
+		frame->revision);
 	bytes->length =
 		cpu_to_be16(tern_mpa_size(frame) - TERN_MPA_HEADER_SIZE -
 			    tern_mpa_uncounted(frame->revision));
-	if (frame->revision == TERN_MPA_OWN) {
-		bytes->own.cookie = cpu_to_be32(frame->cookie);
-		bytes->own.congestion = cpu_to_be32(frame->congestion);
-	} else if (frame->enhanced) {
+	if (frame->revision == TERN_MPA_OWN)
+		tern_mpa_encode_own(bytes, kind, frame);
+	else if (frame->has_limits)
 		tern_mpa_encode_limits(bytes, frame);
-	}
 	if (frame->private_length)
 		memcpy(bytes->body + tern_mpa_private_offset(frame),
 		       frame->private_data, frame->private_length);
@@ -142,7 +169,23 @@ static void tern_mpa_decode_limits(const struct tern_mpa_bytes *bytes,
 		      (ord & TERN_MPA_RTR_READ ? BIT(TERN_RTR_READ) : 0);
 }
 
+static void tern_mpa_decode_own(const struct tern_mpa_bytes *bytes,
+				enum tern_mpa_kind kind,
+				struct tern_mpa_frame *frame)
+{
+	u32 options = be32_to_cpu(bytes->own.options);
+
+	frame->cookie = be32_to_cpu(bytes->own.cookie);
+	frame->congestion = options;
+	frame->has_limits = options & TERN_MPA_OWN_HAS_LIMITS(kind);
+	if (!frame->has_limits)
+		return;
+	frame->ird = FIELD_GET(TERN_MPA_OWN_IRD, options);
+	frame->ord = FIELD_GET(TERN_MPA_OWN_ORD, options);
+}
+
 static void tern_mpa_decode(const struct tern_mpa_bytes *bytes,
+			    enum tern_mpa_kind kind,
 			    struct tern_mpa_frame *frame)
 {
 	u16 flags = be16_to_cpu(bytes->flags),
@@ -158,16 +201,15 @@ static void tern_mpa_decode(const struct tern_mpa_bytes *bytes,
 	if (frame->revision == TERN_MPA_OWN) {
 		frame->unsupported |= !!(flags & TERN_MPA_CRC);
 		frame->reserved = FIELD_GET(TERN_MPA_RESERVED, flags);
-		frame->cookie = be32_to_cpu(bytes->own.cookie);
-		frame->congestion = be32_to_cpu(bytes->own.congestion);
+		tern_mpa_decode_own(bytes, kind, frame);
 	} else {
 		frame->crc = flags & TERN_MPA_CRC;
-		frame->enhanced = frame->revision == TERN_MPA_2 &&
-				  flags & TERN_MPA_ENHANCED;
-		if (frame->enhanced && length >= TERN_MPA_ENHANCED_SIZE) {
+		frame->has_limits = frame->revision == TERN_MPA_2 &&
+				    flags & TERN_MPA_ENHANCED;
+		if (frame->has_limits && length >= TERN_MPA_ENHANCED_SIZE) {
 			tern_mpa_decode_limits(bytes, frame);
 			length -= TERN_MPA_ENHANCED_SIZE;
-		} else if (frame->enhanced) {
+		} else if (frame->has_limits) {
 			frame->unsupported = true;
 			length = 0;
 		}
@@ -208,17 +250,22 @@ int tern_mpa_parse(const struct tern_mpa_input *input, enum tern_mpa_kind kind,
 		return -EPROTO;
 	if (input->received < tern_mpa_claimed_size(bytes))
 		return -EAGAIN;
-	tern_mpa_decode(bytes, frame);
+	tern_mpa_decode(bytes, kind, frame);
 	return 0;
 }
 
-/* Give a request its revision, and ask for all that this has to offer. */
-void tern_mpa_propose(struct tern_mpa_frame *request, u8 revision)
+/*
+ * Give a request its revision, and ask for all that this has to offer.
+ * @keeps_limits says that the adapter obeys read limits in its own revision too.
+ */
+void tern_mpa_propose(struct tern_mpa_frame *request, u8 revision,
+		      bool keeps_limits)
 {
 	request->revision = revision;
 	request->crc = revision != TERN_MPA_OWN;
-	request->enhanced = revision == TERN_MPA_2;
-	request->peer_to_peer = request->enhanced;
+	request->has_limits = revision == TERN_MPA_OWN ? keeps_limits :
+							 revision == TERN_MPA_2;
+	request->peer_to_peer = tern_mpa_is_enhanced(request);
 	request->rtrs = TERN_MPA_ALL_RTRS;
 }
 
@@ -228,39 +275,61 @@ static enum tern_rtr tern_mpa_best_rtr(u8 rtrs)
 	return rtrs ? __ffs(rtrs) : TERN_RTR_NONE;
 }
 
-/* Fit a reply, which has the consumer's read limits, to its request. */
+/*
+ * Fit a reply, which has the consumer's read limits, to its request.
+ * @keeps_limits is as for tern_mpa_propose().
+ */
 void tern_mpa_answer(struct tern_mpa_frame *reply,
-		     const struct tern_mpa_frame *request)
+		     const struct tern_mpa_frame *request, bool keeps_limits)
 {
 	reply->revision = request->revision;
 	reply->reserved = request->reserved;
 	reply->crc = request->crc;
-	reply->enhanced = request->enhanced;
+	reply->has_limits = request->has_limits &&
+			    (keeps_limits || request->revision != TERN_MPA_OWN);
 	reply->peer_to_peer = request->peer_to_peer;
-	if (!reply->enhanced)
+	if (!reply->has_limits)
 		return;
 	reply->rtrs = reply->peer_to_peer ?
 			      BIT(tern_mpa_best_rtr(request->rtrs) ?:
 					  TERN_RTR_WRITE) :
 			      0;
 	reply->ord = min(reply->ord, request->ird);
-	reply->ird = min_t(u16, max(reply->ird, request->ord), TERN_MAX_READS);
 	if (reply->rtrs & BIT(TERN_RTR_READ))
 		reply->ird = reply->ird ?: 1;
 }
 
-/* Returns -EPROTO if the two frames do not go together. */
-int tern_mpa_settle(const struct tern_mpa_frame *ours,
+/**
+ * tern_mpa_settle() - Work out the terms of a connection.
+ * @kind: which of the two frames is ours
+ * @ours: the frame that this side sends
+ * @theirs: the peer's frame
+ * @terms: receives the result
+ *
+ * The reply has the last word on the read limits, so the active side fits its
+ * own to the reply's. In the adapter's own revision, a peer that names no limit
+ * obeys none, and is served as many reads as the adapter can take.
+ *
+ * Return: 0, or -EPROTO if the two frames do not go together.
+ */
+int tern_mpa_settle(enum tern_mpa_kind kind, const struct tern_mpa_frame *ours,
 		    const struct tern_mpa_frame *theirs,
 		    struct tern_mpa_terms *terms)
 {
 	*terms = (struct tern_mpa_terms){ .crc = ours->crc || theirs->crc,
 					  .ird = ours->ird,
 					  .ord = ours->ord };
-	if (!theirs->enhanced)
+	if (!theirs->has_limits) {
+		if (ours->revision == TERN_MPA_OWN)
+			terms->ird = TERN_MAX_READS;
 		return 0;
+	}
 	terms->ord = min(ours->ord, theirs->ird);
-	terms->ird = min_t(u16, max(ours->ird, theirs->ord), TERN_MAX_READS);
+	if (kind == TERN_MPA_REQUEST) {
+		if (theirs->ord > TERN_MAX_READS)
+			return -EPROTO;
+		terms->ird = max(ours->ird, theirs->ord);
+	}
 	if (!theirs->peer_to_peer)
 		return 0;
 	terms->rtr = tern_mpa_best_rtr(ours->rtrs & theirs->rtrs);

@@ -29,7 +29,7 @@ struct tern_mpa_bytes {
 		u8 body[TERN_MPA_MAX_BODY];
 		struct {
 			__be32 cookie;
-			__be32 congestion;
+			__be32 options;
 		} own;
 		struct {
 			__be16 ird;
@@ -46,19 +46,21 @@ struct tern_mpa_frame {
 	u8 private_length;
 	const void *private_data;
 
+	/* A frame that arrives without read limits gets the highest. */
+	bool has_limits;
+	u16 ird, ord; /* reads that the sender answers, and makes */
+
 	/* The adapter's own revision */
 	u8 reserved; /* a reply echoes these bits */
 	u32 cookie;
-	u32 congestion;
+	u32 congestion; /* if received, with the other bits of its word */
 
-	/* Revision 2 sends the rest if it is enhanced. */
-	bool enhanced;
+	/* Revision 2 sends these along with its read limits. */
 	bool peer_to_peer;
 	u8 rtrs; /* a bit for each enum tern_rtr that the sender takes */
-	u16 ird, ord; /* reads that the sender answers, and makes */
 };
 
-/* What two standard frames come to, for the sender of one */
+/* What a request and its reply come to, for the sender of one */
 struct tern_mpa_terms {
 	bool crc;
 	enum tern_rtr rtr;
@@ -80,10 +82,11 @@ size_t tern_mpa_room(const struct tern_mpa_input *input,
 int tern_mpa_parse(const struct tern_mpa_input *input, enum tern_mpa_kind kind,
 		   struct tern_mpa_frame *frame);
 
-void tern_mpa_propose(struct tern_mpa_frame *request, u8 revision);
+void tern_mpa_propose(struct tern_mpa_frame *request, u8 revision,
+		      bool keeps_limits);
 void tern_mpa_answer(struct tern_mpa_frame *reply,
-		     const struct tern_mpa_frame *request);
-int tern_mpa_settle(const struct tern_mpa_frame *ours,
+		     const struct tern_mpa_frame *request, bool keeps_limits);
+int tern_mpa_settle(enum tern_mpa_kind kind, const struct tern_mpa_frame *ours,
 		    const struct tern_mpa_frame *theirs,
 		    struct tern_mpa_terms *terms);
 u8 tern_mpa_agree_congestion(u8 ours, const struct tern_mpa_frame *theirs);
