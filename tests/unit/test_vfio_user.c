@@ -117,7 +117,8 @@ static void windows_are_limited(void **state)
 {
 	struct dma *dma = &one->adapter->dma;
 
-	for (u64 i = 1; i < 65535; i++)
+	/* Behind an IOMMU, each page of the guest can be mapped 16 times. */
+	for (u64 i = 1; i < 65535 + 16 * MEMORY_SIZE / PAGE; i++)
 		assert_int_equal(dma_map(dma, i * PAGE, PAGE, 3, -1, 0), 0);
 	assert_int_equal(dma_map(dma, 0, PAGE, 3, -1, 0), -ENOSPC);
 	assert_null(dma_object(dma, PAGE, 1, DMA_READ));

@@ -62,6 +62,7 @@ static struct dma_file *map_file(struct dma *dma, int fd,
 	file->writable = writable;
 	LIST_INSERT_HEAD(&dma->files, file, link);
 	dma->file_count++;
+	dma->file_bytes += identity->st_size;
 	return file;
 }
 
@@ -97,6 +98,7 @@ static void remove_window(struct dma *dma, struct dma_window *window)
 	munmap(file->host, file->identity.st_size);
 	LIST_REMOVE(file, link);
 	dma->file_count--;
+	dma->file_bytes -= file->identity.st_size;
 	free(file);
 }
 
@@ -110,7 +112,8 @@ int dma_map(struct dma *dma, u64 start, u64 size, unsigned int access, int fd,
 		return -EINVAL;
 	if (find_overlap(dma, start, size))
 		return -EEXIST;
-	if (dma->window_count == DMA_MAX_WINDOWS)
+	if (dma->window_count >=
+	    DMA_BASE_WINDOWS + dma->file_bytes / DMA_BYTES_PER_WINDOW)
 		return -ENOSPC;
 	window = calloc(1, sizeof(*window));
 	if (!window)

@@ -5,7 +5,12 @@
 
 #include "util.h"
 
-#define DMA_MAX_WINDOWS 65535
+/*
+ * Behind an IOMMU each mapped page can be a window of its own, and a page can
+ * be in several MRs. So the number of windows grows with the guest's memory.
+ */
+#define DMA_BASE_WINDOWS 65535
+#define DMA_BYTES_PER_WINDOW 256
 #define DMA_MAX_FILES 256
 
 enum dma_access {
@@ -23,7 +28,8 @@ struct dma_window {
 
 struct dma {
 	void *windows; /* a tsearch() tree of disjoint intervals */
-	unsigned int window_count;
+	u64 window_count;
+	u64 file_bytes;
 	unsigned int file_count;
 	LIST_HEAD(, dma_file) files;
 	struct dma_window recent; /* a copy; empty while disabled */

@@ -47,7 +47,10 @@ struct exchange {
 #define SIZE_OF(member) sizeof(((union payload *)NULL)->member)
 #define ACCESS_SIZE offsetof(union payload, access.data)
 
-/* The client's capabilities concern messages that ternd never sends. */
+/*
+ * The client's capabilities concern messages that ternd never sends. QEMU
+ * refuses a server that promises more windows, but maps as many as it needs.
+ */
 static int version(struct exchange *x)
 {
 	if (x->payload.version.major)
@@ -58,7 +61,7 @@ static int version(struct exchange *x)
 		snprintf(
 			x->payload.version.json, MAX_DATA,
 			"{\"capabilities\":{\"max_msg_fds\":%d,\"max_dma_maps\":%d}}",
-			ENDPOINT_MAX_FDS, DMA_MAX_WINDOWS);
+			ENDPOINT_MAX_FDS, DMA_BASE_WINDOWS);
 	return 0;
 }
 
