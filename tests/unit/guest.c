@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -27,6 +28,16 @@ u32 next_random(u64 *state)
 {
 	*state = *state * 6364136223846793005ULL + 1442695040888963407ULL;
 	return *state >> 32;
+}
+
+u64 test_seed(u64 otherwise)
+{
+	const char *chosen = getenv("TERN_SEED");
+	u64 seed = chosen ? strtoull(chosen, NULL, 0) : otherwise;
+
+	printf("# TERN_SEED=%llu\n", seed);
+	fflush(stdout);
+	return seed;
 }
 
 void put32(u8 *bytes, u32 value)
@@ -334,13 +345,23 @@ void hand_over(struct test_qp *qp, const struct test_qp *peer, u32 skew)
 	assert_int_equal(run_command(qp->guest, 3, command), 0);
 }
 
+void connect_both(struct test_qp *a, struct test_qp *b)
+{
+	if (fabric.protocol == TERN_PROTOCOL_ROCE) {
+		connect_to(a, b, 0xfffffe, 100);
+		connect_to(b, a, 100, 0xfffffe);
+	} else {
+		hand_over(a, b, 0);
+		hand_over(b, a, 0);
+	}
+	run_for(0);
+}
+
 void connect_pair(struct test_qp *a, struct test_qp *b)
 {
 	*a = make_qp(&guests[0], 0, 0);
 	*b = make_qp(&guests[1], 0, 0);
-	connect_to(a, b, 0xfffffe, 100);
-	connect_to(b, a, 100, 0xfffffe);
-	run_for(0);
+	connect_both(a, b);
 }
 
 u32 make_mr(struct guest *guest, u64 addr, u32 length, u32 rights)
@@ -359,6 +380,11 @@ u32 make_mr(struct guest *guest, u64 addr, u32 length, u32 rights)
 	return index << 8;
 }
 
+void ring_sq(struct test_qp *qp)
+{
+	ring(qp->guest, 0x5f000, (u64)qp->qpn << 32 | qp->sq_pi);
+}
+
 void post_sqe(struct test_qp *qp, u8 *sqe, u64 slots, u64 opcode, u64 header)
 {
 	put64(sqe, header | (slots - 1) << 52 | (u64)qp->qpn << 32 |
@@ -366,7 +392,8 @@ void post_sqe(struct test_qp *qp, u8 *sqe, u64 slots, u64 opcode, u64 header)
 	for (u64 i = 0; i < slots; i++)
 		memcpy(host(qp->guest, qp->sq + qp->sq_pi++ % DEPTH * 32),
 		       sqe + i * 32, 32);
-	ring(qp->guest, 0x5f000, (u64)qp->qpn << 32 | qp->sq_pi);
+	if (!qp->batching)
+		ring_sq(qp);
 }
 
 static void put_sge(u8 *bytes, u64 addr, u32 length, u32 key)

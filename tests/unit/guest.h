@@ -18,7 +18,7 @@
 
 #define PAGE 4096ULL
 #define BUS_BASE 0x100000000ULL
-#define MEMORY_SIZE (32 << 20)
+#define MEMORY_SIZE (64 << 20)
 #define DMA_KEY 0xffffff00
 #define DEPTH 256
 #define PD 5
@@ -45,6 +45,7 @@ struct test_qp {
 	u64 sq, rq, cq, records;
 	u16 sq_pi, rq_pi;
 	u32 cq_ci;
+	bool batching; /* posts leave the SQ's doorbell to ring_sq() */
 };
 
 struct recorded_frame {
@@ -73,6 +74,8 @@ void run_for(u64 nanoseconds);
 void record_frames(void);
 /* A seeded generator */
 u32 next_random(u64 *state);
+/* Print and return the seed of a random test, which TERN_SEED can choose. */
+u64 test_seed(u64 otherwise);
 
 void put32(u8 *bytes, u32 value);
 void put64(u8 *bytes, u64 value);
@@ -96,6 +99,8 @@ void put_av(u8 *av, const struct guest *to);
 u8 set_state(struct test_qp *qp, u32 state);
 void connect_to(struct test_qp *qp, const struct test_qp *peer, u32 send_psn,
 		u32 recv_psn);
+/* In the way of the world's protocol. The second makes the QPs too. */
+void connect_both(struct test_qp *a, struct test_qp *b);
 void connect_pair(struct test_qp *a, struct test_qp *b);
 /* From now on, connect with this policy: the 8 bytes of the command. */
 void use_policy(const char *hex);
@@ -104,6 +109,7 @@ void hand_over(struct test_qp *qp, const struct test_qp *peer, u32 skew);
 /* An MR whose addresses are bus addresses. Returns its key. */
 u32 make_mr(struct guest *guest, u64 addr, u32 length, u32 rights);
 
+void ring_sq(struct test_qp *qp);
 /* These put the entry into the ring, and ring the kernel's doorbell. */
 void post_sqe(struct test_qp *qp, u8 *sqe, u64 slots, u64 opcode, u64 header);
 void post_send(struct test_qp *qp, u64 addr, u32 length);

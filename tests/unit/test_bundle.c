@@ -103,7 +103,7 @@ static void stay_inside(void *context, const u8 *frame, size_t length)
 
 static void no_header_leads_outside_the_bundle(void **state)
 {
-	u64 seed = 5;
+	u64 seed = test_seed(5);
 
 	open_far_switch(stay_inside);
 	for (int round = 0; round < 20000; round++) {

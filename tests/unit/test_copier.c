@@ -21,19 +21,19 @@ static void every_byte_has_landed_after_the_flush(void **state)
 {
 	static u8 from[SIZE], to[SIZE + 1];
 	static struct copier copier;
-	u64 seed = 1;
+	u64 seed = test_seed(1);
 
 	for (unsigned int helpers = 0; helpers < COPIER_MAX_THREADS;
 	     helpers++) {
 		copier_start(&copier, helpers);
 		for (int round = 0; round < ROUNDS / 4; round++) {
-			size_t total = next_random(&seed) % SIZE, size;
+			size_t total = next_random(&seed) % SIZE & ~7, size;
 
 			fill(from, total, &seed);
 			to[total] = ~from[total];
 			for (size_t at = 0; at < total; at += size) {
 				size = next_random(&seed) % (512 << round);
-				size = MIN(size, total - at);
+				size = MIN(size & ~7, total - at);
 				copier_add(&copier,
 					   (struct piece){ to + at, from + at,
 							   size });
@@ -52,7 +52,7 @@ static void long_writes_and_reads_arrive_whole(void **state)
 	u64 local = guest_alloc(one, SIZE), remote = guest_alloc(two, SIZE);
 	u32 key = make_mr(two, remote, SIZE, ALL_RIGHTS);
 	struct test_qp from, to;
-	u64 seed = 2;
+	u64 seed = test_seed(2);
 
 	copier_start(&fabric.copier, 3);
 	connect_pair(&from, &to);

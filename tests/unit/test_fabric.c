@@ -51,7 +51,7 @@ static void expire(struct timer *timer)
 
 static void timers_expire_on_time(void **state)
 {
-	u64 seed = 3;
+	u64 seed = test_seed(3);
 
 	sched_init(&fabric.sched);
 	for (int step = 0; step < 50000; step++) {

@@ -331,7 +331,7 @@ static void pass_some(u64 *seed)
 static void tcp_may_cut_anywhere(void **state)
 {
 	struct test_qp ends[2];
-	u64 seed = 1;
+	u64 seed = test_seed(1);
 
 	for (int i = 0; i < 2; i++) {
 		make_mr(&guests[i], region, 2 * SIZE, ALL_RIGHTS);

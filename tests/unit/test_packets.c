@@ -157,7 +157,7 @@ static void junk_stays_inside_the_mr(void **state)
 {
 	static const u8 zeroes[PAGE];
 	struct recorded_frame good = intercept_write();
-	u64 seed = 11, after = guest_alloc(two, PAGE);
+	u64 seed = test_seed(11), after = guest_alloc(two, PAGE);
 
 	for (int round = 0; round < 20000; round++) {
 		struct recorded_frame frame = good;

@@ -144,7 +144,7 @@ static _Atomic int races_begun, races_run;
 
 static void *race(void *unused)
 {
-	u64 seed = 1;
+	u64 seed = test_seed(1);
 
 	for (int i = 1; i <= RACES; i++) {
 		while (races_begun < i)

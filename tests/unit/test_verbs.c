@@ -46,7 +46,7 @@ static void every_table_level(void **state)
 	const u64 start = 0x7000123, pages = 1030;
 	u64 data = guest_alloc(two, pages * PAGE),
 	    source = guest_alloc(one, 5 * MIB);
-	u64 last = data + (pages - 1) * PAGE, seed = 1;
+	u64 last = data + (pages - 1) * PAGE, seed = test_seed(1);
 	u64 tops[4] = { 0, make_table(last, pages, -PAGE) };
 
 	tops[2] = make_table(tops[1], 3, PAGE);
@@ -344,7 +344,7 @@ static void iwarp_checks_sequence_numbers(void **state)
 static void junk_requests_stay_contained(void **state)
 {
 	static const u8 zeroes[PAGE];
-	u64 seed = 7, target = guest_alloc(two, 3 * PAGE) + PAGE;
+	u64 seed = test_seed(7), target = guest_alloc(two, 3 * PAGE) + PAGE;
 	u32 key = make_mr(two, target, PAGE, ALL_RIGHTS);
 
 	for (int round = 0; round < 600; round++) {

@@ -67,6 +67,7 @@ struct test_qp make_wide_qp(struct guest *guest, u32 type, u32 pd, u32 srqn)
 	put32(command + 120, 1 << 16 | (type == 4 ? 0 : 7));
 	put32(command + 124, srqn);
 	assert_int_equal(run_command(guest, 0x201, command), 0);
+	qp.cookie = guest->result[0];
 	return qp;
 }
 
@@ -75,9 +76,7 @@ void connect_wide(struct test_qp *from, struct test_qp *to, u32 type, u32 srqn)
 	*from = make_wide_qp(one, type, PD, 0);
 	*to = type == 3 ? make_wide_qp(two, 4, DOMAIN, 0) :
 			  make_wide_qp(two, type, PD, srqn);
-	connect_to(from, to, 0xfffffe, 100);
-	connect_to(to, from, 100, 0xfffffe);
-	run_for(0);
+	connect_both(from, to);
 }
 
 void post_wide(struct test_qp *qp, u8 *sqe, u64 opcode, u64 count)
@@ -86,5 +85,6 @@ void post_wide(struct test_qp *qp, u8 *sqe, u64 opcode, u64 count)
 	      count << 56 | opcode << 27 | SIGNALLED | (u16)(qp->sq_pi + 1));
 	memcpy(host(qp->guest, qp->sq + qp->sq_pi++ % DEPTH * STRIDE), sqe,
 	       STRIDE);
-	ring(qp->guest, 0x5f000, (u64)qp->qpn << 32 | qp->sq_pi);
+	if (!qp->batching)
+		ring_sq(qp);
 }

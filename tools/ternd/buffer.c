@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <stdatomic.h>
 #include <stdint.h>
-#include <string.h>
 
 #include "adapter.h"
 #include "buffer.h"
 #include "qp.h"
+#include "words.h"
 
 /* A position in a buffer, with the piece of host memory that starts there. */
 struct cursor {
@@ -142,44 +143,91 @@ static struct copier *copier_for(const struct buffer *target,
 		       NULL;
 }
 
+static void copy_run(struct copier *copier, struct cursor *to,
+		     struct cursor *from, u64 size)
+{
+	if (copier)
+		copier_add(copier,
+			   (struct piece){ to->piece, from->piece, size });
+	else
+		words_copy(to->piece, from->piece, size);
+	cursor_advance(from, size);
+	cursor_advance(to, size);
+}
+
+/* Move @size bytes between a buffer, of which @length are wanted, and @word. */
+static enum fault cursor_move_word(struct cursor *cursor, u8 *word, u64 size,
+				   u64 length)
+{
+	for (u64 done = 0, part; done < size; done += part) {
+		enum fault fault = cursor_fill(cursor, length - done);
+		u8 *piece = cursor->piece;
+
+		if (fault)
+			return fault;
+		part = MIN(cursor->left, size - done);
+		if (cursor->direction == DMA_READ)
+			word_copy(word + done, piece, part, piece);
+		else
+			word_copy(piece, word + done, part, piece);
+		cursor_advance(cursor, part);
+	}
+	return FAULT_NONE;
+}
+
+/*
+ * The two sides can differ in alignment, so the copy follows the words of the
+ * side that a program may be using meanwhile: the source of a read, and
+ * otherwise the target. Runs of those words are copied in bulk. A word that is
+ * incomplete, is cut by a page or SGE of the other side, or has some of the
+ * last 8 bytes, is collected first and then placed.
+ */
 struct copy_faults buffer_copy(const struct buffer *target, u64 target_offset,
 			       const struct buffer *source, u64 source_offset,
 			       u64 length)
 {
 	struct cursor from = cursor_at(source, source_offset, DMA_READ);
 	struct cursor to = cursor_at(target, target_offset, DMA_WRITE);
+	bool is_read = source->access == TERN_ACCESS_REMOTE_READ;
+	const struct cursor *lead = is_read || target->bytes ? &from : &to;
 	struct copier *copier = copier_for(target, source, length);
 	struct copy_faults faults = {};
-	u8 *last = NULL, last_value = 0;
+	u8 word[WORD_SIZE];
 
-	while (length) {
-		u64 size;
+	/* Earlier messages come first, and a read also flushes earlier writes. */
+	if (is_read)
+		atomic_thread_fence(memory_order_seq_cst);
+	else
+		atomic_thread_fence(memory_order_release);
+	for (u64 size; length && !faults.target; length -= size) {
+		u64 misalignment;
 
 		faults.source = cursor_fill(&from, length);
+		faults.target = faults.source ? FAULT_NONE :
+						cursor_fill(&to, length);
+		if (faults.source || faults.target)
+			break;
+		misalignment = (uintptr_t)lead->piece % WORD_SIZE;
+		size = MIN(MIN(from.left, to.left),
+			   length - MIN(length, WORD_SIZE));
+		size -= size % WORD_SIZE;
+		if (size && !misalignment) {
+			copy_run(copier, &to, &from, size);
+			continue;
+		}
+		if (length < 2 * WORD_SIZE) {
+			if (copier)
+				copier_flush(copier);
+			atomic_thread_fence(memory_order_acq_rel);
+		}
+		size = MIN(WORD_SIZE - misalignment, lead->left);
+		faults.source = cursor_move_word(&from, word, size, length);
 		if (faults.source)
 			break;
-		faults.target = cursor_fill(&to, length);
-		if (faults.target)
-			break;
-		size = MIN(from.left, to.left);
-		length -= size;
-		if (!length) {
-			last = &to.piece[--size];
-			last_value = from.piece[size];
-		}
-		if (copier)
-			copier_add(copier, (struct piece){ to.piece, from.piece,
-							   size });
-		else
-			memmove(to.piece, from.piece, size);
-		cursor_advance(&from, size);
-		cursor_advance(&to, size);
+		faults.target = cursor_move_word(&to, word, size, length);
 	}
 	if (copier)
 		copier_flush(copier);
-	/* Programs poll a message's last byte. */
-	if (last)
-		__atomic_store_n(last, last_value, __ATOMIC_RELEASE);
 	return faults;
 }
 

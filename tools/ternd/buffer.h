@@ -37,7 +37,10 @@ void buffer_add_sge(struct buffer *buffer, const struct tern_sge *sge);
 void buffer_shorten(struct buffer *buffer, u64 length);
 enum fault buffer_check(const struct buffer *buffer);
 
-/* Both buffers must be long enough. The last byte lands last. */
+/*
+ * Both buffers must be long enough. Aligned words move whole, the last 8 bytes
+ * land last, and nothing lands before the copy that came before.
+ */
 struct copy_faults buffer_copy(const struct buffer *target, u64 target_offset,
 			       const struct buffer *source, u64 source_offset,
 			       u64 length);

@@ -2,9 +2,9 @@
 #include <err.h>
 #include <sched.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "copier.h"
+#include "words.h"
 
 /* A stream's next share comes within about this many yields. */
 #define PATIENCE 200
@@ -25,8 +25,8 @@ static void copy_range(const struct copier *copier, size_t start, size_t end)
 		       last = MIN(end, at + piece->size);
 
 		if (first < last)
-			memmove(piece->to + (first - at),
-				piece->from + (first - at), last - first);
+			words_copy(piece->to + (first - at),
+				   piece->from + (first - at), last - first);
 	}
 }
 
@@ -90,8 +90,8 @@ void copier_stop(struct copier *copier)
 
 void copier_flush(struct copier *copier)
 {
-	size_t size =
-		MAX(howmany(copier->bytes, copier->helpers + 1), COPIER_SHARE);
+	size_t words = howmany(copier->bytes / WORD_SIZE, copier->helpers + 1);
+	size_t size = MAX(words * WORD_SIZE, COPIER_SHARE);
 	struct copier_share *end = copier->shares;
 
 	for (size_t at = size; at < copier->bytes; at += size, end++) {

@@ -41,7 +41,10 @@ struct copier {
 /* A zeroed copier has no helpers. Ends the process if the system refuses one. */
 void copier_start(struct copier *copier, unsigned int helpers);
 void copier_stop(struct copier *copier);
-/* The pieces of a batch are copied in any order, at the latest by the flush. */
+/*
+ * The pieces of a batch are copied in any order, at the latest by the flush.
+ * Each is a whole number of words, and no word is shared between two threads.
+ */
 void copier_add(struct copier *copier, struct piece piece);
 void copier_flush(struct copier *copier);
 
