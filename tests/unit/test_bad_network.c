@@ -179,6 +179,8 @@ static bool run_seed(double worst_loss, u32 change_every)
 	snprintf(policy, sizeof(policy), "3e %02x 0b 07 07 0e %02x %02x",
 		 mtu_code, reads, reads);
 	use_policy(policy);
+	for (int i = 0; i < 2; i++)
+		assert_int_equal(word_command(&guests[i], 0x103, 9000), 0);
 	connect_pair(&a, &b);
 	plan(&there, &a, &b, 128 << mtu_code);
 	plan(&back, &b, &a, 128 << mtu_code);
@@ -206,9 +208,10 @@ static unsigned int run_seeds(double worst_loss, u32 change_every,
 			      unsigned int seeds)
 {
 	unsigned int failures = 0;
+	u64 first = test_seed(0);
 
 	for (unsigned int i = 0; i < seeds; i++) {
-		seed = i;
+		seed = first + i;
 		roce_world(NULL);
 		failures += run_seed(worst_loss, change_every);
 		end_world(NULL);

@@ -138,15 +138,129 @@ static void reads_in_flight_are_limited(void **state)
 	assert_int_equal(count(one, COUNT_WIRE_TX_PACKETS), 2);
 	for (int i = 0; i < 5; i++)
 		expect_cqe(&a, 0);
+}
 
-	/* A requester that was promised more than the responder has */
+static void too_many_reads_are_refused(void **state)
+{
 	use_policy("3e 03 0e 07 07 01 03 02");
-	connect_pair(&a, &b);
+	connect_with_memory();
+	for (u32 length = 8; length <= MIB; length <<= 8) {
+		connect_pair(&a, &b);
+		a.batching = true;
+		for (int i = 0; i < 3; i++)
+			post_rdma(&a, 1, local, length, remote, key);
+		ring_sq(&a);
+		expect_cqe(&a, 0);
+		expect_cqe(&a, 0);
+		expect_cqe(&a, 1);
+	}
+}
+
+static void only_a_fence_waits_for_a_read(void **state)
+{
+	connect_with_memory();
+	*host(two, remote) = 1;
+	for (u64 fence = 0; fence < 2; fence++) {
+		*host(one, local) = 0;
+		a.batching = true;
+		post_rdma(&a, 1, local, 1, remote, key);
+		post_rdma(&a, 0, local, 1, remote + 1, key);
+		host(one, a.sq + (a.sq_pi - 2) * 32)[3] |= fence;
+		ring_sq(&a);
+		expect_cqe(&a, 0);
+		expect_cqe(&a, 0);
+		assert_int_equal(*host(two, remote + 1), fence);
+	}
+}
+
+static void a_missing_receive_is_counted(void **state)
+{
+	connect_with_memory();
+	post_send(&a, 0, 0);
+	run_for(0);
+	assert_int_equal(count(two, COUNT_RNR_NAKS_SENT), 1);
+}
+
+static void a_send_without_a_receive_delays_the_drain(void **state)
+{
+	connect_with_memory();
+	post_send(&a, 0, 0);
+	post_send(&a, 0, 0);
+	assert_int_equal(set_state(&a, 4), 0);
+	run_for(10 * MS);
+	post_recv(&b, 0, 0);
+	post_recv(&b, 0, 0);
+	run_for(10 * MS);
+	expect_cqe(&a, 0);
+	assert_int_equal(set_state(&a, 3), 0);
+	expect_cqe(&a, 0);
+}
+
+static void frames_must_fit_both_netdevs(void **state)
+{
+	use_policy("3e 05 0a 02 07 01 04 04");
+	connect_with_memory();
+	for (int i = 0; i < 4; i++) {
+		struct guest *narrow = &guests[i % 2];
+		u64 before = count(narrow, COUNT_DROP_TOO_LONG);
+		bool read = i / 2;
+
+		assert_int_equal(word_command(one, 0x103, 9000), 0);
+		assert_int_equal(word_command(two, 0x103, 9000), 0);
+		assert_int_equal(word_command(narrow, 0x103, 1500), 0);
+		connect_pair(&a, &b);
+		post_rdma(&a, read, local, 1440, remote, key);
+		expect_cqe(&a, 0);
+		post_rdma(&a, read, local, 1460, remote, key);
+		run_for(NSEC_PER_SEC);
+		expect_cqe(&a, 16);
+		assert_int_equal(count(narrow, COUNT_DROP_TOO_LONG),
+				 before + 3);
+	}
+}
+
+/* The receiver closes its QP in the moment in which it sees the message. */
+static void a_due_acknowledgement_outlives_its_qp(void **state)
+{
+	connect_with_memory();
+	for (int i = 0; i < 6; i++) {
+		bool with_read = i / 3;
+
+		connect_pair(&a, &b);
+		post_recv(&b, 0, 0);
+		post_send(&a, 0, 0);
+		if (with_read)
+			post_rdma(&a, 1, local, 8, remote, key);
+		while (!next_cqe(&b))
+			sched_run(&fabric.sched, fabric.sched.now);
+		assert_int_equal(i % 3 == 2 ? word_command(two, 2, b.qpn) :
+					      set_state(&b, i % 3 * 6),
+				 0);
+		expect_cqe(&a, 0);
+	}
+}
+
+/* The write and the atomic have run, and wait for the read to complete. */
+static void requests_in_flight_change_path(void **state)
+{
+	connect_with_memory();
+	memset(host(two, remote), 1, MIB);
+	put64(host(two, remote + MIB), 40);
+	a.batching = true;
+	post_rdma(&a, 1, local, MIB, remote, key);
+	post_add(&a, local + MIB, remote + MIB, key, 2);
+	post_rdma(&a, 0, local + 2 * MIB, 150 << 10, remote + 2 * MIB, key);
+	ring_sq(&a);
+	assert_null(next_cqe(&a));
+	one->adapter->link.impairment.delay = MS;
+	link_changed(one->adapter);
+	run_for(100 * MS);
 	for (int i = 0; i < 3; i++)
-		post_rdma(&a, 1, local, 8, remote, key);
-	expect_cqe(&a, 0);
-	expect_cqe(&a, 0);
-	expect_cqe(&a, 1);
+		expect_cqe(&a, 0);
+	assert_memory_equal(host(one, local), host(two, remote), MIB);
+	expect_bytes(host(one, local + MIB), "28");
+	expect_bytes(host(two, remote + MIB), "2a");
+	assert_int_equal(count(one, COUNT_TIMEOUTS), 0);
 }
 
 static void credits_hold_sends_back(void **state)
@@ -249,6 +363,21 @@ static void iwarp_takes_a_policy(void **state)
 	expect_bytes(host(two, remote), "0000000000000000");
 }
 
+static void iwarp_refuses_too_many_reads(void **state)
+{
+	u8 command[128] = { [12] = ALL_RIGHTS, 1, 1 };
+
+	connect_with_memory();
+	put32(command + 8, b.qpn);
+	assert_int_equal(run_command(two, 0x210, command), 0);
+	a.batching = true;
+	post_rdma(&a, 1, local, 8, remote, key);
+	post_rdma(&a, 1, local, 8, remote, key);
+	ring_sq(&a);
+	expect_cqe(&a, 0);
+	expect_cqe(&a, 1);
+}
+
 static bool swallow(void *context, const u8 *frame, size_t length)
 {
 	((struct backlog *)context)->queued += length;
@@ -297,6 +426,15 @@ int main(void)
 		BOTH_PATHS(path_mtus_must_agree),
 		ROCE_TEST(only_the_extended_adapter_takes_a_policy),
 		WIRE_TEST(reads_in_flight_are_limited),
+		BOTH_PATHS(too_many_reads_are_refused),
+		IWARP_TEST(iwarp_refuses_too_many_reads),
+		BOTH_PATHS(only_a_fence_waits_for_a_read),
+		IWARP_TEST(only_a_fence_waits_for_a_read),
+		BOTH_PATHS(a_missing_receive_is_counted),
+		BOTH_PATHS(a_send_without_a_receive_delays_the_drain),
+		BOTH_PATHS(frames_must_fit_both_netdevs),
+		BOTH_PATHS(a_due_acknowledgement_outlives_its_qp),
+		ROCE_TEST(requests_in_flight_change_path),
 		WIRE_TEST(credits_hold_sends_back),
 		WIRE_TEST(lost_answers_are_given_again),
 		WIRE_TEST(sequence_nak_needs_no_timeout),

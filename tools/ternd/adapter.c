@@ -13,7 +13,7 @@ static void free_objects(struct adapter *adapter)
 {
 	struct objects *objects = adapter->objects;
 
-	for (u32 i = 0; i < adapter_qps(adapter); i++)
+	for (u32 i = 0; i <= objects->highest_qp; i++)
 		if (objects->qps[i])
 			qp_free(objects->qps[i]);
 	for (u32 i = 0; i <= objects->highest_srq; i++)

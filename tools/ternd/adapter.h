@@ -23,7 +23,7 @@ struct objects {
 	struct qp *qps[PROFILE_MAX_BLOCKS * TERN_QPS_PER_BLOCK];
 	struct cq *cqs[PROFILE_MAX_BLOCKS * TERN_CQS_PER_BLOCK];
 	struct srq *srqs[TERN_MAX_SRQS];
-	u32 highest_srq; /* that has been in use */
+	u32 highest_qp, highest_srq; /* that have been in use */
 	struct mr *mrs[PROFILE_MAX_BLOCKS * TERN_MRS_PER_BLOCK];
 	struct group groups[TERN_MAX_GROUPS];
 	struct ah ahs[PROFILE_MAX_AHS];

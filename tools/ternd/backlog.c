@@ -10,17 +10,25 @@
 
 void backlog_init(struct backlog *backlog, struct sched *sched, u64 limit)
 {
-	*backlog = (struct backlog){ .sched = sched, .limit = limit };
-	TAILQ_INIT(&backlog->waiters);
+	*backlog = (struct backlog){ .limit = limit };
+	wait_list_init(&backlog->waiters, sched);
 }
 
 void backlog_drain(struct backlog *backlog, u64 bytes)
 {
 	backlog->drained += bytes;
-	if (backlog->queued - backlog->drained > backlog->limit / 2)
-		return;
-	while (!TAILQ_EMPTY(&backlog->waiters))
-		task_queue(backlog->sched, TAILQ_FIRST(&backlog->waiters));
+	if (backlog->queued - backlog->drained <= backlog->limit / 2)
+		wait_list_wake(&backlog->waiters);
+}
+
+bool backlog_admits(struct backlog *backlog, struct waiter *waiter)
+{
+	if (!wait_list_admits(&backlog->waiters, waiter))
+		return false;
+	if (!backlog_is_full(backlog))
+		return true;
+	wait_list_block(&backlog->waiters, waiter);
+	return false;
 }
 
 void frame_queue_init(struct frame_queue *queue, struct sched *sched, u64 limit)
@@ -55,11 +63,11 @@ bool frame_queue_add(struct frame_queue *queue, const u8 *bytes, size_t length,
 	return true;
 }
 
-struct frame *frame_queue_take(struct frame_queue *queue, u64 now)
+struct frame *frame_queue_take(struct frame_queue *queue)
 {
 	struct frame *frame = TAILQ_FIRST(&queue->frames);
 
-	if (!frame || frame->due > now)
+	if (!frame)
 		return NULL;
 	TAILQ_REMOVE(&queue->frames, frame, link);
 	backlog_drain(&queue->backlog, frame->length + FRAME_OVERHEAD);

@@ -3,12 +3,11 @@
 #ifndef TERND_BACKLOG_H
 #define TERND_BACKLOG_H
 
-#include "scheduler.h"
+#include "wait_list.h"
 
 /* Bytes, counted since the start. Senders pause above @limit. */
 struct backlog {
-	struct sched *sched;
-	struct task_list waiters;
+	struct wait_list waiters;
 	u64 queued, drained;
 	u64 limit;
 };
@@ -28,6 +27,8 @@ struct frame_queue {
 
 void backlog_init(struct backlog *backlog, struct sched *sched, u64 limit);
 void backlog_drain(struct backlog *backlog, u64 bytes);
+/* Whether @waiter may add one turn's frames now. If not, it is woken for that. */
+bool backlog_admits(struct backlog *backlog, struct waiter *waiter);
 
 static inline bool backlog_is_full(const struct backlog *backlog)
 {
@@ -39,8 +40,8 @@ void frame_queue_init(struct frame_queue *queue, struct sched *sched,
 /* Returns false if it has no room, even for senders that do not pause. */
 bool frame_queue_add(struct frame_queue *queue, const u8 *bytes, size_t length,
 		     u64 due);
-/* The caller frees the frame. NULL if none is due by @now. */
-struct frame *frame_queue_take(struct frame_queue *queue, u64 now);
+/* The caller frees the frame. NULL if the queue is empty. */
+struct frame *frame_queue_take(struct frame_queue *queue);
 void frame_queue_clear(struct frame_queue *queue);
 
 #endif

@@ -31,6 +31,7 @@ static const char *const counter_names[COUNTERS] = {
 	[COUNT_DROP_LINK_DOWN] = "drop_link_down",
 	[COUNT_DROP_LOSS] = "drop_loss",
 	[COUNT_DROP_QUEUE_FULL] = "drop_queue_full",
+	[COUNT_DROP_TOO_LONG] = "drop_too_long",
 	[COUNT_DROP_MALFORMED] = "drop_malformed",
 	[COUNT_DROP_ICRC] = "drop_icrc",
 	[COUNT_DROP_OPCODE] = "drop_opcode",

@@ -1,7 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/*
+ * The direct path keeps the wire's order of events, so that it forgives a
+ * program nothing that the wire would not. A request is first transmitted: a
+ * send or write is placed, an atomic runs, and a read is only checked. Reads
+ * get their data when nothing more can be transmitted, so several are in
+ * flight, and later requests overtake them unless they have a fence.
+ */
 #include <string.h>
 
 #include "adapter.h"
+#include "atomic_log.h"
 #include "direct.h"
 #include "responder.h"
 #include "retry.h"
@@ -61,10 +69,12 @@ struct qp *direct_peer(struct qp *qp)
 	return qp_is_ready(peer, type) ? peer : NULL;
 }
 
-bool direct_is_allowed(const struct adapter *from, const struct adapter *to)
+bool direct_is_allowed(const struct adapter *from, const struct adapter *to,
+		       u32 payload)
 {
 	return !from->fabric->wire_only && link_is_perfect(&from->link) &&
-	       link_is_perfect(&to->link);
+	       link_is_perfect(&to->link) &&
+	       payload + ROCE_HEADER_ROOM <= MIN(from->mtu, to->mtu);
 }
 
 struct qp *direct_roce_peer(struct qp *qp)
@@ -72,8 +82,9 @@ struct qp *direct_roce_peer(struct qp *qp)
 	struct qp *peer = qp->adapter->fabric->wire_only ? NULL :
 							   direct_peer(qp);
 
-	return peer && direct_is_allowed(qp->adapter, peer->adapter) ? peer :
-								       NULL;
+	return peer && direct_is_allowed(qp->adapter, peer->adapter, qp->mtu) ?
+		       peer :
+		       NULL;
 }
 
 /*
@@ -82,7 +93,7 @@ struct qp *direct_roce_peer(struct qp *qp)
  */
 bool direct_is_in_step(const struct qp *qp, const struct qp *peer)
 {
-	return peer->recv_psn == qp->send_psn &&
+	return peer->recv_psn == psn_add(qp->send_psn, qp->direct.packets) &&
 	       peer->responder.message.kind == MESSAGE_NONE &&
 	       !peer->responder.refusal.status &&
 	       (qp->mtu == peer->mtu || !qp->policy.mtu || !peer->policy.mtu);
@@ -90,42 +101,64 @@ bool direct_is_in_step(const struct qp *qp, const struct qp *peer)
 
 static void stop_waiting(struct qp *qp)
 {
-	if (qp->direct.waiting_on)
-		qp->direct.waiting_on->direct.waiter = NULL;
-	qp->direct.waiting_on = NULL;
+	if (qp->direct.receiver)
+		qp->direct.receiver->direct.sender = NULL;
+	qp->direct.receiver = NULL;
 }
 
-void direct_wake_waiter(struct qp *qp)
+void direct_wake_sender(struct qp *qp)
 {
-	struct qp *waiter = qp->direct.waiter;
+	struct qp *sender = qp->direct.sender;
 
-	if (!waiter)
+	if (!sender)
 		return;
-	stop_waiting(waiter);
-	task_queue(qp_sched(qp), &waiter->task);
+	stop_waiting(sender);
+	task_queue(qp_sched(qp), &sender->task);
 }
 
 /* Without a limit on RNR retries, sleeping is the same and costs nothing. */
-static void wait_for_receive(struct qp *qp, struct qp *peer, struct srq *srq)
+static bool sleeps_for_receives(const struct qp *qp)
 {
-	if (qp->policy.rnr_retry != TERN_RNR_FOREVER) {
+	return qp_is_reliable(qp) && qp->policy.rnr_retry == TERN_RNR_FOREVER;
+}
+
+static void wait_for_receive(struct qp *qp, struct qp *peer,
+			     const struct message *message)
+{
+	const struct srq *srq = responder_srq(peer, message);
+
+	/* A sender that only waits its turn at an SRQ would have got no NAK. */
+	if (adapter_is_roce(qp->adapter) && qp->direct.receiver != peer &&
+	    !(srq && wq_outstanding(&srq->wq)))
+		peer->adapter->counters[COUNT_RNR_NAKS_SENT]++;
+	if (!sleeps_for_receives(qp)) {
 		retry_after_rnr(qp, peer->policy.rnr_timer);
 		return;
 	}
 	retry_progress(qp);
 	stop_waiting(qp);
-	direct_wake_waiter(peer);
-	qp->direct.waiting_on = peer;
-	peer->direct.waiter = qp;
-	if (srq)
-		task_park(&srq->waiters, &qp->task);
+	direct_wake_sender(peer);
+	qp->direct.receiver = peer;
+	peer->direct.sender = qp;
+	wait_list_join(&qp->adapter->fabric->link_watchers,
+		       &qp->direct.link_watcher);
 }
 
-void direct_abandon(struct qp *qp)
+u32 direct_abandon(struct qp *qp)
 {
+	struct direct_state *direct = &qp->direct;
+	u32 packets = direct->packets;
+
 	stop_waiting(qp);
-	qp->direct.offset = 0;
-	qp->direct.delayed = false;
+	waiter_leave(&direct->srq_waiter);
+	waiter_leave(&direct->link_watcher);
+	direct->sent = 0;
+	direct->fetched = 0;
+	direct->packets = 0;
+	direct->refusal = (struct verdict){};
+	direct->response_due = false;
+	send_window_rewind(qp);
+	return packets;
 }
 
 static void count_traffic(struct adapter *from, struct adapter *to, u32 packets,
@@ -151,91 +184,227 @@ static void count_message(struct qp *qp, struct qp *peer,
 		count_traffic(qp->adapter, peer->adapter, packets,
 			      message->length);
 	}
+}
+
+/* Complete the oldest request, which the peer has taken. */
+static void complete(struct qp *qp, struct qp *peer,
+		     const struct request *request)
+{
+	u32 packets = message_packets(&request->message, qp->mtu);
+
+	count_message(qp, peer, &request->message);
 	qp->send_psn = psn_add(qp->send_psn, packets);
-	peer->recv_psn = psn_add(peer->recv_psn, packets);
+	qp->direct.packets -= MIN(qp->direct.packets, packets);
+	send_window_complete(qp, request, TERN_WC_SUCCESS);
 }
 
-/* Returns the requester's own status; the responder's is in @verdict. */
-static u8 move_data(const struct request *request, const struct buffer *remote,
-		    u64 offset, u64 length, struct verdict *verdict)
+/* The requester comes first, because a QP can be its own peer. */
+static void complete_refused(struct qp *qp, struct qp *peer,
+			     const struct request *request,
+			     struct verdict verdict)
 {
-	const struct message *message = &request->message;
-	struct copy_faults faults;
-	u64 original;
-
-	if (message_is_atomic(message)) {
-		*verdict = responder_atomic(message, remote, &original);
-		return verdict->status || !message_returns_word(message) ?
-			       0 :
-			       requester_store_atomic(request, original);
-	}
-	if (message->kind == MESSAGE_READ) {
-		faults = buffer_copy(&request->local, offset, remote, offset,
-				     length);
-		*verdict = responder_fault(message, faults.source);
-		return requester_status(faults.target);
-	}
-	faults = buffer_copy(remote, offset, &request->local, offset, length);
-	*verdict = responder_fault(message, faults.target);
-	return requester_status(faults.source);
+	if (adapter_is_roce(qp->adapter))
+		peer->adapter->counters[COUNT_ERROR_NAKS_SENT]++;
+	send_window_complete(qp, request, verdict.status);
+	responder_refuse(peer, verdict);
 }
 
-/* @status is the requester's own. */
-static void conclude(struct qp *qp, struct qp *peer,
-		     const struct request *request, u8 status,
-		     struct verdict verdict)
+/*
+ * How many of @left bytes to move now, which are charged to the turn. Like the
+ * wire, this cuts a message only between two packets.
+ */
+static u32 take_step(const struct qp *qp, struct turn *turn, u32 left)
 {
-	bool reliable = qp_is_reliable(qp);
-
-	direct_abandon(qp);
-	if (!status && reliable)
-		status = verdict.status;
-	if (!status)
-		count_message(qp, peer, &request->message);
-	if (!status && !verdict.status) {
-		if (!message_returns_data(&request->message))
-			polling_await_answer(peer);
-		responder_finish(peer, &request->message);
-	}
-	/* In this order, because a QP can be its own peer. */
-	requester_complete(qp, request, status);
-	if (verdict.status)
-		(reliable ? responder_refuse : responder_drop)(peer, verdict);
-}
-
-bool direct_carry(struct qp *qp, struct qp *peer, const struct request *request,
-		  u64 *budget)
-{
-	const struct message *message = &request->message;
-	/* What went to an earlier life of that QP does not count. */
-	u64 offset = qp->direct.peer_connection == peer->connection ?
-			     MIN(qp->direct.offset, message->length) :
-			     0;
 	/* Bytes cost more while other guests are spinning for their turn. */
 	u64 price = qp->adapter->fabric->poller.count > 1 ? CROWDED_PRICE : 1;
-	u64 length = MIN(message->length - offset, howmany(*budget, price));
+	u64 allowed = MAX(turn->budget / price, ROCE_MAX_MTU);
+	u32 length = MIN(left, allowed - allowed % ROCE_MAX_MTU);
+
+	turn_charge(turn, length * price);
+	return length;
+}
+
+/* Transmitting */
+
+/* What becomes of one step. @status is the requester's own. */
+struct step_result {
+	u8 status;
+	struct verdict verdict;
+};
+
+static struct step_result place(struct qp *qp, struct qp *peer,
+				const struct request *request,
+				struct turn *turn)
+{
+	const struct message *message = &request->message;
+	u32 offset = MIN(qp->direct.sent, message->length), length;
+	struct copy_faults faults;
+	struct verdict verdict;
 	struct buffer remote;
-	struct verdict verdict = responder_check(peer, message, &remote);
-	u8 status = 0;
+
+	verdict = sleeps_for_receives(qp) ?
+			  responder_check_in_turn(peer, message, &remote,
+						  &qp->direct.srq_waiter) :
+			  responder_check(peer, message, &remote);
+	if (verdict.status)
+		return (struct step_result){ .verdict = verdict };
+	length = take_step(qp, turn, message->length - offset);
+	faults = buffer_copy(&remote, offset, &request->local, offset, length);
+	if (!faults.source)
+		qp->direct.sent = offset + length;
+	return (struct step_result){ requester_status(faults.source),
+				     responder_fault(message, faults.target) };
+}
+
+static void finish_transmission(struct qp *qp, struct qp *peer,
+				const struct request *request,
+				struct verdict verdict)
+{
+	const struct message *message = &request->message;
+	u32 packets = message_packets(message, qp->mtu);
+
+	qp->direct.sent = 0;
+	qp->direct.packets += packets;
+	peer->recv_psn = psn_add(peer->recv_psn, packets);
+	if (!verdict.status) {
+		if (!message_returns_data(message))
+			polling_await_answer(peer);
+		responder_finish(peer, message);
+	}
+	if (qp->window.transmitted || message_fetches(message))
+		send_window_transmitted(qp, request);
+	else
+		complete(qp, peer, request);
+	if (verdict.status)
+		responder_drop(peer, verdict);
+}
+
+/* Returns false if @request has to wait. */
+static bool transmit(struct qp *qp, struct qp *peer,
+		     const struct request *request, struct turn *turn)
+{
+	const struct message *message = &request->message;
+	struct step_result result = { .verdict = qp->direct.refusal };
+	bool is_oldest = !qp->window.transmitted;
+	u64 original;
 
 	responder_note_request(peer);
-	if (verdict.status == STATUS_NOT_READY && qp_is_reliable(qp)) {
-		wait_for_receive(qp, peer, responder_srq(peer, message));
+	if (!result.verdict.status && message_fetches(message))
+		result.verdict = responder_accept_fetch(
+			peer, message, qp->window.reads,
+			psn_add(qp->send_psn, qp->direct.packets), &original);
+	else if (!result.verdict.status)
+		result = place(qp, peer, request, turn);
+
+	if (result.status)
+		return send_window_fail(qp, request, result.status);
+	if (result.verdict.status == STATUS_NOT_READY && qp_is_reliable(qp)) {
+		if (is_oldest)
+			wait_for_receive(qp, peer, message);
 		return false;
 	}
+	stop_waiting(qp);
 	retry_progress(qp);
-	if (message_is_atomic(message))
-		length = message->length;
-	if (!verdict.status)
-		status = move_data(request, &remote, offset, length, &verdict);
-	*budget -= MIN(length * price, *budget);
-	if (!status && !verdict.status && offset + length < message->length) {
-		qp->direct.offset = offset + length;
+	if (result.verdict.status && qp_is_reliable(qp)) {
+		qp->direct.refusal = result.verdict;
+		if (is_oldest)
+			complete_refused(qp, peer, request, result.verdict);
+		return is_oldest;
+	}
+	if (result.verdict.status || message_fetches(message) ||
+	    qp->direct.sent == message->length)
+		finish_transmission(qp, peer, request, result.verdict);
+	return true;
+}
+
+/* Responding */
+
+static struct step_result fetch(struct qp *qp, struct qp *peer,
+				const struct request *request,
+				struct turn *turn)
+{
+	const struct message *message = &request->message;
+	u32 offset = MIN(qp->direct.fetched, message->length), length;
+	struct step_result result = {};
+	struct copy_faults faults;
+	struct buffer remote;
+	u64 original;
+
+	qp->direct.fetched = message->length;
+	/* Its owner can rewrite an SQE that is under way. */
+	if (message_returns_word(message))
+		result.status =
+			atomic_log_find(peer->atomics, qp->send_psn,
+					&original) ?
+				requester_store_atomic(request, original) :
+				TERN_WC_BAD_SQE;
+	if (message->kind != MESSAGE_READ)
+		return result;
+	result.verdict = responder_check(peer, message, &remote);
+	if (result.verdict.status)
+		return result;
+	length = take_step(qp, turn, message->length - offset);
+	faults = buffer_copy(&request->local, offset, &remote, offset, length);
+	qp->direct.fetched = offset + length;
+	return (struct step_result){ requester_status(faults.target),
+				     responder_fault(message, faults.source) };
+}
+
+/* Sends and writes that wait only for the oldest request complete with it. */
+static void respond(struct qp *qp, struct qp *peer, struct turn *turn)
+{
+	struct request request;
+
+	if (!send_window_oldest(qp, &request))
+		return;
+	while (turn->budget) {
+		struct step_result result = fetch(qp, peer, &request, turn);
+
+		if (result.status)
+			send_window_complete(qp, &request, result.status);
+		else if (result.verdict.status)
+			complete_refused(qp, peer, &request, result.verdict);
+		if (result.status || result.verdict.status)
+			return;
+		if (qp->direct.fetched < request.message.length)
+			continue;
+		qp->direct.fetched = 0;
+		qp->direct.response_due = false;
+		do
+			complete(qp, peer, &request);
+		while (send_window_oldest_is_sent(qp, &request));
+		if (!qp->window.transmitted)
+			return;
+		turn_charge(turn, REQUEST_BYTES);
+	}
+}
+
+/* Sends and writes must not keep the data of a read waiting for ever. */
+static bool may_follow(const struct qp *qp, const struct message *message)
+{
+	return qp->direct.packets + message_packets(message, qp->mtu) <=
+		       MAX_PSNS_IN_FLIGHT &&
+	       (message_fetches(message) || !qp->direct.response_due);
+}
+
+bool direct_carry(struct qp *qp, struct qp *peer, const struct request *next,
+		  struct turn *turn)
+{
+	bool in_flight = qp->window.transmitted;
+
+	/* What went to an earlier life of that QP does not count. */
+	if (qp->direct.peer_connection != peer->connection) {
 		qp->direct.peer_connection = peer->connection;
+		direct_abandon(qp);
 		return true;
 	}
-	conclude(qp, peer, request, status, verdict);
-	return true;
+	qp->direct.response_due |= in_flight && turn->budget == TURN_BYTES;
+	if (next && (!in_flight || may_follow(qp, &next->message)) &&
+	    transmit(qp, peer, next, turn))
+		return true;
+	if (in_flight)
+		respond(qp, peer, turn);
+	return in_flight;
 }
 
 enum fault direct_datagram(struct qp *qp, struct adapter *to,

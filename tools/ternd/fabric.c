@@ -13,6 +13,7 @@ void fabric_init(struct fabric *fabric, enum tern_protocol protocol, u32 mtu)
 				   .profile = full_profile,
 				   .mtu = mtu };
 	sched_init(&fabric->sched);
+	wait_list_init(&fabric->link_watchers, &fabric->sched);
 	poller_init(&fabric->poller, &fabric->sched);
 	switch_init(&fabric->ethernet);
 }

@@ -33,6 +33,8 @@ struct fabric {
 	struct tcp *tcp; /* NULL if iWARP has no wire */
 	u32 mtu; /* of a netdev, until its driver says otherwise */
 	struct sched sched;
+	/* QPs that sleep on the direct path, where no timer would wake them */
+	struct wait_list link_watchers;
 	struct poller poller;
 	struct copier copier;
 	struct ethernet_switch ethernet;

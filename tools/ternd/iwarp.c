@@ -6,8 +6,8 @@
 #include "adapter.h"
 #include "iwarp.h"
 #include "responder.h"
-#include "srq.h"
 #include "wire.h"
+#include "words.h"
 
 #define MAX_SENT_FPDU 16384
 /* An FPDU leaves room for them all, so that it always fits one segment. */
@@ -43,6 +43,7 @@ void iwarp_close(struct qp *qp)
 	qp->iwarp = NULL;
 	iwarp->tcp->close(iwarp->stream);
 	task_cancel(&iwarp->receiver);
+	waiter_leave(&iwarp->waiter);
 	timer_stop(qp_sched(qp), &iwarp->timer);
 	free(iwarp->responder.responses);
 	free(iwarp->input);
@@ -99,13 +100,14 @@ enum fault iwarp_send(struct iwarp *iwarp, struct segment *segment,
 		      const struct buffer *memory, u32 length, u32 *sent)
 {
 	enum ddp_queue queue = rdmap_queue(segment->opcode);
+	u32 room = fpdu_room(segment->opcode, iwarp->fpdu_size);
 	u64 *stats = iwarp->qp->adapter->stats;
 	u8 fpdu[MAX_SENT_FPDU];
 	struct buffer payload;
 	enum fault fault;
 
-	segment->payload_length = MIN(
-		length - *sent, fpdu_room(segment->opcode, iwarp->fpdu_size));
+	/* No word is cut between two segments. */
+	segment->payload_length = MIN(length - *sent, room - room % WORD_SIZE);
 	segment->last = *sent + segment->payload_length == length;
 	segment->offset += *sent;
 	if (queue != DDP_TAGGED)
@@ -166,8 +168,6 @@ static void wait_for_receive(struct iwarp *iwarp)
 
 	if (!iwarp->timer.armed)
 		timer_start(qp_sched(qp), &iwarp->timer, RECEIVE_PATIENCE);
-	if (qp->srq)
-		task_park(&qp->srq->waiters, &iwarp->receiver);
 }
 
 enum outcome {
@@ -365,6 +365,7 @@ enum tern_cmd_status iwarp_take_stream(struct adapter *adapter,
 	*iwarp = (struct iwarp){ .qp = qp,
 				 .tcp = adapter->fabric->tcp,
 				 .receiver.run = receive,
+				 .waiter.task = &iwarp->receiver,
 				 .timer.expire = time_out };
 	if (!open_stream(iwarp, body)) {
 		free(iwarp);

@@ -7,14 +7,11 @@
 #include "requester.h"
 #include "stream.h"
 
-/* Positions count from the oldest request, as on the RoCEv2 path. */
 struct iwarp_requester {
-	u16 next_slot; /* of the request that is being sent */
-	u32 sent; /* bytes of it */
+	u32 sent; /* bytes of the request that is being transmitted */
 	bool immediate_due; /* its write is sent */
-	u32 reads; /* and atomics, in flight */
-	u32 fetched; /* bytes of the oldest */
-	bool ready_read; /* the oldest read is the ready-to-receive message */
+	u32 fetched; /* bytes of the oldest read */
+	bool ready_read; /* the ready-to-receive message is a read, in flight */
 };
 
 struct iwarp_responder {
@@ -39,6 +36,7 @@ struct iwarp {
 	u32 send_msn[DDP_QUEUES], recv_msn[DDP_QUEUES];
 
 	struct task receiver;
+	struct waiter waiter; /* of @receiver, for an SRQ */
 	struct timer timer; /* while it is muted, reminds, or lacks a receive */
 	u8 *input; /* allocated while it holds something */
 	u32 held;

@@ -9,7 +9,6 @@
 /* The sink's STag is the request's MSN, so no local key reaches the peer. */
 static void send_fetch(struct iwarp *iwarp, const struct message *message)
 {
-	iwarp->requester.reads++;
 	iwarp_send_headers(iwarp,
 			   (struct segment){
 				   .opcode = message->kind == MESSAGE_READ ?
@@ -35,29 +34,12 @@ void iwarp_send_ready(struct iwarp *iwarp, enum tern_rtr kind)
 				   (struct segment){ .opcode = RDMAP_SEND });
 }
 
-static u8 fetch(struct qp *qp, u16 slot, struct request *request)
+/* No RFC has a flush, an atomic write, or a send with immediate. */
+static bool has_opcode(const struct message *message)
 {
-	const struct message *message = &request->message;
-	u8 status = requester_fetch(qp, qp->sq.ci + slot, request);
-
-	/* No RFC has these. */
-	if (message->kind == MESSAGE_FLUSH ||
-	    message->kind == MESSAGE_ATOMIC_WRITE ||
-	    (message->kind == MESSAGE_SEND && message->has_immediate))
-		return TERN_WC_BAD_SQE;
-	return status;
-}
-
-static bool has_to_wait(const struct qp *qp, const struct request *request)
-{
-	const struct iwarp_requester *state = &qp->iwarp->requester;
-
-	if (request->message.kind == MESSAGE_NONE)
-		return state->next_slot;
-	if (request->fenced && state->reads)
-		return true;
-	return message_fetches(&request->message) &&
-	       state->reads >= MAX(qp->policy.max_reads, 1);
+	return message->kind != MESSAGE_FLUSH &&
+	       message->kind != MESSAGE_ATOMIC_WRITE &&
+	       !(message->kind == MESSAGE_SEND && message->has_immediate);
 }
 
 /* Returns a status. */
@@ -94,50 +76,40 @@ bool iwarp_send_request(struct qp *qp)
 {
 	struct iwarp_requester *state = &qp->iwarp->requester;
 	struct request request;
-	bool fetches;
+	enum window_step step = send_window_next(qp, &request);
 	u8 status;
 
-	if (state->next_slot >= wq_outstanding(&qp->sq) || qp->lost_completion)
-		return false;
-	status = fetch(qp, state->next_slot, &request);
-	fetches = message_fetches(&request.message);
-	if (!status && has_to_wait(qp, &request))
-		return false;
-	if (!status && request.message.kind == MESSAGE_NONE)
-		status = requester_run_local(qp, &request);
-	else if (!status && fetches)
+	if (step != WINDOW_OFFERS)
+		return step == WINDOW_COMPLETED;
+	if (!has_opcode(&request.message))
+		return send_window_fail(qp, &request, TERN_WC_BAD_SQE);
+	if (message_fetches(&request.message)) {
+		/* That read takes one of the peer's resources too. */
+		if (state->ready_read)
+			return false;
 		send_fetch(qp->iwarp, &request.message);
-	else if (!status)
-		status = send_data(qp->iwarp, &request);
-
-	/* Requests complete in order, so an error may have to wait too. */
-	if (status && state->next_slot)
-		return false;
-	if (!status && (state->sent || state->immediate_due))
+		send_window_transmitted(qp, &request);
 		return true;
-	if (!status && (fetches || state->next_slot))
-		state->next_slot += request.slots;
+	}
+	status = send_data(qp->iwarp, &request);
+	if (status)
+		return send_window_fail(qp, &request, status);
+	if (state->sent || state->immediate_due)
+		return true;
+	if (qp->window.transmitted)
+		send_window_transmitted(qp, &request);
 	else
-		requester_complete(qp, &request, status);
+		send_window_complete(qp, &request, TERN_WC_SUCCESS);
 	return true;
 }
 
 /* Complete a read or an atomic, and what was sent between it and the next. */
 static void retire(struct qp *qp, struct request *request, u8 status)
 {
-	struct iwarp_requester *state = &qp->iwarp->requester;
-
-	state->reads--;
-	state->fetched = 0;
-	do {
-		if (request->slots > state->next_slot)
-			status = TERN_WC_BAD_SQE;
-		state->next_slot -= request->slots;
-		requester_complete(qp, request, status);
-		if (status || !qp->iwarp || !state->next_slot)
-			return;
-		status = fetch(qp, 0, request);
-	} while (status || !message_fetches(&request->message));
+	qp->iwarp->requester.fetched = 0;
+	send_window_complete(qp, request, status);
+	while (send_window_oldest_is_sent(qp, request))
+		send_window_complete(qp, request, TERN_WC_SUCCESS);
 }
 
 static enum terminate_cause check_response(const struct iwarp *iwarp,
@@ -145,7 +117,8 @@ static enum terminate_cause check_response(const struct iwarp *iwarp,
 					   const struct segment *segment)
 {
 	const struct iwarp_requester *state = &iwarp->requester;
-	u32 oldest = iwarp->send_msn[DDP_REQUESTS] - state->reads;
+	u32 oldest = iwarp->send_msn[DDP_REQUESTS] - iwarp->qp->window.reads -
+		     state->ready_read;
 	u64 end = (u64)state->fetched + segment->payload_length;
 
 	if (segment->opcode == RDMAP_ATOMIC_RESPONSE)
@@ -181,21 +154,16 @@ void iwarp_take_response(struct qp *qp, const struct segment *segment)
 	struct request oldest = { .message.kind = state->ready_read ?
 							  MESSAGE_READ :
 							  MESSAGE_NONE };
-	u8 status = TERN_WC_SUCCESS;
 	enum terminate_cause cause;
+	u8 status;
 
-	if (!state->ready_read && state->reads && state->next_slot)
-		status = fetch(qp, 0, &oldest);
-	if (status) {
-		requester_complete(qp, &oldest, status);
+	if (qp->window.reads && !send_window_oldest(qp, &oldest))
 		return;
-	}
 	cause = check_response(qp->iwarp, &oldest.message, segment);
 	if (cause) {
 		iwarp_protest(qp, cause, segment);
 	} else if (state->ready_read) {
 		state->ready_read = !segment->last;
-		state->reads -= segment->last;
 	} else {
 		status = place(state, &oldest, segment);
 		if (status || segment->last)

@@ -41,7 +41,8 @@ static struct verdict place(struct qp *qp, const struct message *message,
 			    u32 offset, const struct segment *segment)
 {
 	struct buffer memory, payload;
-	struct verdict verdict = responder_check(qp, message, &memory);
+	struct verdict verdict = responder_check_in_turn(qp, message, &memory,
+							 &qp->iwarp->waiter);
 
 	if (verdict.status)
 		return verdict;
@@ -127,7 +128,7 @@ bool iwarp_take_request(struct qp *qp, const struct segment *segment)
 		iwarp_protest(qp, CAUSE_OFFSET, segment);
 	else if (queue == DDP_SENDS)
 		verdict = take_send(qp, segment);
-	else if (state->count >= qp->policy.max_peer_reads)
+	else if (!responder_has_resources(qp, state->count))
 		iwarp_protest(qp, CAUSE_NO_BUFFER, segment);
 	else
 		verdict = take_fetch(qp, segment);

@@ -3,32 +3,62 @@
 #include <string.h>
 
 #include "adapter.h"
-#include "qp.h"
 #include "setting.h"
 
 #define HELD_LIMIT (4U << 20)
+#define FRAMES_PER_TURN 64
 /* A reordered frame is held back by up to this much. */
 #define REORDER_DELAY NSEC_PER_MSEC
+
+bool link_is_late(const struct link *link, u64 now)
+{
+	const struct frame *first = TAILQ_FIRST(&link->held.frames);
+
+	return first && first->due <= now;
+}
 
 static void arm_release(struct adapter *adapter)
 {
 	struct sched *sched = &adapter->fabric->sched;
 	struct frame *first = TAILQ_FIRST(&adapter->link.held.frames);
 
-	if (first)
+	if (link_is_late(&adapter->link, sched->now))
+		task_queue(sched, &adapter->link.releaser);
+	else if (first)
 		timer_start(sched, &adapter->link.release,
-			    first->due - MIN(first->due, sched->now));
+			    first->due - sched->now);
 }
 
-static void release(struct timer *timer)
+static void end_delay(struct timer *timer)
+{
+	arm_release(container_of(timer, struct adapter, link.release));
+}
+
+/*
+ * A link holds much more than an adapter's ingress, so it waits for room there.
+ * It never waits for a guest, which could stop its frames for all the others.
+ */
+static void release(struct task *task)
 {
 	struct adapter *adapter =
-		container_of(timer, struct adapter, link.release);
+		container_of(task, struct adapter, link.releaser);
 	struct fabric *fabric = adapter->fabric;
-	struct frame *frame;
+	struct link *link = &adapter->link;
+	const struct adapter *admitted = NULL;
 
-	while ((frame = frame_queue_take(&adapter->link.held,
-					 fabric->sched.now))) {
+	for (int i = 0;
+	     i < FRAMES_PER_TURN && link_is_late(link, fabric->sched.now);
+	     i++) {
+		struct frame *frame = TAILQ_FIRST(&link->held.frames);
+		struct adapter *to = frame->length < ETH_HLEN ?
+					     NULL :
+					     fabric_find(fabric, frame->bytes);
+
+		if (to && to != admitted &&
+		    !backlog_admits(&to->ingress.backlog, &link->waiter))
+			return;
+		admitted = to;
+		frame = frame_queue_take(&link->held);
 		switch_forward(&fabric->ethernet, &adapter->port, frame->bytes,
 			       frame->length);
 		free(frame);
@@ -42,13 +72,17 @@ void link_init(struct adapter *adapter)
 
 	/* The same traffic meets the same losses in every run. */
 	link->random[2] = adapter->index + 1;
-	link->release.expire = release;
+	link->release.expire = end_delay;
+	link->releaser.run = release;
+	link->waiter.task = &link->releaser;
 	frame_queue_init(&link->held, &adapter->fabric->sched, HELD_LIMIT);
 }
 
 void link_destroy(struct adapter *adapter)
 {
 	timer_stop(&adapter->fabric->sched, &adapter->link.release);
+	task_cancel(&adapter->link.releaser);
+	waiter_leave(&adapter->link.waiter);
 	frame_queue_clear(&adapter->link.held);
 }
 
@@ -98,20 +132,11 @@ bool link_is_perfect(const struct link *link)
 	       !impairment->reorder && !impairment->delay;
 }
 
-/* A QP that waits on the direct path has no timer to make it look again. */
 void link_changed(struct adapter *adapter)
 {
-	struct fabric *fabric = adapter->fabric;
-
 	if (adapter->link.down)
 		link_destroy(adapter);
-	for (unsigned int i = 0; i < fabric->adapter_count; i++) {
-		struct qp *qp = qp_next(fabric->adapters[i], 0);
-
-		for (; qp; qp = qp_next(qp->adapter, qp->qpn + 1))
-			if (qp->sq.ci != qp->sq.pi)
-				task_queue(&fabric->sched, &qp->task);
-	}
+	wait_list_release(&adapter->fabric->link_watchers);
 }
 
 static const char *set_percentage(double *percent, const char *text)

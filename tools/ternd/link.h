@@ -18,7 +18,9 @@ struct link {
 	struct impairment impairment;
 	unsigned short random[3];
 	struct frame_queue held;
-	struct timer release;
+	struct timer release; /* for the first of @held */
+	struct task releaser;
+	struct waiter waiter; /* of @releaser, for room at an adapter */
 };
 
 void link_init(struct adapter *adapter);
@@ -26,6 +28,8 @@ void link_destroy(struct adapter *adapter);
 void link_send(struct adapter *adapter, const u8 *frame, size_t length);
 /* Call this after changing a link. */
 void link_changed(struct adapter *adapter);
+/* Whether a frame is still held, though its delay has passed. */
+bool link_is_late(const struct link *link, u64 now);
 bool link_is_perfect(const struct link *link);
 /*
  * Apply a setting such as "loss=5%" or "delay=10ms". Returns NULL, or what

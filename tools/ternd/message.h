@@ -6,6 +6,8 @@
 #include "buffer.h"
 
 #define MESSAGE_MAX_LENGTH BIT(31)
+/* Beyond half of all PSNs, a responder would take new ones for duplicates. */
+#define MAX_PSNS_IN_FLIGHT BIT(23)
 
 enum message_kind {
 	MESSAGE_NONE, /* the request stays in its own adapter */

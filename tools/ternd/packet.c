@@ -269,6 +269,15 @@ bool frame_is_roce(const u8 *frame, size_t length)
 	       get_be(ip + ip_size + 2, 2) == ROCE_PORT;
 }
 
+u32 packet_peek(const u8 *frame, size_t length, bool *is_response)
+{
+	size_t bth = ETH_HLEN + ip_header_size(frame_is_ipv6(frame)) + UDP_SIZE;
+	bool has_bth = length >= bth + BTH_SIZE;
+
+	*is_response = has_bth && traits_of(frame[bth]) & IS_RESPONSE;
+	return has_bth ? get_be(frame + bth + 5, 3) : 0;
+}
+
 static enum counter parse_transport(const u8 *bth, size_t udp_length,
 				    struct packet *packet)
 {

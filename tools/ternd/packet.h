@@ -96,6 +96,8 @@ size_t packet_finish(u8 *frame, const struct packet *packet, u8 *payload);
 
 /* Whether a frame is addressed to the UDP port of RoCEv2. */
 bool frame_is_roce(const u8 *frame, size_t length);
+/* The QP that such a frame names, or 0. Nothing of it has been checked. */
+u32 packet_peek(const u8 *frame, size_t length, bool *is_response);
 /* For such a frame. Returns why it must be dropped, or COUNT_NOTHING. */
 enum counter packet_parse(const u8 *frame, size_t length,
 			  struct packet *packet);

@@ -53,7 +53,7 @@ static void poll_qp(struct qp *qp, const struct sched *sched)
 	state->finds += qp->sq.pi != before;
 	if (qp->sq.pi != before)
 		state->until = state->for_answer ? 0 : sched->now + LINGER;
-	else if (!state->for_answer && qp->task.list == &sched->tasks)
+	else if (!state->for_answer && qp->task.list)
 		state->until = sched->now + LINGER;
 	else if (sched->now > state->until)
 		give_up(qp);

@@ -7,6 +7,7 @@
 #include "qp.h"
 #include "srq.h"
 #include "transport.h"
+#include "wire.h"
 
 struct qp *qp_find(const struct adapter *adapter, u32 qpn)
 {
@@ -17,7 +18,7 @@ struct qp *qp_find(const struct adapter *adapter, u32 qpn)
 
 struct qp *qp_next(const struct adapter *adapter, u32 qpn)
 {
-	for (; adapter->objects && qpn < adapter_qps(adapter); qpn++)
+	for (; adapter->objects && qpn <= adapter->objects->highest_qp; qpn++)
 		if (adapter->objects->qps[qpn])
 			return adapter->objects->qps[qpn];
 	return NULL;
@@ -138,6 +139,8 @@ static enum tern_cmd_status create(struct adapter *adapter,
 	transport_init(copy);
 	count_as_user(copy, 1);
 	adapter->objects->qps[qp.qpn] = copy;
+	adapter->objects->highest_qp =
+		MAX(adapter->objects->highest_qp, qp.qpn);
 	command->result[0] = FIELD_PREP(COOKIE_ADAPTER, adapter->index) |
 			     qp.qpn;
 	return TERN_CMD_OK;
@@ -175,6 +178,7 @@ enum tern_cmd_status qp_destroy(struct adapter *adapter,
 
 	if (!qp)
 		return TERN_CMD_INVALID;
+	wire_acknowledge_last(qp);
 	receive_give_up(qp);
 	qp_free(qp);
 	return TERN_CMD_OK;

@@ -6,7 +6,9 @@
 #include "cq.h"
 #include "polling.h"
 #include "receive.h"
+#include "send_window.h"
 #include "status.h"
+#include "wait_list.h"
 #include "wire_state.h"
 #include "work_queue.h"
 
@@ -37,12 +39,20 @@ struct retry_state {
 	bool paused; /* until the QP's timer expires */
 };
 
-/* The oldest request, while the direct path has not finished it. */
+/* How far the direct path has come with the requests of the send window. */
 struct direct_state {
-	u64 offset;
-	u64 peer_connection;
-	bool delayed; /* it has waited for the link's delay */
-	struct qp *waiting_on, *waiter; /* for a receive */
+	u64 peer_connection; /* to which all of this applies */
+	u32 sent; /* bytes of the send or write that is being transmitted */
+	u32 fetched; /* bytes of the oldest request */
+	u32 packets; /* PSNs of the transmitted requests */
+	struct verdict refusal; /* of the next request, until it is the oldest */
+	bool response_due; /* the oldest request is from an earlier turn */
+	/* iWARP: the requests before @delayed_pi have had the link's delay. */
+	bool delayed;
+	u16 delayed_pi;
+	/* While a message waits for a receive, its two QPs name each other. */
+	struct qp *receiver, *sender;
+	struct waiter srq_waiter, link_watcher; /* of the QP's task */
 };
 
 struct qp {
@@ -74,13 +84,16 @@ struct qp {
 	bool lost_completion; /* its CQ has failed */
 
 	struct task task;
+	struct waiter waiter; /* of @task, for room on the wire */
 	struct timer timer;
 	struct event events[QP_EVENTS];
 	struct polling_state polling;
+	struct send_window window;
 	struct retry_state retry;
 	struct direct_state direct;
 	struct wire_requester requester;
 	struct wire_responder responder;
+	struct atomic_log *atomics; /* allocated by the peer's first atomic */
 	struct iwarp *iwarp; /* while it has a TCP stream */
 	struct receive receive;
 };

@@ -3,6 +3,7 @@
 #include "adapter.h"
 #include "iwarp.h"
 #include "transport.h"
+#include "wire.h"
 
 /* Assumed: the base interface carries none of this. */
 static const struct tern_policy base_policy = {
@@ -84,6 +85,7 @@ void qp_set_state(struct qp *qp, enum tern_roce_state state)
 
 	qp->state = state;
 	if (!qp_can_receive(qp)) {
+		wire_acknowledge_last(qp);
 		transport_stop(qp);
 		qp->lost_completion = false;
 	} else if (!was_connected) {
@@ -220,7 +222,7 @@ enum tern_cmd_status qp_query(struct adapter *adapter, struct command *command)
 	command->result[0] = FIELD_PREP(TERN_QUERY_STATE, qp->state) |
 			     FIELD_PREP(TERN_QUERY_RECV_PSN, qp->recv_psn) |
 			     FIELD_PREP(TERN_QUERY_SEND_PSN, qp->send_psn);
-	if (qp->state == TERN_ROCE_SQD && transport_is_busy(qp))
+	if (qp->state == TERN_ROCE_SQD && qp->window.started)
 		command->result[0] |= TERN_QUERY_DRAINING;
 	return TERN_CMD_OK;
 }

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <stdlib.h>
 #include <string.h>
 
 #include "adapter.h"
+#include "atomic_log.h"
 #include "responder.h"
 #include "srq.h"
 
@@ -118,7 +120,6 @@ static bool is_permitted(const struct qp *qp, const struct message *message,
 	       (!message_returns_word(message) ||
 		profile_of(qp->adapter)->atomics) &&
 	       (!is_extension || qp->adapter->fabric->extended) &&
-	       (!message_fetches(message) || qp->policy.max_peer_reads) &&
 	       message->length <= MESSAGE_MAX_LENGTH &&
 	       (!message_is_atomic(message) || !(message->addr % sizeof(u64)));
 }
@@ -158,6 +159,24 @@ struct verdict responder_check(struct qp *qp, const struct message *message,
 	/* A longer write fails before the wire has shown its immediate. */
 	if (qp->wide && message->length <= qp->mtu && receive_take(qp, srq))
 		verdict.receive_status = STATUS_IMMEDIATE_ACCESS;
+	return verdict;
+}
+
+struct verdict responder_check_in_turn(struct qp *qp,
+				       const struct message *message,
+				       struct buffer *memory,
+				       struct waiter *waiter)
+{
+	struct srq *srq = responder_srq(qp, message);
+	struct verdict verdict = { STATUS_NOT_READY };
+
+	if (!srq || !message_takes_receive(message) || qp->receive.taken)
+		return responder_check(qp, message, memory);
+	if (!wait_list_admits(&srq->waiters, waiter))
+		return verdict;
+	verdict = responder_check(qp, message, memory);
+	if (verdict.status == STATUS_NOT_READY)
+		wait_list_block(&srq->waiters, waiter);
 	return verdict;
 }
 
@@ -203,6 +222,32 @@ struct verdict responder_atomic(const struct message *message,
 			return accepted;
 	}
 	return (struct verdict){ STATUS_REMOTE_OPERATION };
+}
+
+bool responder_has_resources(const struct qp *qp, u32 responses)
+{
+	return responses < qp->policy.max_peer_reads;
+}
+
+struct verdict responder_accept_fetch(struct qp *qp,
+				      const struct message *message,
+				      u32 responses, u32 psn, u64 *original)
+{
+	struct verdict verdict;
+	struct buffer memory;
+
+	if (!responder_has_resources(qp, responses))
+		return invalid;
+	verdict = responder_check(qp, message, &memory);
+	if (verdict.status || !message_is_atomic(message))
+		return verdict;
+	qp->atomics = qp->atomics ?: calloc(1, sizeof(*qp->atomics));
+	if (!qp->atomics)
+		return (struct verdict){ STATUS_REMOTE_OPERATION };
+	verdict = responder_atomic(message, &memory, original);
+	if (!verdict.status)
+		atomic_log_add(qp->atomics, psn, *original);
+	return verdict;
 }
 
 static void complete_receive(struct qp *qp, const struct message *message,

@@ -18,8 +18,22 @@ struct datagram {
  */
 struct verdict responder_check(struct qp *qp, const struct message *message,
 			       struct buffer *memory);
+/*
+ * The same for a sender that can sleep until there is a receive. Such senders
+ * take an SRQ's receives in turns, and @waiter is woken for its own.
+ */
+struct verdict responder_check_in_turn(struct qp *qp,
+				       const struct message *message,
+				       struct buffer *memory,
+				       struct waiter *waiter);
 /* The SRQ that serves this message, if any. */
 struct srq *responder_srq(const struct qp *qp, const struct message *message);
+/* Whether it can take a read or an atomic while it owes @responses. */
+bool responder_has_resources(const struct qp *qp, u32 responses);
+/* Check a read or an atomic that has arrived. An atomic runs, and is logged. */
+struct verdict responder_accept_fetch(struct qp *qp,
+				      const struct message *message,
+				      u32 responses, u32 psn, u64 *original);
 /* Every request of a connection is noted, whatever becomes of it. */
 void responder_note_request(struct qp *qp);
 /* The verdict on a fault in that memory. */

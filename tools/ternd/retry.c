@@ -17,13 +17,26 @@ void retry_progress(struct qp *qp)
 	qp->retry = (struct retry_state){};
 }
 
+static u64 timeout_of(const struct qp *qp)
+{
+	return TIMEOUT_UNIT
+	       << (qp->policy.timeout + MIN(qp->retry.attempts, MAX_BACKOFF));
+}
+
 void retry_await_answer(struct qp *qp)
 {
-	unsigned int backoff = MIN(qp->retry.attempts, MAX_BACKOFF);
-
 	if (qp->policy.timeout && !qp->timer.armed)
-		timer_start(qp_sched(qp), &qp->timer,
-			    TIMEOUT_UNIT << (qp->policy.timeout + backoff));
+		timer_start(qp_sched(qp), &qp->timer, timeout_of(qp));
+}
+
+bool retry_await_answer_since(struct qp *qp, u64 time)
+{
+	u64 passed = qp_sched(qp)->now - time;
+
+	if (passed >= timeout_of(qp))
+		return false;
+	timer_start(qp_sched(qp), &qp->timer, timeout_of(qp) - passed);
+	return true;
 }
 
 void retry_pause(struct qp *qp, u64 delay)

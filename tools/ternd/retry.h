@@ -9,6 +9,11 @@
 void retry_progress(struct qp *qp);
 /* Start the timer for an answer, unless it runs. */
 void retry_await_answer(struct qp *qp);
+/*
+ * For a timer that has expired, though its answer could not have started before
+ * @time. Returns whether the timer has some way left from there, and runs again.
+ */
+bool retry_await_answer_since(struct qp *qp, u64 time);
 /* Send nothing for a while. */
 void retry_pause(struct qp *qp, u64 delay);
 /* These use up a retry. If none is left they fail the QP and return false. */

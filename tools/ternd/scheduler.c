@@ -17,18 +17,12 @@ void task_cancel(struct task *task)
 	task->list = NULL;
 }
 
-void task_park(struct task_list *list, struct task *task)
-{
-	if (task->list == list)
-		return;
-	task_cancel(task);
-	TAILQ_INSERT_TAIL(list, task, link);
-	task->list = list;
-}
-
 void task_queue(struct sched *sched, struct task *task)
 {
-	task_park(&sched->tasks, task);
+	if (task->list)
+		return;
+	TAILQ_INSERT_TAIL(&sched->tasks, task, link);
+	task->list = &sched->tasks;
 }
 
 static struct timer *meld(struct timer *a, struct timer *b)

@@ -13,7 +13,7 @@ TAILQ_HEAD(task_list, task);
 struct task {
 	TAILQ_ENTRY(task) link;
 	void (*run)(struct task *task);
-	struct task_list *list; /* the scheduler's, another, or none */
+	struct task_list *list; /* the scheduler's, while it is queued */
 };
 
 /* A node of a pairing heap, so that arming a timer cannot fail. */
@@ -35,8 +35,6 @@ void sched_init(struct sched *sched);
 u64 sched_run(struct sched *sched, u64 now);
 
 void task_queue(struct sched *sched, struct task *task);
-/* Let it wait on @list, until somebody queues it. */
-void task_park(struct task_list *list, struct task *task);
 void task_cancel(struct task *task);
 void timer_start(struct sched *sched, struct timer *timer, u64 delay);
 void timer_stop(struct sched *sched, struct timer *timer);

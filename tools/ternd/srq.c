@@ -44,7 +44,7 @@ enum tern_cmd_status srq_create(struct adapter *adapter,
 	if (!copy)
 		return TERN_CMD_NO_ROOM;
 	*copy = srq;
-	TAILQ_INIT(&copy->waiters);
+	wait_list_init(&copy->waiters, &adapter->fabric->sched);
 	if (srq.wq.cq)
 		srq.wq.cq->users++;
 	adapter->objects->srqs[srq.number] = copy;
@@ -53,19 +53,12 @@ enum tern_cmd_status srq_create(struct adapter *adapter,
 	return TERN_CMD_OK;
 }
 
-static void wake_waiters(struct srq *srq)
-{
-	while (!TAILQ_EMPTY(&srq->waiters))
-		task_queue(&srq->adapter->fabric->sched,
-			   TAILQ_FIRST(&srq->waiters));
-}
-
 void srq_free(struct srq *srq)
 {
 	/* XRC lets an SRQ go while a message is arriving. */
 	while (!LIST_EMPTY(&srq->taken))
 		receive_forget(LIST_FIRST(&srq->taken));
-	wake_waiters(srq);
+	wait_list_release(&srq->waiters);
 	event_cancel(&srq->limit_event);
 	if (srq->wq.cq)
 		srq->wq.cq->users--;
@@ -126,7 +119,7 @@ void srq_doorbell(struct srq *srq, u16 pi)
 {
 	wq_advance(&srq->wq, pi);
 	wq_set_quiet(&srq->wq, &srq->adapter->dma, true);
-	wake_waiters(srq);
+	wait_list_wake(&srq->waiters);
 }
 
 void srq_consume(struct srq *srq)

@@ -4,6 +4,7 @@
 #define TERND_SRQ_H
 
 #include "cq.h"
+#include "wait_list.h"
 #include "work_queue.h"
 
 struct srq {
@@ -16,7 +17,7 @@ struct srq {
 	u32 users;
 	u32 limit; /* 0 while it is not armed */
 	struct event limit_event;
-	struct task_list waiters; /* senders that found it empty */
+	struct wait_list waiters; /* senders that found it empty */
 	LIST_HEAD(, receive) taken; /* RQEs that QPs are filling */
 };
 

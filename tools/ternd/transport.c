@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <stdlib.h>
+
 #include "adapter.h"
 #include "direct.h"
 #include "iwarp.h"
@@ -8,49 +10,41 @@
 #include "unreliable.h"
 #include "wire.h"
 
-bool transport_is_busy(const struct qp *qp)
-{
-	return qp->direct.offset || qp->requester.furthest ||
-	       qp->requester.next_packet;
-}
-
 static bool has_work(const struct qp *qp)
 {
 	return wq_outstanding(&qp->sq) && !qp->retry.paused &&
 	       !qp->lost_completion &&
 	       (qp->state == TERN_ROCE_RTS ||
-		(qp->state == TERN_ROCE_SQD && transport_is_busy(qp)));
+		(qp->state == TERN_ROCE_SQD && qp->window.started));
 }
 
-/* The functions from here on return false if the QP has to wait. */
-
-static bool send_packet(struct qp *qp, bool may_start, u64 *budget)
-{
-	/* Looking once in a turn lets the QPs that wait share the room evenly. */
-	if (*budget == TURN_BYTES && wire_is_congested(qp, &qp->av)) {
-		retry_await_answer(qp);
-		return false;
-	}
-	wire_charge(budget);
-	return wire_send_request(qp, may_start);
-}
+/*
+ * The functions from here on return false if the QP has to wait. Their @next is
+ * what the send window offers, or NULL.
+ */
 
 /* Whatever is not in order goes to the wire, which knows what to make of it. */
-static bool send_roce(struct qp *qp, const struct request *request, u64 *budget)
+static bool send_roce(struct qp *qp, const struct request *next,
+		      struct turn *turn)
 {
 	struct qp *peer = direct_roce_peer(qp);
 
+	/* The wire must drain before the direct path can take over again. */
+	if (qp->requester.furthest)
+		return next && wire_send_request(qp, next, !peer, turn);
 	if (peer && direct_is_in_step(qp, peer))
-		return direct_carry(qp, peer, request, budget);
+		return direct_carry(qp, peer, next, turn);
 	/* PSNs advance at a message's end, so half of one can start again. */
-	direct_abandon(qp);
-	return send_packet(qp, true, budget);
+	if (wire_take_over(qp, direct_abandon(qp)))
+		return true;
+	return next && wire_send_request(qp, next, true, turn);
 }
 
 /* Under TCP, a bad link only stalls or delays. */
-static bool send_iwarp(struct qp *qp, const struct request *request,
-		       u64 *budget)
+static bool send_iwarp(struct qp *qp, const struct request *next,
+		       struct turn *turn)
 {
+	struct direct_state *direct = &qp->direct;
 	struct qp *peer = direct_peer(qp);
 	const struct link *near = &qp->adapter->link, *far;
 	u64 delay;
@@ -62,75 +56,66 @@ static bool send_iwarp(struct qp *qp, const struct request *request,
 	far = &peer->adapter->link;
 	if (near->down || far->down) {
 		retry_progress(qp);
+		wait_list_join(&qp->adapter->fabric->link_watchers,
+			       &direct->link_watcher);
 		return false;
 	}
 	delay = near->impairment.delay + far->impairment.delay;
-	if (delay && !qp->direct.delayed) {
-		qp->direct.delayed = true;
+	if (delay && !direct->delayed) {
+		direct->delayed = true;
+		direct->delayed_pi = qp->sq.pi;
 		retry_pause(qp, delay);
 		return false;
 	}
-	return direct_carry(qp, peer, request, budget);
+	if (direct->delayed &&
+	    (u16)(qp->sq.ci + qp->window.transmitted) == direct->delayed_pi)
+		next = NULL;
+	return direct_carry(qp, peer, next, turn);
 }
 
-static bool advance_oldest(struct qp *qp, u64 *budget)
+static bool advance(struct qp *qp, struct turn *turn)
 {
 	struct request request;
-	u8 status = requester_fetch(qp, qp->sq.ci, &request);
+	enum window_step step = send_window_next(qp, &request);
+	const struct request *next = step == WINDOW_OFFERS ? &request : NULL;
 
-	if (!status && request.message.kind == MESSAGE_NONE)
-		status = requester_run_local(qp, &request);
-	else if (!status && !qp_is_reliable(qp))
-		return unreliable_send(qp, &request, budget);
-	else if (!status && adapter_is_roce(qp->adapter))
-		return send_roce(qp, &request, budget);
-	else if (!status)
-		return send_iwarp(qp, &request, budget);
-	qp->requester.next_packet = 0;
-	direct_abandon(qp);
-	requester_complete(qp, &request, status);
-	return true;
+	if (step == WINDOW_COMPLETED)
+		return true;
+	if (!qp_is_reliable(qp))
+		return next && unreliable_send(qp, next, turn);
+	return (adapter_is_roce(qp->adapter) ? send_roce : send_iwarp)(qp, next,
+								       turn);
 }
 
-/* The wire must drain before the direct path can take over again. */
-static bool advance(struct qp *qp, u64 *budget)
+static void send_requests(struct qp *qp, struct turn *turn)
 {
-	if (!qp->requester.furthest)
-		return advance_oldest(qp, budget);
-	return send_packet(qp,
-			   qp->state == TERN_ROCE_RTS && !direct_roce_peer(qp),
-			   budget);
-}
-
-static void send_requests(struct qp *qp)
-{
-	u64 budget = TURN_BYTES;
-
 	while (has_work(qp)) {
-		if (!budget) {
+		if (!turn->budget) {
 			task_queue(qp_sched(qp), &qp->task);
 			return;
 		}
-		if (!advance(qp, &budget))
+		if (!advance(qp, turn))
 			return;
-		budget -= MIN(budget, REQUEST_BYTES);
+		turn_charge(turn, REQUEST_BYTES);
+		qp->direct.delayed &= qp->sq.ci != qp->direct.delayed_pi;
 	}
 }
 
 static void take_turn(struct task *task)
 {
 	struct qp *qp = container_of(task, struct qp, task);
+	struct turn turn = { .budget = TURN_BYTES };
 
 	if (qp->iwarp) {
 		iwarp_take_turn(qp);
 	} else {
-		wire_respond(qp);
-		send_requests(qp);
+		wire_respond(qp, &turn);
+		send_requests(qp, &turn);
 	}
 	if (qp->lost_completion)
 		qp_fail(qp, TERN_EVENT_QP_FATAL);
 	if (qp->report_drained && qp->state == TERN_ROCE_SQD &&
-	    !transport_is_busy(qp)) {
+	    !qp->window.started) {
 		qp->report_drained = false;
 		qp_tell(qp, QP_EVENT_DRAINED);
 	}
@@ -156,7 +141,19 @@ static void time_out(struct timer *timer)
 void transport_init(struct qp *qp)
 {
 	qp->task.run = take_turn;
+	qp->waiter.task = &qp->task;
+	qp->direct.srq_waiter.task = &qp->task;
+	qp->direct.link_watcher.task = &qp->task;
 	qp->timer.expire = time_out;
+}
+
+static void stop_requester(struct qp *qp)
+{
+	direct_abandon(qp);
+	qp->direct.delayed = false;
+	qp->window = (struct send_window){};
+	qp->requester = (struct wire_requester){};
+	retry_progress(qp);
 }
 
 static void flush_if_stopped(struct qp *qp)
@@ -173,7 +170,7 @@ void transport_posted(struct qp *qp, enum tern_queue_type queue)
 	if (queue == TERN_QUEUE_RECV && qp->iwarp)
 		task_queue(qp_sched(qp), &qp->iwarp->receiver);
 	else if (queue == TERN_QUEUE_RECV)
-		direct_wake_waiter(qp);
+		direct_wake_sender(qp);
 	else if (!qp->task.list)
 		/* At once, so that no later command overtakes a short request. */
 		take_turn(&qp->task);
@@ -183,6 +180,8 @@ void transport_state_changed(struct qp *qp)
 {
 	struct qp *peer;
 
+	if (qp->state == TERN_ROCE_SQE)
+		stop_requester(qp);
 	flush_if_stopped(qp);
 	if (!qp_can_receive(qp))
 		return;
@@ -195,11 +194,12 @@ void transport_state_changed(struct qp *qp)
 
 void transport_stop(struct qp *qp)
 {
-	direct_abandon(qp);
-	direct_wake_waiter(qp);
+	stop_requester(qp);
+	direct_wake_sender(qp);
 	iwarp_stop(qp);
 	wire_responder_stop(qp);
-	qp->requester = (struct wire_requester){};
+	free(qp->atomics);
+	qp->atomics = NULL;
+	waiter_leave(&qp->waiter);
 	task_cancel(&qp->task);
-	retry_progress(qp);
 }

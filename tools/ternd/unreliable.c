@@ -9,18 +9,21 @@
 #define PATIENCE (500 * NSEC_PER_MSEC)
 
 /* Lossless Ethernet would pause the sender in the same way. */
-static bool must_wait(struct qp *qp, const struct tern_av *av)
+static bool must_wait(struct qp *qp, const struct tern_av *av,
+		      struct turn *turn)
 {
-	if (!wire_is_congested(qp, av)) {
+	if (wire_admits(qp, av, turn)) {
 		retry_progress(qp);
 		return false;
 	}
-	if (qp->retry.attempts) {
-		task_cancel(&qp->task);
+	if (qp->timer.armed)
+		return true;
+	if (wire_guest_is_stuck(qp, av) && qp->retry.attempts) {
+		waiter_leave(&qp->waiter);
 		return false;
 	}
-	if (!qp->timer.armed)
-		timer_start(qp_sched(qp), &qp->timer, PATIENCE);
+	qp->retry.attempts = 0;
+	timer_start(qp_sched(qp), &qp->timer, PATIENCE);
 	return true;
 }
 
@@ -29,7 +32,7 @@ static void finish(struct qp *qp, const struct request *request, u8 status)
 	qp->requester.next_packet = 0;
 	/* Its own receive may have failed, and flushed the request. */
 	if (qp->state != TERN_ROCE_ERROR)
-		requester_complete(qp, request, status);
+		send_window_complete(qp, request, status);
 }
 
 static u8 check_datagram(const struct qp *qp, const struct ah *ah, u32 length)
@@ -42,7 +45,7 @@ static u8 check_datagram(const struct qp *qp, const struct ah *ah, u32 length)
 }
 
 static bool send_datagram(struct qp *qp, const struct request *request,
-			  u64 *budget)
+			  struct turn *turn)
 {
 	const union tern_sqe *sqe = &request->sqe;
 	const struct ah *ah = ah_find(qp->adapter, le32toh(sqe->data.ud.ah));
@@ -64,13 +67,14 @@ static bool send_datagram(struct qp *qp, const struct request *request,
 		return true;
 	}
 	to = fabric_find(qp->adapter->fabric, ah->av.dmac);
-	if (to && to->objects && direct_is_allowed(qp->adapter, to)) {
+	if (to && to->objects &&
+	    direct_is_allowed(qp->adapter, to, packet.payload_length)) {
 		fault = direct_datagram(qp, to, &ah->av, &packet,
 					&request->local);
 	} else {
-		if (must_wait(qp, &ah->av))
+		if (must_wait(qp, &ah->av, turn))
 			return false;
-		wire_charge(budget);
+		wire_charge(turn);
 		fault = wire_send(qp, &ah->av, &packet, &request->local, 0);
 	}
 	qp->send_psn = psn_add(qp->send_psn, 1);
@@ -79,7 +83,7 @@ static bool send_datagram(struct qp *qp, const struct request *request,
 }
 
 static bool send_packet(struct qp *qp, const struct request *request,
-			u64 *budget)
+			struct turn *turn)
 {
 	const struct message *message = &request->message;
 	u32 count = message_packets(message, qp->mtu);
@@ -94,9 +98,9 @@ static bool send_packet(struct qp *qp, const struct request *request,
 	};
 	u8 status = TERN_WC_BAD_SQE;
 
-	if (must_wait(qp, &qp->av))
+	if (must_wait(qp, &qp->av, turn))
 		return false;
-	wire_charge(budget);
+	wire_charge(turn);
 	/* Its owner can rewrite an SQE that is under way. */
 	if (index < count)
 		status = requester_status(wire_send(qp, &qp->av, &packet,
@@ -107,15 +111,16 @@ static bool send_packet(struct qp *qp, const struct request *request,
 	return true;
 }
 
-bool unreliable_send(struct qp *qp, const struct request *request, u64 *budget)
+bool unreliable_send(struct qp *qp, const struct request *request,
+		     struct turn *turn)
 {
 	struct qp *peer;
 
 	if (qp->type == TERN_QP_UD)
-		return send_datagram(qp, request, budget);
+		return send_datagram(qp, request, turn);
 	peer = qp->requester.next_packet ? NULL : direct_roce_peer(qp);
 	if (peer && direct_is_in_step(qp, peer))
-		return direct_carry(qp, peer, request, budget);
+		return direct_carry(qp, peer, request, turn);
 	direct_abandon(qp);
-	return send_packet(qp, request, budget);
+	return send_packet(qp, request, turn);
 }

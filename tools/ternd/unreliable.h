@@ -4,8 +4,10 @@
 #define TERND_UNRELIABLE_H
 
 #include "requester.h"
+#include "transport.h"
 
 /* Advance the oldest request. Returns false if the QP has to wait. */
-bool unreliable_send(struct qp *qp, const struct request *request, u64 *budget);
+bool unreliable_send(struct qp *qp, const struct request *request,
+		     struct turn *turn);
 
 #endif

@@ -20,12 +20,24 @@ static bool is_multicast(const u8 *mac)
 	return mac[0] & 1;
 }
 
+/* A netdev's MTU also limits the frames of its adapter. */
+static bool drops_too_long(struct adapter *adapter, size_t length)
+{
+	bool too_long = length - ETH_HLEN > adapter->mtu;
+
+	adapter->counters[COUNT_DROP_TOO_LONG] += too_long;
+	return too_long;
+}
+
 enum fault wire_send(struct qp *qp, const struct tern_av *av,
 		     struct packet *packet, const struct buffer *memory,
 		     u64 offset)
 {
 	struct adapter *adapter = qp->adapter;
 	const struct in6_addr *source = av_source(adapter, av);
+	bool is_response = packet->traits & IS_RESPONSE;
+	struct queue_marks *marks = is_response ? &qp->responder.marks :
+						  &qp->requester.marks;
 	u8 frame[PACKET_MAX_FRAME], *payload;
 	struct buffer target;
 	enum fault fault;
@@ -45,18 +57,25 @@ enum fault wire_send(struct qp *qp, const struct tern_av *av,
 		if (fault)
 			return fault;
 	}
+	length = packet_finish(frame, packet, payload);
+	if (drops_too_long(adapter, length))
+		return FAULT_NONE;
 	adapter->stats[TERN_STAT_TX_PACKETS]++;
 	adapter->stats[TERN_STAT_TX_BYTES] += packet->payload_length;
 	adapter->counters[COUNT_WIRE_TX_PACKETS]++;
-	length = packet_finish(frame, packet, payload);
 	link_send(adapter, frame, length);
+	marks->sent = adapter->link.held.backlog.queued;
+	if (is_response)
+		qp->responder.answered_at = qp_sched(qp)->now;
 	/* The switch leaves out the sender's port, whose QPs may be members. */
 	if (is_multicast(av->dmac))
 		adapter->port.deliver(&adapter->port, frame, length);
 	return FAULT_NONE;
 }
 
-struct backlog *wire_backlog(const struct qp *qp, const struct tern_av *av)
+/* Where packets for @av wait, if that is in this process; or NULL. */
+static struct backlog *target_backlog(const struct qp *qp,
+				      const struct tern_av *av)
 {
 	struct adapter *peer = fabric_find(qp->adapter->fabric, av->dmac);
 
@@ -66,16 +85,45 @@ struct backlog *wire_backlog(const struct qp *qp, const struct tern_av *av)
 				     &peer->netdev.backlog;
 }
 
-bool wire_is_congested(struct qp *qp, const struct tern_av *av)
+/*
+ * A QP first waits for room at its target, and then on its link. When the link
+ * calls it, it does not queue at the target again unless that has filled up.
+ */
+bool wire_admits(struct qp *qp, const struct tern_av *av, struct turn *turn)
 {
-	struct backlog *backlog = &qp->adapter->link.held.backlog;
+	struct backlog *link = &qp->adapter->link.held.backlog;
+	struct backlog *target = target_backlog(qp, av);
+	bool called = link->waiters.served == &qp->waiter;
 
-	if (!backlog_is_full(backlog))
-		backlog = wire_backlog(qp, av);
-	if (!backlog || !backlog_is_full(backlog))
+	if (turn->admitted && turn->target == target)
+		return true;
+	if (qp->waiter.list == &link->waiters)
 		return false;
-	task_park(&backlog->waiters, &qp->task);
-	return true;
+	if (target && (!called || backlog_is_full(target)) &&
+	    !backlog_admits(target, &qp->waiter))
+		return false;
+	turn->admitted = backlog_admits(link, &qp->waiter);
+	turn->target = target;
+	return turn->admitted;
+}
+
+struct backlog *wire_guest_backlog(const struct qp *qp,
+				   const struct tern_av *av)
+{
+	struct adapter *peer = fabric_find(qp->adapter->fabric, av->dmac);
+
+	return peer && !takes_packets(peer) ? &peer->netdev.backlog : NULL;
+}
+
+bool wire_guest_is_stuck(struct qp *qp, const struct tern_av *av)
+{
+	const struct backlog *backlog = wire_guest_backlog(qp, av);
+	u64 before = qp->requester.drained;
+
+	if (!backlog)
+		return false;
+	qp->requester.drained = backlog->drained;
+	return backlog->drained == before && backlog->queued != before;
 }
 
 static void take_datagram(struct qp *qp, struct packet *packet)
@@ -157,7 +205,7 @@ static void receive_frames(struct task *task)
 	struct adapter *adapter = container_of(task, struct adapter, receiver);
 
 	for (int i = 0; i < FRAMES_PER_TURN; i++) {
-		struct frame *frame = frame_queue_take(&adapter->ingress, 0);
+		struct frame *frame = frame_queue_take(&adapter->ingress);
 		struct packet packet;
 		enum counter drop;
 
@@ -188,6 +236,23 @@ void wire_pass_from_netdev(struct adapter *adapter, const u8 *frame,
 		link_send(adapter, frame, length);
 }
 
+/* Returns false if the ingress has no room. */
+static bool queue_packet(struct adapter *adapter, const u8 *frame,
+			 size_t length)
+{
+	bool is_response;
+	struct qp *qp =
+		qp_find(adapter, packet_peek(frame, length, &is_response));
+
+	if (!frame_queue_add(&adapter->ingress, frame, length, 0))
+		return false;
+	task_queue(&adapter->fabric->sched, &adapter->receiver);
+	if (qp)
+		(is_response ? &qp->requester.marks : &qp->responder.marks)
+			->received = adapter->ingress.backlog.queued;
+	return true;
+}
+
 /* The adapter picks its packets out of the frames for the paired netdev. */
 static void deliver(struct port *port, const u8 *frame, size_t length)
 {
@@ -200,8 +265,8 @@ static void deliver(struct port *port, const u8 *frame, size_t length)
 		return;
 	}
 	if (takes_packets(adapter) && frame_is_roce(frame, length)) {
-		taken = frame_queue_add(&adapter->ingress, frame, length, 0);
-		task_queue(&adapter->fabric->sched, &adapter->receiver);
+		taken = drops_too_long(adapter, length) ||
+			queue_packet(adapter, frame, length);
 	} else {
 		taken = is_streamed(adapter, frame, length, true) ||
 			!netdev->deliver ||

@@ -21,27 +21,45 @@ void wire_pass_from_netdev(struct adapter *adapter, const u8 *frame,
 enum fault wire_send(struct qp *qp, const struct tern_av *av,
 		     struct packet *packet, const struct buffer *memory,
 		     u64 offset);
-/* Where packets for @av wait, if that is in this process; or NULL. */
-struct backlog *wire_backlog(const struct qp *qp, const struct tern_av *av);
-/* If so, the QP gets its next turn when there is room. */
-bool wire_is_congested(struct qp *qp, const struct tern_av *av);
+/* Whether the QP may send to @av in this turn. If not, it gets a later one. */
+bool wire_admits(struct qp *qp, const struct tern_av *av, struct turn *turn);
+/* Where packets for @av wait, if a guest's own RoCE is to take them; or NULL. */
+struct backlog *wire_guest_backlog(const struct qp *qp,
+				   const struct tern_av *av);
+/* Whether that guest has taken none of its packets since the QP last asked. */
+bool wire_guest_is_stuck(struct qp *qp, const struct tern_av *av);
 
-/* Take a packet off the budget of a turn. */
-static inline void wire_charge(u64 *budget)
+/* Take a packet off the budget. Returns whether it is the turn's last. */
+static inline bool wire_charge(struct turn *turn)
 {
-	*budget -= MIN(*budget, TURN_BYTES / WIRE_TURN_PACKETS - REQUEST_BYTES);
+	turn_charge(turn, TURN_BYTES / WIRE_TURN_PACKETS - REQUEST_BYTES);
+	return turn->budget <= REQUEST_BYTES;
 }
 
 /* wire_requester.c */
-/* Returns false if the QP has to wait. */
-bool wire_send_request(struct qp *qp, bool may_start);
+/*
+ * Send one packet of the request that the send window offers. Without
+ * @may_start, only a request that the wire has begun is sent. Returns false if
+ * the QP has to wait.
+ */
+bool wire_send_request(struct qp *qp, const struct request *request,
+		       bool may_start, struct turn *turn);
+/* The peer has had @packets already. Returns whether there were any. */
+bool wire_take_over(struct qp *qp, u32 packets);
 void wire_take_response(struct qp *qp, const struct packet *packet);
+/* Go back to the oldest packet that has no answer, and send only that one. */
+void wire_start_again(struct qp *qp);
+
+/* wire_timeout.c */
 void wire_time_out(struct qp *qp);
 
 /* wire_responder.c */
 void wire_take_request(struct qp *qp, const struct packet *packet);
 /* Send for one turn whatever the QP owes its peer. */
-void wire_respond(struct qp *qp);
+void wire_respond(struct qp *qp, struct turn *turn);
+bool wire_owes_answer(const struct qp *qp);
+/* The QP is about to stop. An adapter would have sent what is due by now. */
+void wire_acknowledge_last(struct qp *qp);
 void wire_responder_stop(struct qp *qp);
 
 #endif

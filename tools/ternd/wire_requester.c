@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* The requester's half of the reliable protocol: go-back-N with a window. */
 #include "adapter.h"
+#include "direct.h"
 #include "retry.h"
 #include "wire.h"
 
 #define MAX_WINDOW 128
 #define MIN_WINDOW 4
-#define ACK_INTERVAL 16
 /* Beyond these, only the timer sends again, so NAKs cannot feed a storm. */
 #define MAX_FAST_RETRIES 3
 
@@ -15,36 +15,57 @@ static u32 window(const struct wire_requester *wire)
 	return MAX_WINDOW - wire->window_cut;
 }
 
-static void go_back(struct wire_requester *wire)
+static void go_back(struct qp *qp)
 {
+	struct wire_requester *wire = &qp->requester;
+
 	wire->sent = wire->answered;
-	wire->next_slot = 0;
 	wire->next_packet = wire->answered;
-	wire->reads = 0;
-	wire->receives = 0;
+	send_window_rewind(qp);
+}
+
+void wire_start_again(struct qp *qp)
+{
+	qp->requester.window_cut = MAX_WINDOW - 1;
+	go_back(qp);
+}
+
+bool wire_take_over(struct qp *qp, u32 packets)
+{
+	qp->requester.furthest = packets;
+	return packets;
 }
 
 /* Sending */
 
-/* The oldest request always may: it probes a peer that had no credits. */
-static bool may_follow(const struct qp *qp, const struct request *request)
+/*
+ * The window also paces the responses to reads, which a peer beyond the uplink
+ * sends unchecked. One in this process paces them itself, and so can be sent as
+ * many reads as an adapter would send.
+ */
+static bool window_is_open(struct qp *qp, const struct message *message)
 {
 	const struct wire_requester *wire = &qp->requester;
-	const struct message *message = &request->message;
 
-	if (request->fenced && wire->reads)
-		return false;
-	if (message_fetches(message))
-		return wire->reads < MAX(qp->policy.max_reads, 1);
-	if (message_takes_receive(message))
-		return wire->receives < wire->credits;
-	/* What stays in the adapter takes effect once, so it waits its turn. */
-	return message->kind != MESSAGE_NONE;
+	if (wire->sent - wire->answered < window(wire))
+		return true;
+	return message_fetches(message) && !wire->window_cut &&
+	       wire->sent + message_packets(message, qp->mtu) <=
+		       MAX_PSNS_IN_FLIGHT &&
+	       direct_peer(qp);
+}
+
+/* The oldest request needs none: it probes a peer that had no credits. */
+static bool has_credit(const struct qp *qp, const struct message *message)
+{
+	return !message_takes_receive(message) || !qp->window.transmitted ||
+	       qp->requester.next_packet ||
+	       qp->window.receives < qp->requester.credits;
 }
 
 /* Returns how many PSNs the packet takes. */
 static u32 make_packet(const struct qp *qp, const struct request *request,
-		       struct packet *packet)
+		       bool ends_turn, struct packet *packet)
 {
 	const struct wire_requester *wire = &qp->requester;
 	u32 count = message_packets(&request->message, qp->mtu),
@@ -68,16 +89,16 @@ static u32 make_packet(const struct qp *qp, const struct request *request,
 	}
 	packet->traits = packet_data_traits(message, wire->next_packet, count);
 	packet->payload_length = MIN(message->length - offset, qp->mtu);
-	packet->ack_request = packet->traits & IS_LAST ||
-			      wire->sent + 1 - wire->answered >= window(wire) ||
-			      !((wire->next_packet + 1) % ACK_INTERVAL);
+	/* The QP never pauses with packets that the peer need not answer. */
+	packet->ack_request = packet->traits & IS_LAST || ends_turn ||
+			      wire->sent + 1 - wire->answered >= window(wire);
 	return 1;
 }
 
-static u8 send_packet(struct qp *qp, const struct request *request)
+static u8 send_packet(struct qp *qp, const struct request *request,
+		      struct turn *turn)
 {
 	struct wire_requester *wire = &qp->requester;
-	struct backlog *backlog = wire_backlog(qp, &qp->av);
 	struct packet packet;
 	enum fault fault;
 	u32 taken;
@@ -85,7 +106,7 @@ static u8 send_packet(struct qp *qp, const struct request *request)
 	/* Its owner can rewrite an SQE that is under way. */
 	if (wire->next_packet >= message_packets(&request->message, qp->mtu))
 		return TERN_WC_BAD_SQE;
-	taken = make_packet(qp, request, &packet);
+	taken = make_packet(qp, request, wire_charge(turn), &packet);
 	fault = wire_send(qp, &qp->av, &packet, &request->local,
 			  (u64)wire->next_packet * qp->mtu);
 	if (fault)
@@ -93,42 +114,39 @@ static u8 send_packet(struct qp *qp, const struct request *request)
 
 	if (wire->sent < wire->furthest)
 		qp->adapter->counters[COUNT_RETRANSMITS]++;
-	wire->queued = backlog ? backlog->queued : 0;
+	/* Time that has passed with nothing in flight is not the peer's. */
+	if (wire->sent == wire->answered)
+		timer_stop(qp_sched(qp), &qp->timer);
+	wire->queued = turn->target ? turn->target->queued : 0;
 	wire->sent += taken;
 	wire->furthest = MAX(wire->furthest, wire->sent);
 	wire->next_packet += taken;
 	if (wire->next_packet == message_packets(&request->message, qp->mtu)) {
 		wire->next_packet = 0;
-		wire->next_slot += request->slots;
-		wire->reads += message_fetches(&request->message);
-		wire->receives += message_takes_receive(&request->message);
+		send_window_transmitted(qp, request);
 	}
 	retry_await_answer(qp);
 	return TERN_WC_SUCCESS;
 }
 
-bool wire_send_request(struct qp *qp, bool may_start)
+bool wire_send_request(struct qp *qp, const struct request *request,
+		       bool may_start, struct turn *turn)
 {
 	const struct wire_requester *wire = &qp->requester;
-	struct request request;
 	u8 status;
 
-	if (wire->next_slot >= (u16)(qp->sq.pi - qp->sq.ci) ||
-	    wire->sent - wire->answered >= window(wire) ||
-	    (!may_start && !wire->next_packet && wire->sent == wire->furthest))
+	if ((!may_start && !wire->next_packet &&
+	     wire->sent == wire->furthest) ||
+	    !window_is_open(qp, &request->message) ||
+	    !has_credit(qp, &request->message))
 		return false;
-	status = requester_fetch(qp, qp->sq.ci + wire->next_slot, &request);
-	if (!status && request.message.kind == MESSAGE_NONE && !wire->next_slot)
-		status = TERN_WC_BAD_SQE;
-	if (!status && wire->next_slot && !wire->next_packet &&
-	    !may_follow(qp, &request))
+	/* The timer notices a guest that never makes room. */
+	if (!wire_admits(qp, &qp->av, turn)) {
+		retry_await_answer(qp);
 		return false;
-	if (!status)
-		status = send_packet(qp, &request);
-	/* Errors are reported in order, so this one may have to wait. */
-	if (status && !wire->next_slot)
-		requester_complete(qp, &request, status);
-	return !status;
+	}
+	status = send_packet(qp, request, turn);
+	return !status || send_window_fail(qp, request, status);
 }
 
 /* Taking answers */
@@ -143,15 +161,10 @@ static void retire_oldest(struct qp *qp, const struct request *request)
 	wire->furthest -= packets;
 	if (message_takes_receive(&request->message) && wire->credits)
 		wire->credits--;
-	if (wire->next_slot >= request->slots) {
-		wire->next_slot -= request->slots;
-		wire->reads -= message_fetches(&request->message);
-		wire->receives -= message_takes_receive(&request->message);
-	} else {
-		go_back(wire);
-	}
+	if (qp->window.transmitted < request->slots)
+		go_back(qp);
 	qp->send_psn = psn_add(qp->send_psn, packets);
-	requester_complete(qp, request, TERN_WC_SUCCESS);
+	send_window_complete(qp, request, TERN_WC_SUCCESS);
 }
 
 /* @count more packets of the oldest request are answered. */
@@ -164,7 +177,7 @@ static void advance(struct qp *qp, const struct request *request, u32 count)
 	wire->fast_retries = 0;
 	wire->gap.open = false;
 	if (wire->sent < wire->answered)
-		go_back(wire);
+		go_back(qp);
 	retry_progress(qp);
 	if (wire->answered == message_packets(&request->message, qp->mtu))
 		retire_oldest(qp, request);
@@ -186,16 +199,12 @@ static bool acknowledge(struct qp *qp, u32 psn, struct request *oldest)
 {
 	struct wire_requester *wire = &qp->requester;
 
-	while (wire->furthest && qp->sq.ci != qp->sq.pi) {
-		u8 status = requester_fetch(qp, qp->sq.ci, oldest);
+	while (wire->furthest && send_window_oldest(qp, oldest)) {
 		u32 end;
 
-		if (!status &&
-		    wire->answered >=
-			    message_packets(&oldest->message, qp->mtu))
-			status = TERN_WC_BAD_SQE;
-		if (status) {
-			requester_complete(qp, oldest, status);
+		if (wire->answered >=
+		    message_packets(&oldest->message, qp->mtu)) {
+			send_window_complete(qp, oldest, TERN_WC_BAD_SQE);
 			break;
 		}
 		end = MIN(distance_to(qp, psn),
@@ -216,7 +225,7 @@ static void fast_retry(struct qp *qp)
 	if (!wire->fast_retries++ && !retry_again(qp))
 		return;
 	wire->window_cut = MAX_WINDOW - MAX(window(wire) / 2, MIN_WINDOW);
-	go_back(wire);
+	go_back(qp);
 }
 
 /* Something came that lies beyond a response that has not. */
@@ -255,14 +264,14 @@ static void take_nak(struct qp *qp, const struct packet *packet)
 	} else if (FIELD_GET(AETH_KIND, packet->syndrome) == AETH_RNR) {
 		qp->requester.credits = 0;
 		if (!qp->retry.paused && retry_after_rnr(qp, value))
-			go_back(&qp->requester);
+			go_back(qp);
 	} else if (value == NAK_SEQUENCE) {
 		fast_retry(qp);
 	} else {
-		requester_complete(qp, &oldest,
-				   value < ARRAY_SIZE(statuses) ?
-					   statuses[value] :
-					   STATUS_REMOTE_INVALID);
+		send_window_complete(qp, &oldest,
+				     value < ARRAY_SIZE(statuses) ?
+					     statuses[value] :
+					     STATUS_REMOTE_INVALID);
 	}
 }
 
@@ -298,7 +307,7 @@ static void take_data(struct qp *qp, const struct packet *packet)
 		qp->adapter->counters[COUNT_DROP_MALFORMED]++;
 		/* A base QP has no status for this, and asks again. */
 		if (qp->wide)
-			requester_complete(qp, &oldest, status);
+			send_window_complete(qp, &oldest, status);
 		return;
 	}
 
@@ -312,7 +321,7 @@ static void take_data(struct qp *qp, const struct packet *packet)
 				    payload.length)
 				.target);
 	if (status)
-		requester_complete(qp, &oldest, status);
+		send_window_complete(qp, &oldest, status);
 	else
 		advance(qp, &oldest, 1);
 }
@@ -338,30 +347,4 @@ void wire_take_response(struct qp *qp, const struct packet *packet)
 	} else {
 		qp->adapter->counters[COUNT_DROP_MALFORMED]++;
 	}
-}
-
-/*
- * Packets that still wait for a slow peer are not lost, and a peer that takes
- * others meanwhile is not dead.
- */
-void wire_time_out(struct qp *qp)
-{
-	struct wire_requester *wire = &qp->requester;
-	struct backlog *backlog = wire_backlog(qp, &qp->av);
-	bool waiting = backlog && (backlog->drained < wire->queued ||
-				   backlog_is_full(backlog));
-	bool moving = backlog && backlog->drained != wire->drained;
-
-	if (backlog)
-		wire->drained = backlog->drained;
-	if (!(waiting && moving)) {
-		qp->adapter->counters[COUNT_TIMEOUTS]++;
-		if (!retry_again(qp))
-			return;
-	}
-	if (!waiting) {
-		wire->window_cut = MAX_WINDOW - 1;
-		go_back(wire);
-	}
-	retry_await_answer(qp);
 }

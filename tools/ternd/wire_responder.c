@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "adapter.h"
+#include "atomic_log.h"
 #include "responder.h"
 #include "wire.h"
 
@@ -22,13 +23,6 @@ struct responses {
 	/* In the order of their PSNs. Duplicates do not count as a peer's reads. */
 	struct response queue[2 * TERN_MAX_READS];
 	unsigned int first, count, duplicates;
-
-	/* The newest atomics, which must never run twice */
-	struct {
-		u32 psn;
-		u64 original;
-	} records[TERN_MAX_READS];
-	u64 atomics;
 };
 
 static struct response *response_at(struct responses *responses, unsigned int i)
@@ -65,35 +59,32 @@ static void queue_response(struct qp *qp, const struct packet *packet,
 	responses->duplicates += duplicate;
 }
 
+/* NULL if there is no memory for them. */
+static struct responses *responses_of(struct qp *qp)
+{
+	struct wire_responder *wire = &qp->responder;
+
+	if (!wire->responses)
+		wire->responses = calloc(1, sizeof(*wire->responses));
+	return wire->responses;
+}
+
 static struct verdict take_fetch(struct qp *qp, const struct packet *packet)
 {
 	const struct message *message = &packet->message;
 	struct wire_responder *wire = &qp->responder;
-	struct responses *responses;
+	struct responses *responses = responses_of(qp);
 	struct verdict verdict;
-	struct buffer memory;
 	u64 original = 0;
 
-	if (!wire->responses)
-		wire->responses = calloc(1, sizeof(*wire->responses));
-	responses = wire->responses;
 	if (!responses)
 		return (struct verdict){ STATUS_REMOTE_OPERATION };
-	if (responses->count - responses->duplicates >=
-	    qp->policy.max_peer_reads)
-		return (struct verdict){ STATUS_REMOTE_INVALID };
-	verdict = responder_check(qp, message, &memory);
-	if (!verdict.status && message_is_atomic(message))
-		verdict = responder_atomic(message, &memory, &original);
+	verdict = responder_accept_fetch(
+		qp, message, responses->count - responses->duplicates,
+		packet->psn, &original);
 	if (verdict.status)
 		return verdict;
 
-	if (message_is_atomic(message)) {
-		unsigned int i = responses->atomics++ % TERN_MAX_READS;
-
-		responses->records[i].psn = packet->psn;
-		responses->records[i].original = original;
-	}
 	responder_finish(qp, message);
 	queue_response(qp, packet, original, false);
 	qp->recv_psn = psn_add(qp->recv_psn, message_packets(message, qp->mtu));
@@ -182,21 +173,6 @@ static void take_expected(struct qp *qp, const struct packet *packet)
 	}
 }
 
-static bool find_record(const struct responses *responses, u32 psn,
-			u64 *original)
-{
-	for (u64 age = 1; age <= MIN(responses->atomics, TERN_MAX_READS);
-	     age++) {
-		unsigned int i = (responses->atomics - age) % TERN_MAX_READS;
-
-		if (responses->records[i].psn == psn) {
-			*original = responses->records[i].original;
-			return true;
-		}
-	}
-	return false;
-}
-
 /* The requester has gone back to @psn, and will ask for all later ones again. */
 static void forget_responses_from(struct qp *qp, u32 psn)
 {
@@ -223,15 +199,16 @@ static void forget_responses_from(struct qp *qp, u32 psn)
 static bool repeat_fetch(struct qp *qp, const struct packet *packet)
 {
 	const struct message *message = &packet->message;
-	struct responses *responses = qp->responder.responses;
+	struct responses *responses = responses_of(qp);
 	u32 behind = (qp->recv_psn - packet->psn) & TERN_PSN_MASK;
 	struct buffer memory;
 	u64 original = 0;
 
-	if (!responses || message_packets(message, qp->mtu) > behind)
+	if (!responses || !responder_has_resources(qp, 0) ||
+	    message_packets(message, qp->mtu) > behind)
 		return false;
 	if (message_is_atomic(message) ?
-		    !find_record(responses, packet->psn, &original) :
+		    !atomic_log_find(qp->atomics, packet->psn, &original) :
 		    responder_check(qp, message, &memory).status)
 		return false;
 	forget_responses_from(qp, packet->psn);
@@ -388,7 +365,6 @@ static void send_acknowledgement(struct qp *qp)
 		count(qp, COUNT_ERROR_NAKS_SENT);
 		send_aeth(qp, wire->refused_psn,
 			  SYNDROME(AETH_NAK, nak_for(wire->refusal.status)));
-		responder_refuse(qp, wire->refusal);
 	} else if (wire->nak) {
 		count(qp, FIELD_GET(AETH_KIND, wire->nak) == AETH_RNR ?
 				  COUNT_RNR_NAKS_SENT :
@@ -397,24 +373,50 @@ static void send_acknowledgement(struct qp *qp)
 	} else if (wire->ack_due) {
 		send_aeth(qp, psn_add(qp->recv_psn, -1), credit_syndrome(qp));
 	}
+	wire->refusal = (struct verdict){};
 	wire->nak = 0;
 	wire->ack_due = false;
 }
 
-/* An acknowledgement must not overtake responses, or they seem lost. */
-void wire_respond(struct qp *qp)
+static bool owes_responses(const struct qp *qp)
 {
-	struct responses *responses = qp->responder.responses;
+	return qp->responder.responses && qp->responder.responses->count;
+}
 
-	if (responses && responses->count) {
-		if (wire_is_congested(qp, &qp->av))
-			return;
-		for (int i = 0; i < WIRE_TURN_PACKETS && responses->count; i++)
-			send_response(qp);
-		if (responses->count) {
-			task_queue(qp_sched(qp), &qp->task);
-			return;
-		}
+/* An acknowledgement must not overtake responses, or they seem lost. */
+void wire_respond(struct qp *qp, struct turn *turn)
+{
+	struct verdict refusal;
+
+	if (owes_responses(qp) && !wire_admits(qp, &qp->av, turn))
+		return;
+	for (int i = 0; i < WIRE_TURN_PACKETS && owes_responses(qp); i++)
+		send_response(qp);
+	if (owes_responses(qp)) {
+		task_queue(qp_sched(qp), &qp->task);
+		return;
 	}
+	refusal = qp->responder.refusal;
+	send_acknowledgement(qp);
+	if (refusal.status)
+		responder_refuse(qp, refusal);
+}
+
+bool wire_owes_answer(const struct qp *qp)
+{
+	const struct wire_responder *wire = &qp->responder;
+
+	return owes_responses(qp) || wire->refusal.status || wire->nak ||
+	       wire->ack_due;
+}
+
+void wire_acknowledge_last(struct qp *qp)
+{
+	struct wire_responder *wire = &qp->responder;
+
+	if (!wire_owes_answer(qp))
+		return;
+	/* A response would also have acknowledged the requests before its own. */
+	wire->ack_due = true;
 	send_acknowledgement(qp);
 }

@@ -12,24 +12,27 @@ struct gap {
 };
 
 /*
- * Positions count from the oldest request: its first packet and first slot.
- * SQEs are read again for each packet, so a request in flight costs no memory.
+ * Where a QP's newest packets of one kind stand in ternd's own queues. A packet
+ * has left a queue when that has drained up to its mark.
  */
+struct queue_marks {
+	u64 sent; /* in what the QP's link holds back */
+	u64 received; /* in the ingress of the QP's adapter */
+};
+
+/* Packets count from the first of the oldest request. */
 struct wire_requester {
 	u32 answered; /* packets, all of the oldest request */
 	u32 sent; /* packets; going back lowers it */
 	u32 furthest; /* the most that @sent has been */
-	/* The request that @sent lies in, and how many packets of it are sent */
-	u16 next_slot;
-	u32 next_packet;
-	/* Among the requests before that one */
-	u16 reads, receives;
+	u32 next_packet; /* of the request that @sent lies in */
 
-	u16 credits; /* receives that the peer has for those requests */
+	u16 credits; /* the peer's receives, for the transmitted requests too */
 	u16 window_cut; /* taken off the largest window, after losses */
 	u8 fast_retries; /* since the last progress */
 	struct gap gap;
-	/* Of the backlog: after our newest packet, and at the last timeout */
+	struct queue_marks marks; /* of requests sent and responses received */
+	/* Of a guest's backlog: after our newest packet, and at the last look */
 	u64 queued, drained;
 };
 
@@ -43,6 +46,8 @@ struct wire_responder {
 	/* A fatal NAK waits for earlier responses, and the error for the NAK. */
 	struct verdict refusal;
 	u32 refused_psn;
+	struct queue_marks marks; /* of responses sent and requests received */
+	u64 answered_at; /* when its newest packet left */
 };
 
 /*
