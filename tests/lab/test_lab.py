@@ -92,6 +92,13 @@ def guests_get_what_the_manual_promises():
         test "$(cat given)" = text && echo changed >given && touch /usr/new
         test "$(id -u) $(ulimit -l) $(nproc)" = "0 unlimited 2"
         test "$(hostname) $LAB_GUESTS" = "guest$LAB_GUEST 2"
+        # An emulated x86 guest is told its TSC's rate, and keeps time by it.
+        if grep -q 'model name.*QEMU TCG' /proc/cpuinfo; then
+            khz=$(grep -o 'tsc_early_khz=[0-9]*' /proc/cmdline)
+            khz=${khz#*=}
+            dmesg | grep "tsc: Detected $((khz / 1000))\\."
+            test -z "$(dmesg | grep 'against PIT')"
+        fi
         touch /tmp/a /dev/shm/a
         ip addr show eth0 | grep -q 'mtu 9000'
         ping -q -c1 -s 8000 -M do "guest$((3 - LAB_GUEST))"

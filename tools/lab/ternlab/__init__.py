@@ -7,3 +7,4 @@ PROJECT = Path(__file__).resolve().parents[3]
 # What runs inside the guests, and what runs inside the tool chain.
 GUEST_FILES = Path(__file__).resolve().parents[1] / "guest"
 SCRIPTS = Path(__file__).resolve().parents[1] / "scripts"
+NATIVE_SOURCES = Path(__file__).resolve().parents[1] / "native"

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 from typing import Mapping
 
-from . import cache, folders, kernel as kernels, project, root, sandbox
+from . import cache, folders, kernel as kernels, native, project, root, sandbox
 from .arch import AMD64, HOST
 from .kernel import Kernel
 
@@ -46,6 +46,10 @@ def _machine(kernel: Kernel, kvm: bool, kernel_options: str) -> list[str]:
         ("q35,sata=off,smbus=off,i8042=off", EMULATED_X86, "ttyS0")
         if kernel.arch == AMD64 else
         ("virt,gic-version=3", EMULATED_ARM, "ttyAMA0"))
+    if kernel.arch == AMD64 and not kvm:
+        # Left to itself the kernel times its TSC against the PIT, which fails
+        # when the host is busy. Under KVM, kvmclock tells it the rate.
+        kernel_options += f" tsc_early_khz={native.tsc_khz()}"
     return [f"qemu-system-{kernel.arch.machine}", "-nodefaults", "-display",
             "none", "-no-reboot", "-machine", board,
             "-accel", "kvm" if kvm else "tcg", "-cpu", "host" if kvm else cpu,
