@@ -180,6 +180,7 @@ def suites(full, lab_options=()):
             "CMOCKA_MESSAGE_OUTPUT=TAP $test || status=1; done; exit $status"),
         "fuzz": ["tests/fuzz/run", "-seed=1", "-runs=2000"],
         "lab": from_outside("lab", *["--full"] * full),
+        "lab-output": from_outside("output"),
         "lab-programs": from_outside("programs"),
         "install": from_outside("install"),
         **{name: from_outside("install", test)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 """What the tests of the lab and of the packages share. They report in TAP."""
 
+import importlib
 import subprocess
 import sys
 import traceback
@@ -15,6 +16,12 @@ FULL_TESTS = []
 
 class Skip(Exception):
     pass
+
+
+def internal(name):
+    """Return one of the lab's modules, for a test that needs no guest."""
+    sys.path.append(str(PROJECT / "tools/lab"))
+    return importlib.import_module(f"ternlab.{name}")
 
 
 def lab(*args, **options):

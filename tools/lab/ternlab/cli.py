@@ -5,6 +5,7 @@ import argparse
 import os
 import shutil
 import signal
+import sys
 import tempfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Iterator, NoReturn, Optional, Sequence
 
 from . import (cache, folders, kernel, options, project, qemu, root, sandbox,
                stage, terminal)
-from .cluster import TIMED_OUT, Cluster, TimedOut
+from .cluster import Cluster
 from .report import LabError, say
 
 LAB_FAILED = 125
@@ -48,7 +49,6 @@ def _run_cluster(chosen: argparse.Namespace) -> int:
     for folder in (chosen.results, chosen.logs):
         if folder:
             folder.mkdir(parents=True, exist_ok=True)
-    interactive = chosen.action == "shell"
     guest_root = root.for_guests(chosen.arch, chosen.packages)
     guest_kernel = kernel.choose(chosen.kernel, chosen.arch)
     # These two may be slow, and set-up does not count towards --timeout.
@@ -57,22 +57,9 @@ def _run_cluster(chosen: argparse.Namespace) -> int:
     with _run_folder(chosen.logs) as run, ExitStack() as cleanup:
         project.build_ternd(chosen, run)
         stage.prepare(run, chosen, guest_kernel, guest_root,
-                      terminal.shell_command() if interactive
+                      terminal.shell_command() if chosen.action == "shell"
                       else chosen.command)
-        cluster = Cluster(chosen, run, cleanup)
-        try:
-            cluster.boot(guest_kernel, guest_root)
-            if interactive:
-                cluster.run_shells()
-            else:
-                cluster.run_command()
-            cluster.stop()
-        except TimedOut:
-            cluster.verdict()
-            say(f"the run took longer than {chosen.timeout} s\n"
-                f"  remedy: raise --timeout\n  logs: {run}")
-            return TIMED_OUT
-        return cluster.verdict()
+        return Cluster(chosen, run, cleanup).run(guest_kernel, guest_root)
 
 
 def _build(chosen: argparse.Namespace) -> NoReturn:
@@ -82,6 +69,18 @@ def _build(chosen: argparse.Namespace) -> NoReturn:
         [path for path in folders.shared(chosen) if path != Path.cwd()])
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     os.execv(argv[0], [*argv, *chosen.variables, *chosen.command])
+
+
+def _check_standard_streams() -> None:
+    """A closed one would pass its number on to a file that the lab opens."""
+    while (fd := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(fd, True)
+    os.close(fd)
+    if sys.stderr is None:
+        sys.stderr = open(2, "w", closefd=False)
+    if sys.stdout is None:
+        raise LabError("standard output is closed",
+                       "to discard the output, redirect it to /dev/null")
 
 
 def _interrupted(number: int, _frame: object) -> None:
@@ -94,6 +93,7 @@ def main(argv: Sequence[str]) -> int:
     # Users of a guest other than root must be able to read its files.
     os.umask(0o022)
     try:
+        _check_standard_streams()
         chosen = options.parse(argv)
         sandbox.check()
         if chosen.action == "build":

@@ -2,15 +2,16 @@
 """The life of a cluster: boot, run, stop, and the verdict."""
 
 import argparse
+import os
+import secrets
 import select
 import shlex
-import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Callable, Optional
 
-from . import qemu, requests, terminal
+from . import output, qemu, requests, terminal
 from .guest import Guest
 from .kernel import Kernel
 from .report import LabError, say, tail
@@ -18,6 +19,10 @@ from .ternd import Ternd
 
 BOOT_SECONDS = 120      # and as much again for every two guests
 STOP_SECONDS = 900      # the debug kernel scans for leaks first
+# When a run is cut short: for what guests and ternd still hold, and for the
+# reader of the output.
+FLUSH_SECONDS = 10
+READER_SECONDS = 2
 TIMED_OUT = 124
 
 
@@ -35,15 +40,49 @@ class Cluster:
         self._streams: dict[int, tuple[Guest, str]] = {}
         self._terminal: Optional[terminal.Terminal] = None
         self._typing = False
+        self._stopping = False
+        self._sinks = output.sinks()
         self._deadline = time.monotonic() + (options.timeout or 1e9)
         self._ternd = Ternd(options, run)
         cleanup.callback(self._ternd.process.kill)
         self._ternd.await_start()
 
-    def boot(self, kernel: Kernel, guest_root: Path) -> None:
+    def run(self, kernel: Kernel, guest_root: Path) -> int:
+        """Boot, run and stop. Return the run's exit status."""
+        try:
+            try:
+                self._boot(kernel, guest_root)
+                if self._options.action == "shell":
+                    self._run_shells()
+                else:
+                    self._run_command()
+                self._quit()
+            except TimedOut:
+                self._cut_short()
+                self._verdict()
+                self._say(f"the run took longer than {self._options.timeout:g}"
+                          f" s\n  remedy: raise --timeout\n"
+                          f"  logs: {self._run}")
+                status = TIMED_OUT
+            else:
+                status = self._verdict()
+        except SystemExit:
+            self._deadline = 0
+            raise
+        finally:
+            self._kill_guests()
+            self._ternd.end(FLUSH_SECONDS)
+            delivered = self._deliver()
+        return status if delivered else TIMED_OUT
+
+    def _boot(self, kernel: Kernel, guest_root: Path) -> None:
         options = self._options
         for number in options.numbers:
-            guest = Guest(number, self._run, lambda fds: qemu.command(
+            relays = {name: output.Relay(
+                number, sink, self._run / f"guest{number}.{name}.log"
+                if options.logs else None)
+                for name, sink in self._sinks.items()}
+            guest = Guest(number, self._run, relays, lambda fds: qemu.command(
                 guest=number, options=options, kernel=kernel,
                 guest_root=guest_root, run=self._run, fds=fds))
             self._cleanup.callback(guest.qemu.kill)
@@ -73,29 +112,46 @@ class Cluster:
                 raise TimedOut()
             if now >= limit:
                 return False
-            watched = [*self._streams,
-                       *[self._ternd.output] * (not self._ternd.killed)]
+            watched = [*filter(self._has_room, self._streams),
+                       *[self._ternd.output] * (not self._ternd.killed),
+                       *[0] * self._typing]
+            behind = [sink.fd for sink in self._sinks.values() if sink.pending]
             wait = min(limit - now, self._deadline - now, 3600)
-            for fd in select.select(watched + [0] * self._typing, [], [],
-                                    wait)[0]:
+            for fd in select.select(watched, behind, [], wait)[0]:
                 if fd == self._ternd.output:
                     raise self._ternd.error("ended")
                 if fd in self._streams:
                     self._read(fd)
                 elif self._terminal:
                     self._typing = self._terminal.forward_input()
+            for sink in self._sinks.values():
+                sink.write()
         return True
 
-    def _read(self, fd: int) -> None:
+    def _has_room(self, fd: int) -> bool:
+        """A slow reader holds up the command, but not the end of the run."""
+        name = self._streams[fd][1]
+        sink = self._sinks.get("stdout" if name == "terminal" else name)
+        return self._stopping or not sink or not sink.full
+
+    def _receive(self, fd: int) -> list[bytes]:
+        """Pass output on. Of any other channel, return the new lines."""
         guest, name = self._streams[fd]
         data = guest.channels[name].receive()
         if not data:
             del self._streams[fd]
-        if name != "terminal":
-            for line in guest.channels[name].lines(data):
-                self._take_line(guest, name, line)
+        if name in guest.relays:
+            guest.relays[name].take(data)
+        elif name != "terminal":
+            return guest.channels[name].lines(data)
         elif self._terminal:
             self._terminal.show(guest, data)
+        return []
+
+    def _read(self, fd: int) -> None:
+        guest, name = self._streams[fd]
+        for line in self._receive(fd):
+            self._take_line(guest, name, line)
         if not guest.stopped and not any(
                 owner is guest for owner, _ in self._streams.values()):
             if not guest.may_leave:
@@ -105,23 +161,14 @@ class Cluster:
         self._answer_sync()
 
     def _take_line(self, guest: Guest, channel: str, line: bytes) -> None:
-        if channel in ("stdout", "stderr"):
-            out = getattr(sys, channel).buffer
-            out.write(b"[%d] %s\n" % (guest.number, line))
-            out.flush()
-            if self._options.logs:
-                with (self._run / f"guest{guest.number}.{channel}.log").open(
-                        "ab") as log:
-                    log.write(line + b"\n")
-        elif channel == "sync":
+        if channel == "sync":
             guest.sync_caller = line
         elif channel == "ask":
             requests.serve(line, guest, self._guests, self._ternd)
         elif channel == "agent":
             self._agent_said(guest, line)
 
-    @staticmethod
-    def _agent_said(guest: Guest, line: bytes) -> None:
+    def _agent_said(self, guest: Guest, line: bytes) -> None:
         word, _, value = line.partition(b" ")
         if word == b"failed":
             raise LabError(f"guest {guest.number} "
@@ -129,7 +176,8 @@ class Cluster:
                            "read the log", guest.console)
         guest.ready |= word == b"ready"
         guest.stopped |= word == b"stopped"
-        if word == b"exit":
+        # A command that the lab has ended has no status of its own.
+        if word == b"exit" and not self._stopping:
             guest.status = int(value[:3]) if value.isdigit() else 255
 
     def _answer_sync(self) -> None:
@@ -161,45 +209,93 @@ class Cluster:
         for guest in self._guests:
             guest.tell("agent", line)
 
-    def run_command(self) -> None:
+    def _run_command(self) -> None:
         self._tell_agents("go")
         self._serve(lambda: all(guest.status is not None
                                 for guest in self._guests))
+        self._end_commands()
+        self._await_each(lambda guest: guest.stopped and guest.said_all,
+                         "stop", STOP_SECONDS)
 
-    def run_shells(self) -> None:
+    def _run_shells(self) -> None:
         say(terminal.HELP)
         self._tell_agents("go")
         # What is typed before a shell has opened its terminal is lost.
         self._await_each(lambda guest: bool(select.select(
             [guest.channels["terminal"].socket], [], [], STOP_SECONDS)[0]),
             "start its shell", STOP_SECONDS)
-        self._terminal = terminal.Terminal(self._guests)
+        self._terminal = terminal.Terminal(self._guests, self._sinks["stdout"])
         self._typing = True
         with self._terminal.raw():
             self._serve(lambda: any(guest.status is not None
                                     for guest in self._guests))
         self._typing = False
+
+    def _end_commands(self) -> None:
+        """Have each guest kill its processes and mark its output's end."""
+        if self._stopping:
+            return
+        self._stopping = True
+        mark = secrets.token_hex()
+        for guest in self._guests:
+            for relay in guest.relays.values():
+                relay.expect(mark)
+        self._tell_agents(f"stop {mark}")
+
+    def _quit(self) -> None:
         for guest in self._guests:
             guest.stopped = True
-
-    def stop(self) -> None:
-        self._tell_agents("stop")
-        self._await_each(lambda guest: guest.stopped, "stop", STOP_SECONDS)
-        for guest in self._guests:
             guest.command_qemu("quit")
         self._serve(lambda: not self._streams, STOP_SECONDS)
         self._ternd.stop()
 
-    def verdict(self) -> int:
+    def _cut_short(self) -> None:
+        """Fetch the output that is still inside the guests, if they answer."""
+        self._typing = False
+        self._deadline = time.monotonic() + FLUSH_SECONDS
+        if all(guest.ready for guest in self._guests):
+            self._end_commands()
+            with suppress(TimedOut, LabError):
+                self._serve(lambda: all(guest.said_all
+                                        for guest in self._guests))
+        self._deadline = 0
+        self._kill_guests()
+
+    def _kill_guests(self) -> None:
+        """Their output until then is kept, with any unfinished line."""
+        for guest in self._guests:
+            guest.qemu.kill()
+        while self._streams:
+            self._receive(next(iter(self._streams)))
+
+    def _deliver(self) -> bool:
+        """Wait for the output's readers. Keep what they leave in a log."""
+        limit = max(self._deadline, time.monotonic() + READER_SECONDS)
+        left = output.finish(set(self._sinks.values()), limit)
+        for sink in left:
+            log = self._run / f"unread-{sink.name}.log"
+            log.write_bytes(sink.pending)
+            sink.pending.clear()
+            self._say(f"the reader of {sink.name} did not take all of it in "
+                      f"time\n  the rest: {log}")
+        if left:
+            self._sinks["stderr"].write()
+        return not left
+
+    def _say(self, text: str) -> None:
+        """Say it after the guests' output, and do not wait for the reader."""
+        self._sinks["stderr"].add(self, b"", os.fsencode(f"lab: {text}\n"))
+
+    def _verdict(self) -> int:
         """Say what went wrong, and return the run's exit status."""
         status = 0
         for guest in self._guests:
             if guest.status:
-                say(f"the command ended with status {guest.status} in guest "
-                    f"{guest.number}")
+                self._say(f"the command ended with status {guest.status} in "
+                          f"guest {guest.number}")
             report = guest.kernel_report()
             if report:
-                say(f"the kernel of guest {guest.number} reported: {report}\n"
-                    f"  log: {guest.console}")
+                self._say(f"the kernel of guest {guest.number} reported: "
+                          f"{report}\n  log: {guest.console}")
             status = status or guest.status or int(bool(report))
         return status

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Callable, Mapping, Optional
 
+from .output import Relay
 from .process import Process
 
 # The boot script waits for "agent", so that port comes last.
@@ -49,12 +50,13 @@ class Channel:
 
 
 class Guest:
-    def __init__(self, number: int, run: Path,
+    def __init__(self, number: int, run: Path, relays: Mapping[str, Relay],
                  command: Callable[[Mapping[str, int]], list[str]]) -> None:
         self.number = number
         self.console = run / f"guest{number}.console.log"
         self.console.touch()
         self.channels = {name: Channel() for name in CHANNELS}
+        self.relays = relays
         self.ready = False
         self.status: Optional[int] = None
         self.stopped = False
@@ -72,6 +74,10 @@ class Guest:
     @property
     def left(self) -> bool:
         return self.may_leave and self.stopped
+
+    @property
+    def said_all(self) -> bool:
+        return all(relay.complete for relay in self.relays.values())
 
     def tell(self, channel: str, line: str) -> None:
         self.channels[channel].send(f"{line}\n".encode())

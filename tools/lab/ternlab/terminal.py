@@ -3,13 +3,13 @@
 
 import os
 import shutil
-import sys
 import termios
 import tty
 from contextlib import contextmanager
 from typing import Iterator, Sequence
 
 from .guest import Guest
+from .output import Sink
 
 ESCAPE = b"\x1d"        # Ctrl-]
 END_OF_FILE = b"\x04"
@@ -26,7 +26,8 @@ def shell_command() -> list[str]:
 
 
 class Terminal:
-    def __init__(self, guests: Sequence[Guest]) -> None:
+    def __init__(self, guests: Sequence[Guest], screen: Sink) -> None:
+        self._screen = screen
         self._guests = guests
         self._current = 0
         self._unseen = [b""] * len(guests)
@@ -46,8 +47,7 @@ class Terminal:
     def show(self, guest: Guest, data: bytes) -> None:
         index = self._guests.index(guest)
         if index == self._current:
-            sys.stdout.buffer.write(data)
-            sys.stdout.buffer.flush()
+            self._screen.add(self, b"", data)
         else:
             self._unseen[index] = (self._unseen[index] + data)[-BACKLOG:]
 

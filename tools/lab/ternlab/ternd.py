@@ -64,11 +64,13 @@ class Ternd:
         self.killed = True
         self.process.kill()
 
-    def stop(self) -> None:
-        if self.killed:
-            return
+    def end(self, seconds: float) -> bool:
+        """Let it complete its capture. Return whether it ended cleanly."""
         self.process.terminate()
-        if self.process.wait(ANSWER_SECONDS) != 0:
+        return self.process.wait(seconds) == 0
+
+    def stop(self) -> None:
+        if not self.killed and not self.end(ANSWER_SECONDS):
             raise self.error("did not end cleanly")
 
     def control(self, words: Sequence[str]) -> tuple[int, bytes]:
