@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* What tern's provider adds by itself, on either level of adapter. */
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -8,6 +9,14 @@
 #include "rig.h"
 
 #define SIZE (4 * PAGE)
+
+/* The verb returns @error, and leaves it in errno too. */
+#define EXPECT_ERROR(verb, error)        \
+	do {                             \
+		errno = 0;               \
+		EXPECT_EQ(verb, error);  \
+		EXPECT_EQ(errno, error); \
+	} while (0)
 
 static struct rig rig;
 static struct end *const a = &rig.a, *const b = &rig.b;
@@ -48,7 +57,7 @@ static void batches(const void *data)
 	add_write(qp, 200, 10);
 	add_write(qp, 300, 97);
 	add_write(qp, 400, 10);
-	EXPECT_EQ(ibv_wr_complete(qp), EINVAL);
+	EXPECT_ERROR(ibv_wr_complete(qp), EINVAL);
 
 	post_receive(b, sge_at(b, 0, 10), 0);
 	ibv_wr_start(qp);
@@ -85,9 +94,10 @@ static void full_queues(const void *data)
 			receives[i].next = i < DEPTH ? &receives[i + 1] : NULL;
 		}
 		sends[DEPTH - 1].send_flags |= IBV_SEND_SIGNALED;
-		EXPECT_EQ(ibv_post_send(a->qp, sends, &bad), ENOMEM);
+		EXPECT_ERROR(ibv_post_send(a->qp, sends, &bad), ENOMEM);
 		EXPECT(bad == &sends[DEPTH]);
-		EXPECT_EQ(ibv_post_recv(b->qp, receives, &bad_receive), ENOMEM);
+		EXPECT_ERROR(ibv_post_recv(b->qp, receives, &bad_receive),
+			     ENOMEM);
 		EXPECT(bad_receive == &receives[DEPTH]);
 		for (int i = 0; i < DEPTH; i++)
 			expect_completion(b, IBV_WC_SUCCESS);
@@ -112,13 +122,65 @@ static void bad_requests(const void *data)
 	wrong[3].opcode = IBV_WR_ATOMIC_FETCH_AND_ADD;
 	for (size_t i = 0; i < ARRAY_SIZE(wrong); i++) {
 		good.next = &wrong[i];
-		EXPECT_EQ(ibv_post_send(a->qp, &good, &bad), EINVAL);
+		EXPECT_ERROR(ibv_post_send(a->qp, &good, &bad), EINVAL);
 		EXPECT(bad == &wrong[i]);
 		expect_completion(a, IBV_WC_SUCCESS);
 	}
-	EXPECT_EQ(ibv_post_recv(b->qp, &receive, &bad_receive), EINVAL);
+	EXPECT_ERROR(ibv_post_recv(b->qp, &receive, &bad_receive), EINVAL);
 	EXPECT(bad_receive == &receive);
 	expect_traffic(&rig);
+}
+
+/* Neither the provider nor libibverbs asks the kernel about these. */
+static void refusals_set_errno(const void *data)
+{
+	struct ibv_qp_attr attr = {};
+	struct ibv_qp_init_attr init;
+
+	set_up(NULL);
+	EXPECT_ERROR(ibv_dealloc_pd(a->pd), EBUSY);
+	EXPECT_ERROR(ibv_modify_qp(a->qp, &attr, IBV_QP_RATE_LIMIT),
+		     EOPNOTSUPP);
+	EXPECT_ERROR(ibv_query_qp(a->qp, &attr, IBV_QP_RATE_LIMIT, &init),
+		     EOPNOTSUPP);
+}
+
+static void wide_refusals_set_errno(const void *data)
+{
+	struct ibv_srq_init_attr init = { .attr = { 1, 1 } };
+	struct ibv_recv_wr *bad, receive = { .num_sge = -1 };
+	struct ibv_values_ex values = { .comp_mask = ~0 };
+	struct ibv_mw_bind bind = {};
+	struct ibv_srq *srq;
+	struct ibv_mw *mw;
+	uint32_t number;
+
+	need_wide();
+	set_up(NULL);
+	srq = ibv_create_srq(a->pd, &init);
+	mw = ibv_alloc_mw(a->pd, IBV_MW_TYPE_1);
+	EXPECT(srq && mw);
+	init.attr.max_wr = UINT32_MAX;
+	EXPECT_ERROR(ibv_modify_srq(srq, &init.attr, IBV_SRQ_MAX_WR), EINVAL);
+	EXPECT_ERROR(ibv_post_srq_recv(srq, &receive, &bad), EINVAL);
+	EXPECT_ERROR(ibv_get_srq_num(srq, &number), EOPNOTSUPP);
+	EXPECT_ERROR(ibv_resize_cq(a->cq, 0), EINVAL);
+	EXPECT_ERROR(ibv_query_rt_values_ex(device_context(), &values), EINVAL);
+	for (int i = 0; i < DEPTH; i++)
+		EXPECT_EQ(ibv_bind_mw(a->qp, mw, &bind), 0);
+	EXPECT_ERROR(ibv_bind_mw(a->qp, mw, &bind), ENOMEM);
+}
+
+/* That switch of libibverbs holds for the devices of every vendor. */
+static void library_is_left_alone(const void *data)
+{
+	const bool *allowed =
+		dlsym(RTLD_DEFAULT, "verbs_allow_disassociate_destroy");
+
+	if (getenv("RDMAV_ALLOW_DISASSOC_DESTROY"))
+		skip("the environment sets that switch");
+	set_up(NULL);
+	EXPECT(allowed && !*allowed);
 }
 
 static struct ibv_td *thread_domain;
@@ -165,8 +227,8 @@ static void domains(const void *data)
 	set_up(in_parent_domain);
 	EXPECT_EQ(allocations, 1);
 	expect_traffic(&rig);
-	EXPECT_EQ(ibv_dealloc_pd(parent), EBUSY);
-	EXPECT_EQ(ibv_dealloc_td(thread_domain), EBUSY);
+	EXPECT_ERROR(ibv_dealloc_pd(parent), EBUSY);
+	EXPECT_ERROR(ibv_dealloc_td(thread_domain), EBUSY);
 	rdma_destroy_qp(a->id);
 	EXPECT_EQ(allocations, 0);
 	EXPECT_EQ(ibv_dealloc_pd(parent), 0);
@@ -266,6 +328,11 @@ static const struct test_case cases[] = {
 	{ "a batch of ibv_wr calls is posted whole or not at all", batches },
 	{ "the promised depth fits, and one more is refused", full_queues },
 	{ "a bad request gives EINVAL, and those before it run", bad_requests },
+	{ "a refusal sets errno", refusals_set_errno },
+	{ "so does one of the extended adapter's verbs",
+	  wide_refusals_set_errno },
+	{ "the removal of other vendors' devices is not hidden",
+	  library_is_left_alone },
 	{ "parent and thread domains", domains },
 	{ "another process imports a PD and an MR", import, .mode = ROCE },
 	{ "a fork does not disturb the queues", fork_safety },

@@ -21,7 +21,7 @@ static int query_device(struct ibv_context *context,
 	err = ibv_cmd_query_device_any(context, input, attr, attr_size, &resp,
 				       &resp_size);
 	if (err)
-		return err;
+		return tern_result(err);
 	version = resp.base.fw_ver;
 	snprintf(attr->orig_attr.fw_ver, sizeof(attr->orig_attr.fw_ver),
 		 "%u.%u.%u", version >> 16 & 0xff, version >> 8 & 0xff,
@@ -45,7 +45,7 @@ static int query_clock(struct ibv_context *context,
 	u64 now;
 
 	if (values->comp_mask & ~IBV_VALUES_MASK_RAW_CLOCK)
-		return EINVAL;
+		return tern_result(EINVAL);
 	now = le64toh(__atomic_load_n(clock, __ATOMIC_RELAXED));
 	values->raw_clock = (struct timespec){ (time_t)(now / NSEC_PER_SEC),
 					       (long)(now % NSEC_PER_SEC) };
@@ -162,8 +162,6 @@ static struct verbs_context *open_context(struct ibv_device *device, int fd,
 	context->atomics = agreed.flags & TERN_CONTEXT_ATOMICS;
 	context->roce = device->transport_type == IBV_TRANSPORT_IB;
 	set_ops(context);
-	/* Recovery removes the device, and destroying must still succeed. */
-	verbs_allow_disassociate_destroy = true;
 	return &context->verbs;
 }
 

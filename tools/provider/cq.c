@@ -92,7 +92,7 @@ static struct ibv_cq *create_cq(struct ibv_context *context, int entries,
 static int destroy_cq(struct ibv_cq *ibcq)
 {
 	struct tern_cq *cq = to_cq(ibcq);
-	int err = ibv_cmd_destroy_cq(ibcq);
+	int err = tern_destroyed(ibv_cmd_destroy_cq(ibcq));
 
 	if (err)
 		return err;
@@ -148,12 +148,12 @@ static int resize_cq(struct ibv_cq *ibcq, int entries)
 	int err;
 
 	if (entries < 1 || (u32)entries > MAX_DEPTH)
-		return EINVAL;
+		return tern_result(EINVAL);
 	depth = tern_power_of_two(entries);
 	err = tern_buffer_alloc(&buffer, cq->buffer.pd, TERN_RESOURCE_CQ,
 				depth * sizeof(struct tern_cqe));
 	if (err)
-		return err;
+		return tern_result(err);
 	cmd.own = tern_buffer_request(&buffer);
 
 	tern_lock(&cq->lock);
@@ -167,14 +167,14 @@ static int resize_cq(struct ibv_cq *ibcq, int entries)
 	}
 	tern_unlock(&cq->lock);
 	tern_buffer_free(err ? &buffer : &old);
-	return err;
+	return tern_result(err);
 }
 
 static int modify_cq(struct ibv_cq *cq, struct ibv_modify_cq_attr *attr)
 {
 	struct ibv_modify_cq cmd = {};
 
-	return ibv_cmd_modify_cq(cq, attr, &cmd, sizeof(cmd));
+	return tern_result(ibv_cmd_modify_cq(cq, attr, &cmd, sizeof(cmd)));
 }
 
 const struct verbs_context_ops tern_wide_cq_ops = {

@@ -21,16 +21,21 @@ static struct ibv_ah *create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
 
 static int destroy_ah(struct ibv_ah *ah)
 {
-	int err = ibv_cmd_destroy_ah(ah);
+	int err = tern_destroyed(ibv_cmd_destroy_ah(ah));
 
 	if (!err)
 		free(to_ah(ah));
 	return err;
 }
 
+static int detach_mcast(struct ibv_qp *qp, const union ibv_gid *gid, u16 lid)
+{
+	return tern_destroyed(ibv_cmd_detach_mcast(qp, gid, lid));
+}
+
 const struct verbs_context_ops tern_datagram_ops = {
 	.attach_mcast = ibv_cmd_attach_mcast,
 	.create_ah = create_ah,
 	.destroy_ah = destroy_ah,
-	.detach_mcast = ibv_cmd_detach_mcast,
+	.detach_mcast = detach_mcast,
 };

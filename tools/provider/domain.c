@@ -83,9 +83,9 @@ static int dealloc_pd(struct ibv_pd *pd)
 	int err = 0;
 
 	if (to_pd(pd)->users)
-		return EBUSY;
+		return tern_result(EBUSY);
 	if (!to_pd(pd)->parent.pd)
-		err = ibv_cmd_dealloc_pd(pd);
+		err = tern_destroyed(ibv_cmd_dealloc_pd(pd));
 	if (!err)
 		forget_pd(pd);
 	return err;
@@ -108,7 +108,7 @@ static struct ibv_td *alloc_td(struct ibv_context *context,
 static int dealloc_td(struct ibv_td *td)
 {
 	if (to_td(td)->users)
-		return EBUSY;
+		return tern_result(EBUSY);
 	free(to_td(td));
 	return 0;
 }

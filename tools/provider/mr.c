@@ -19,7 +19,7 @@ static struct ibv_mr *reg_mr(struct ibv_pd *pd, void *addr, size_t length,
 
 static int dereg_mr(struct verbs_mr *mr)
 {
-	int err = ibv_cmd_dereg_mr(mr);
+	int err = tern_destroyed(ibv_cmd_dereg_mr(mr));
 
 	if (!err)
 		free(mr);
@@ -76,7 +76,7 @@ static struct ibv_mw *alloc_mw(struct ibv_pd *pd, enum ibv_mw_type type)
 
 static int dealloc_mw(struct ibv_mw *mw)
 {
-	int err = ibv_cmd_dealloc_mw(mw);
+	int err = tern_destroyed(ibv_cmd_dealloc_mw(mw));
 
 	if (!err)
 		free(mw);
@@ -92,7 +92,7 @@ static int bind_mw(struct ibv_qp *qp, struct ibv_mw *mw,
 
 	if (!err)
 		mw->rkey = key;
-	return err;
+	return tern_result(err);
 }
 
 const struct verbs_context_ops tern_wide_mr_ops = {

@@ -218,7 +218,7 @@ static int start_poll(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr)
 	int err;
 
 	if (attr->comp_mask)
-		return EINVAL;
+		return tern_result(EINVAL);
 	tern_lock(&from_ex(cq)->lock);
 	err = next_poll(cq);
 	if (err)

@@ -66,6 +66,27 @@ static inline void tern_unlock(struct tern_lock *lock)
 		pthread_mutex_unlock(&lock->mutex);
 }
 
+/*
+ * For verbs that return an error number. Programs also read it from errno,
+ * where libibverbs leaves every refusal of the kernel.
+ */
+static inline int tern_result(int err)
+{
+	if (err)
+		errno = err;
+	return err;
+}
+
+/*
+ * The result of a command that destroys an object. Recovery removes the device
+ * with all its objects, and from then on the kernel answers EIO. The program
+ * must still be able to free its side of them.
+ */
+static inline int tern_destroyed(int err)
+{
+	return err == EIO ? 0 : err;
+}
+
 /* For verbs that return an object. */
 static inline void *tern_fail(int err)
 {

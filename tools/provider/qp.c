@@ -178,7 +178,7 @@ static void purge_cqs(struct ibv_qp *qp)
 static int destroy_qp(struct ibv_qp *qp)
 {
 	struct tern_context *context = to_context(qp->context);
-	int err = ibv_cmd_destroy_qp(qp);
+	int err = tern_destroyed(ibv_cmd_destroy_qp(qp));
 
 	if (err)
 		return err;
@@ -217,7 +217,7 @@ static int modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
 		restart_wq(&qp->sq);
 		restart_wq(&qp->rq);
 	}
-	return err;
+	return tern_result(err);
 }
 
 static int query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
@@ -225,7 +225,8 @@ static int query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 {
 	struct ibv_query_qp cmd;
 
-	return ibv_cmd_query_qp(qp, attr, mask, init_attr, &cmd, sizeof(cmd));
+	return tern_result(
+		ibv_cmd_query_qp(qp, attr, mask, init_attr, &cmd, sizeof(cmd)));
 }
 
 const struct verbs_context_ops tern_qp_ops = {

@@ -69,5 +69,5 @@ int tern_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *wr,
 	if (qp->wide && wr != first)
 		ring_rq(qp);
 	tern_unlock(&qp->rq.lock);
-	return err;
+	return tern_result(err);
 }

@@ -165,7 +165,7 @@ int tern_post_send(struct ibv_qp *ibqp, struct ibv_send_wr *wr,
 		}
 	}
 	tern_batch_commit(qp);
-	return err;
+	return tern_result(err);
 }
 
 /* All of the batch, or none */
@@ -216,7 +216,7 @@ static void wr_start(struct ibv_qp_ex *ex)
 
 static int wr_complete(struct ibv_qp_ex *ex)
 {
-	return complete(from_ex(ex));
+	return tern_result(complete(from_ex(ex)));
 }
 
 static void wr_abort(struct ibv_qp_ex *ex)

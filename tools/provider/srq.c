@@ -74,7 +74,7 @@ static int post_srq_recv(struct ibv_srq *ibsrq, struct ibv_recv_wr *wr,
 		  TERN_DB_SHARED | FIELD_PREP(TERN_DB_QPN, srq->number) |
 			  srq->pi);
 	tern_unlock(&srq->lock);
-	return err;
+	return tern_result(err);
 }
 
 /* The table of receives only ever grows, so a failure leaves it usable. */
@@ -165,7 +165,7 @@ static int destroy_srq(struct ibv_srq *ibsrq)
 {
 	struct tern_context *context = to_context(ibsrq->context);
 	struct tern_srq *srq = to_srq(ibsrq);
-	int err = ibv_cmd_destroy_srq(ibsrq);
+	int err = tern_destroyed(ibv_cmd_destroy_srq(ibsrq));
 
 	if (err)
 		return err;
@@ -237,7 +237,7 @@ static int modify_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr,
 	if (!err && mask & IBV_SRQ_LIMIT)
 		err = ibv_cmd_modify_srq(ibsrq, attr, IBV_SRQ_LIMIT, &cmd,
 					 sizeof(cmd));
-	return err;
+	return tern_result(err);
 }
 
 static int query_srq(struct ibv_srq *srq, struct ibv_srq_attr *attr)
@@ -250,7 +250,7 @@ static int query_srq(struct ibv_srq *srq, struct ibv_srq_attr *attr)
 static int get_srq_num(struct ibv_srq *srq, u32 *number)
 {
 	if (to_srq(srq)->verbs.srq_type != IBV_SRQT_XRC)
-		return EOPNOTSUPP;
+		return tern_result(EOPNOTSUPP);
 	*number = to_srq(srq)->number;
 	return 0;
 }

@@ -20,7 +20,7 @@ static struct ibv_xrcd *open_xrcd(struct ibv_context *context,
 static int close_xrcd(struct ibv_xrcd *ibxrcd)
 {
 	struct verbs_xrcd *xrcd = container_of(ibxrcd, struct verbs_xrcd, xrcd);
-	int err = ibv_cmd_close_xrcd(xrcd);
+	int err = tern_destroyed(ibv_cmd_close_xrcd(xrcd));
 
 	if (!err)
 		free(xrcd);
