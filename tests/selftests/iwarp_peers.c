@@ -4,6 +4,7 @@
  * them is a plain TCP program that spells out the RFCs' frames.
  */
 #include <arpa/inet.h>
+#include <netinet/tcp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +40,7 @@ struct script {
 	struct bytes request, reply;
 	struct bytes ready, ready_answer; /* ULPDUs */
 	struct bytes active_send;
+	bool loses_resets; /* of the hang-ups on other revisions */
 };
 
 static struct end own;
@@ -226,6 +228,15 @@ static int request_by_tcp(const struct script *script)
 	return fd;
 }
 
+/* Acknowledge what has come. A socket under repair then closes without a reset. */
+static void lose_reset(int fd)
+{
+	EXPECT(!setsockopt(fd, SOL_TCP, TCP_QUICKACK, &(int){ 1 },
+			   sizeof(int)));
+	EXPECT(!setsockopt(fd, SOL_TCP, TCP_REPAIR, &(int){ TCP_REPAIR_ON },
+			   sizeof(int)));
+}
+
 static void hang_up(int fd)
 {
 	meet(true);
@@ -259,10 +270,13 @@ static void accepts(const void *data)
 static void connects(const void *data)
 {
 	const struct script *script = data;
+	bool active = takes_adapter();
 	char header[20] = {};
 	int listener, fd = -1;
 
-	if (takes_adapter()) {
+	if (script->loses_resets && (!meet(!geteuid()) || geteuid()))
+		skip("losing a reset needs root");
+	if (active) {
 		start_connecting(connection);
 		await_event(&own, RDMA_CM_EVENT_ESTABLISHED);
 		say_hi_and_hear_ho();
@@ -271,6 +285,8 @@ static void connects(const void *data)
 	listener = tcp_listen(PORT);
 	meet(true);
 	while (header[17] != script->request.data[17]) {
+		if (fd >= 0 && script->loses_resets)
+			lose_reset(fd);
 		close(fd);
 		fd = accept(listener, NULL, NULL);
 		EXPECT(recv(fd, header, sizeof(header),
@@ -386,9 +402,10 @@ static void ends(const void *data)
 }
 
 #define CASE(name, run, data) { name, run, data, IWARP }
-#define SCRIPT(request, reply, ready, answer, send)                          \
+#define SCRIPT(request, reply, ready, answer, send, ...)                     \
 	(&(const struct script){ BYTES(REQUEST request), BYTES(REPLY reply), \
-				 BYTES(ready), BYTES(answer), BYTES(send) })
+				 BYTES(ready), BYTES(answer), BYTES(send),   \
+				 __VA_ARGS__ })
 #define ENHANCED "\x50\x02\0\4"
 #define ALL_READY ENHANCED "\xc0\4\xc0\4"
 #define X16 "xxxxxxxxxxxxxxxx"
@@ -408,6 +425,9 @@ static const struct test_case cases[] = {
 		    "", SEND("\2") "ho")),
 	CASE("falls back to revision 1", connects,
 	     SCRIPT("\x40\1\0\0", "\0\1\0\0", "", "", SEND("\1") "hi")),
+	CASE("falls back although the peer's reset is lost", connects,
+	     SCRIPT("\x40\1\0\0", "\0\1\0\0", "", "", SEND("\1") "hi",
+		    .loses_resets = true)),
 	CASE("sends a write as ready", connects,
 	     SCRIPT(ALL_READY, ENHANCED "\x80\4\x80\4", EMPTY_WRITE, "",
 		    SEND("\1") "hi")),

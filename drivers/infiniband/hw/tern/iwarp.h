@@ -77,6 +77,7 @@ int tern_socket_accept(struct tern_socket *socket,
 int tern_socket_connect(struct tern_socket *socket,
 			const struct sockaddr_storage *local,
 			const struct sockaddr_storage *remote, u8 tos);
+void tern_socket_probe_peer(struct tern_socket *socket, bool on);
 void tern_socket_poke(struct tern_socket *socket);
 void tern_socket_set_timeout(struct tern_socket *socket, unsigned long timeout);
 bool tern_socket_timed_out(const struct tern_socket *socket);

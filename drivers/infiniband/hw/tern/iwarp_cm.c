@@ -294,9 +294,12 @@ static int tern_send_request(struct tern_conn *conn)
 	tern_mpa_propose(&conn->request, *conn->revisions,
 			 tern_keeps_limits(conn));
 	err = tern_socket_send(&conn->socket, TERN_MPA_REQUEST, &conn->request);
-	if (!err)
-		tern_conn_enter(conn, TERN_CONN_AWAIT_REPLY, 0);
-	return err;
+	if (err)
+		return err;
+	/* A peer that lacks this revision hangs up, which must not go unnoticed. */
+	tern_socket_probe_peer(&conn->socket, conn->revisions[1]);
+	tern_conn_enter(conn, TERN_CONN_AWAIT_REPLY, 0);
+	return 0;
 }
 
 static int tern_try_next_revision(struct tern_conn *conn)
@@ -327,6 +330,7 @@ static int tern_take_reply(struct tern_conn *conn)
 	    (reply->revision == TERN_MPA_OWN) !=
 		    (conn->request.revision == TERN_MPA_OWN))
 		return -EPROTO;
+	tern_socket_probe_peer(&conn->socket, false);
 	err = tern_hand_over(conn, conn->qp, &conn->request);
 	if (err)
 		return err;

@@ -5,13 +5,14 @@
 #include <net/ip.h>
 #include <net/ipv6.h>
 #include <net/sock.h>
-#include <net/tcp_states.h>
+#include <net/tcp.h>
 #include <rdma/ib_addr.h>
 
 #include "iwarp.h"
 
 /* Sockets served before other work gets the worker. */
 #define TERN_SOCKET_BUDGET 64
+#define TERN_PROBE_SECONDS 1
 
 /* Have the socket's owner called soon. Any context. */
 void tern_socket_poke(struct tern_socket *socket)
@@ -209,6 +210,27 @@ int tern_socket_connect(struct tern_socket *socket,
 		      offsetof(struct sockaddr_in6, sin6_port));
 	((struct sockaddr_in *)&any_port)->sin_port = 0;
 	return tern_connect_from(socket, any_port, *remote, tos);
+}
+
+/*
+ * TCP never repeats a reset, so a side that only waits can miss that its peer
+ * has hung up. Keep-alive probes draw the reset again. The owner's timeout, and
+ * not their count, decides when a silent peer is given up.
+ */
+void tern_socket_probe_peer(struct tern_socket *socket, bool on)
+{
+	struct sock *sk = socket->sock->sk;
+
+	if (on) {
+		tcp_sock_set_keepidle(sk, TERN_PROBE_SECONDS);
+		tcp_sock_set_keepintvl(sk, TERN_PROBE_SECONDS);
+		tcp_sock_set_keepcnt(sk, MAX_TCP_KEEPCNT);
+		sock_set_keepalive(sk);
+	} else {
+		lock_sock(sk);
+		sock_reset_flag(sk, SOCK_KEEPOPEN);
+		release_sock(sk);
+	}
 }
 
 /* A timeout of 0 is none. */
