@@ -7,6 +7,7 @@
 
 #include <tern/ext.h>
 
+#include "ask.h"
 #include "rig.h"
 
 #define SILENT_CLIENTS 1000
@@ -470,6 +471,25 @@ static void qp_goes_before_accept(const void *data)
 	await_event(a, RDMA_CM_EVENT_REJECTED);
 }
 
+static void adapter_refuses_accept(const void *data)
+{
+	const char *adapter = own_adapter();
+	int fd = tcp_connect(start_listener(0)), err;
+
+	put(fd, BYTES(GOOD_REQUEST));
+	take_request(b);
+	connection.qp_num = b->qp->qp_num;
+	/* With no QP in the id, librdmacm modifies none before it accepts. */
+	b->id->qp = NULL;
+	EXPECT(ask_lab("ternctl fault %s command fail kind=modify-qp nth=1",
+		       adapter));
+	err = rdma_accept(b->id, &connection);
+	EXPECT(ask_lab("ternctl fault %s none", adapter));
+	EXPECT(err);
+	expect_frame(fd, BYTES(REPLY "\x20\x81\x00\x00" EXTENSION));
+	expect_closed(fd);
+}
+
 static void peer_goes_before_accept(const void *data)
 {
 	int fd = tcp_connect(start_listener(0));
@@ -558,6 +578,8 @@ static const struct test_case cases[] = {
 	CASE("a QP goes while TCP connects", qp_goes_while_connecting, NULL),
 	CASE("a QP goes before the reply", qp_goes_before_reply, NULL),
 	CASE("a QP goes before the accept", qp_goes_before_accept, NULL),
+	CASE("an accept that the adapter refuses is a reject",
+	     adapter_refuses_accept, NULL),
 	CASE("the peer goes before the accept", peer_goes_before_accept, NULL),
 	CASE("every timeout, and a thousand silent clients", timeouts, NULL),
 };

@@ -373,7 +373,7 @@ static int tern_take_request(struct tern_conn *conn)
 		return err;
 	revisions = tern_usable_revisions(&conn->socket, &conn->av);
 	if (IS_ERR(revisions))
-		return PTR_ERR(revisions);
+		return tern_send_reject(conn, NULL, 0);
 	/* Unlike a reject, hanging up lets the peer try another. */
 	if (!strchr((const char *)revisions, conn->received.revision))
 		return -EPROTO;
@@ -533,7 +533,10 @@ static int tern_send_accept(struct tern_conn *conn, struct tern_qp *qp,
 	return tern_hand_over(conn, qp, &reply);
 }
 
-/* After a failure iw_cm will not reject, so the connection ends here. */
+/*
+ * After a failure iw_cm will not reject, so this does. A client would take a mere
+ * hang-up for a hint to ask again in another revision.
+ */
 static int tern_iw_accept(struct iw_cm_id *cm_id,
 			  struct iw_cm_conn_param *param)
 {
@@ -554,7 +557,7 @@ static int tern_iw_accept(struct iw_cm_id *cm_id,
 
 	err = tern_send_accept(conn, qp, param);
 	if (err) {
-		tern_conn_close(conn, err);
+		tern_conn_close(conn, tern_send_reject(conn, NULL, 0));
 	} else {
 		tern_conn_attach(conn, cm_id, qp);
 		tern_count(iwarp->dev, TERN_CM_ACCEPTED);
