@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* The iWARP connection manager, against itself and against plain TCP. */
 #include <netinet/tcp.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@
 #include "rig.h"
 
 #define SILENT_CLIENTS 1000
+#define FIXED_PORT 18552
 #define REQUEST "MPA ID Req Frame"
 #define REPLY "MPA ID Rep Frame"
 /* A cookie that names no QP, and CUBIC */
@@ -286,6 +288,64 @@ static void wildcard(const void *data)
 	accept_and_talk();
 }
 
+static void dual_stack(const void *data)
+{
+	struct sockaddr_in6 any = { AF_INET6, htons(FIXED_PORT) };
+
+	b->events = rdma_create_event_channel();
+	EXPECT(!rdma_create_id(b->events, &rig.listener, NULL, RDMA_PS_TCP));
+	EXPECT(!rdma_set_option(rig.listener, RDMA_OPTION_ID,
+				RDMA_OPTION_ID_AFONLY, &(int){ 0 },
+				sizeof(int)));
+	EXPECT(!rdma_bind_addr(rig.listener, (struct sockaddr *)&any));
+	EXPECT(!rdma_listen(rig.listener, 0));
+	start_connecting(a, any.sin6_port);
+	take_request(b);
+	accept_and_talk();
+}
+
+static void foreign_listener(const void *data)
+{
+	struct sockaddr_in any = { AF_INET };
+	int host = socket(AF_INET, SOCK_STREAM, 0);
+
+	if (unshare(CLONE_NEWNET))
+		skip("making a network namespace needs privilege");
+	any.sin_port = htons(FIXED_PORT + 1);
+	b->events = rdma_create_event_channel();
+	EXPECT(!rdma_create_id(b->events, &rig.listener, NULL, RDMA_PS_TCP));
+	EXPECT(!rdma_bind_addr(rig.listener, (struct sockaddr *)&any));
+	EXPECT(!rdma_listen(rig.listener, 0));
+	EXPECT(!bind(host, (struct sockaddr *)&any, sizeof(any)) &&
+	       !listen(host, 1));
+}
+
+/* The addresses go along, so only the namespace stands in the client's way. */
+static void netdev_leaves_client(const void *data)
+{
+	const char *netdev =
+		strdup(first_line(device_file("ports/1/gid_attrs/ndevs/0")));
+	struct rdma_conn_param param = with_data(NULL, 0);
+	int moved, err;
+
+	if (!setting("LAB_GUEST", 0))
+		skip("this moves the netdev, which only the lab allows");
+	resolve(a, htons(FIXED_PORT));
+	moved = !shell(
+		"dev=%s; ip addr save dev $dev scope global >/tmp/tern-addresses && "
+		"ip netns add tern-away && ip link set $dev netns tern-away up && "
+		"ip -n tern-away addr restore </tmp/tern-addresses",
+		netdev);
+	err = rdma_connect(a->id, &param) ? errno : 0;
+	EXPECT(!shell(
+		"ip -n tern-away link set %s netns $$ up && ip netns delete tern-away && "
+		"ip addr restore </tmp/tern-addresses",
+		netdev));
+	EXPECT(moved);
+	EXPECT_EQ(err, ENETUNREACH);
+	expect_service();
+}
+
 static void nobody_listens(const void *data)
 {
 	in_port_t port;
@@ -551,6 +611,11 @@ static const struct test_case cases[] = {
 	     no_responder_resources, NULL),
 	CASE("a request without depths", request_without_depths, NULL),
 	CASE("a wildcard listener", wildcard, NULL),
+	CASE("a listener on :: serves IPv4", dual_stack, NULL),
+	CASE("a listener in another namespace takes no port", foreign_listener,
+	     NULL),
+	CASE("a client does not follow the netdev to another namespace",
+	     netdev_leaves_client, NULL),
 	CASE("nobody listens", nobody_listens, NULL),
 	CASE("requests beyond the backlog are rejected", backlog, NULL),
 	CASE("a request a byte at a time", slow_request, NULL),

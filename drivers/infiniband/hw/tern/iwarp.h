@@ -17,6 +17,10 @@ struct tern_iwarp {
 	struct xarray conns; /* by their id */
 	u32 next_id;
 
+	struct list_head ports; /* of all listeners */
+	struct notifier_block netdev_notifier;
+	struct work_struct follow; /* the netdev has changed its namespace */
+
 	spinlock_t ready_lock; /* guards @ready; taken in socket callbacks */
 	struct list_head ready;
 	struct work_struct work;
@@ -31,6 +35,15 @@ struct tern_socket {
 	struct list_head ready;
 	struct timer_list timer;
 	unsigned long deadline;
+};
+
+/* Where a listener takes its clients; see iwarp_port.c. */
+struct tern_tcp_port {
+	struct tern_socket socket;
+	struct list_head link;
+	struct net *net; /* the listener's, which rdma_cm holds */
+	struct sockaddr_storage local;
+	bool ipv6_only;
 };
 
 /* IPv4 addresses are mapped to IPv6. */
@@ -49,6 +62,14 @@ enum tern_conn_state {
 	TERN_CONN_CLOSED,
 };
 
+/* Only users in the namespace of its netdev may use an adapter's TCP. */
+static inline bool tern_reaches_net(const struct tern_iwarp *iwarp,
+				    const struct net *net)
+{
+	guard(rcu)();
+	return net_eq(dev_net_rcu(iwarp->dev->netdev), net);
+}
+
 /* iwarp_cm.c */
 int tern_iwarp_init(struct tern_dev *dev);
 void tern_iwarp_cleanup(struct tern_dev *dev);
@@ -65,16 +86,24 @@ int tern_hand_over_stream(struct tern_socket *socket, struct tern_qp *qp,
 			  const struct tern_mpa_terms *terms,
 			  const struct tern_mpa_frame *reply);
 
+/* iwarp_port.c */
+int tern_ports_init(struct tern_iwarp *iwarp);
+void tern_ports_cleanup(struct tern_iwarp *iwarp);
+int tern_port_open(struct tern_tcp_port *port);
+void tern_port_close(struct tern_tcp_port *port);
+int tern_port_accept(struct tern_tcp_port *port, struct tern_socket *client);
+
 /* iwarp_socket.c: no function waits for the network. */
 void tern_socket_work(struct work_struct *work);
 void tern_socket_init(struct tern_socket *socket, struct tern_iwarp *iwarp,
 		      void (*advance)(struct tern_socket *socket));
+void tern_socket_release(struct tern_socket *socket);
 void tern_socket_close(struct tern_socket *socket);
-int tern_socket_listen(struct tern_socket *socket,
+int tern_socket_listen(struct tern_socket *socket, struct net *net,
 		       const struct sockaddr_storage *local, bool ipv6_only);
 int tern_socket_accept(struct tern_socket *socket,
 		       struct tern_socket *listener);
-int tern_socket_connect(struct tern_socket *socket,
+int tern_socket_connect(struct tern_socket *socket, struct net *net,
 			const struct sockaddr_storage *local,
 			const struct sockaddr_storage *remote, u8 tos);
 void tern_socket_probe_peer(struct tern_socket *socket, bool on);

@@ -12,9 +12,11 @@
  * CONNECTING on, an active connection owes one CONNECT_REPLY. An established
  * one owes one CLOSE.
  */
+#include <linux/inet.h>
 #include <net/ipv6.h>
 #include <rdma/ib_addr.h>
 #include <rdma/iw_cm.h>
+#include <rdma/rdma_cm.h>
 
 #include "iwarp.h"
 #include "qp.h"
@@ -25,7 +27,7 @@
 #define TERN_ACCEPT_RETRY (HZ / 10)
 
 struct tern_listener {
-	struct tern_socket socket;
+	struct tern_tcp_port port;
 	struct iw_cm_id *cm_id;
 	unsigned int backlog;
 	/* Connections in AWAIT_REQUEST, oldest first, and AWAIT_DECISION */
@@ -273,10 +275,22 @@ static int tern_hand_over(struct tern_conn *conn, struct tern_qp *qp,
 	return err;
 }
 
+/*
+ * iw_cm does not tell a driver the consumer's network namespace, and the current
+ * task is no guide for kernel users or after a restart. Its only client is
+ * rdma_cm, whose context for a listening or connecting id is the rdma_cm_id.
+ */
+static struct net *tern_consumer_net(const struct iw_cm_id *cm_id)
+{
+	const struct rdma_cm_id *id = cm_id->context;
+
+	return id->route.addr.dev_addr.net;
+}
+
 static int tern_dial(struct tern_conn *conn, const struct iw_cm_id *cm_id)
 {
-	return tern_socket_connect(&conn->socket, &cm_id->m_local_addr,
-				   &cm_id->m_remote_addr,
+	return tern_socket_connect(&conn->socket, tern_consumer_net(cm_id),
+				   &cm_id->m_local_addr, &cm_id->m_remote_addr,
 				   cm_id->tos_set ? cm_id->tos : 0);
 }
 
@@ -585,9 +599,10 @@ static int tern_iw_reject(struct iw_cm_id *cm_id, const void *private_data,
 static void tern_listener_advance(struct tern_socket *socket)
 {
 	struct tern_listener *listener =
-		container_of(socket, struct tern_listener, socket);
+		container_of(socket, struct tern_listener, port.socket);
 	struct tern_conn *conn = tern_conn_alloc(socket->iwarp);
-	int err = conn ? tern_socket_accept(&conn->socket, socket) : -ENOMEM;
+	int err = conn ? tern_port_accept(&listener->port, &conn->socket) :
+			 -ENOMEM;
 
 	if (err) {
 		if (conn)
@@ -606,13 +621,30 @@ static void tern_listener_advance(struct tern_socket *socket)
 	listener->nr_silent++;
 }
 
+/* An adapter without IPv6 serves the IPv4 half of a dual-stack wildcard. */
+static struct sockaddr_storage tern_listen_address(struct iw_cm_id *cm_id)
+{
+	struct sockaddr_storage local = cm_id->m_local_addr;
+
+	if (tern_has_family(cm_id, local.ss_family) || cm_id->afonly ||
+	    !inet_addr_is_any(&local))
+		return local;
+	*(struct sockaddr_in *)&local = (struct sockaddr_in){
+		.sin_family = AF_INET,
+		.sin_port =
+			((struct sockaddr_in6 *)&cm_id->m_local_addr)->sin6_port,
+	};
+	return local;
+}
+
 static int tern_iw_create_listen(struct iw_cm_id *cm_id, int backlog)
 {
 	struct tern_iwarp *iwarp = to_tern_iwarp(cm_id);
+	struct sockaddr_storage local = tern_listen_address(cm_id);
 	struct tern_listener *listener;
 	int err;
 
-	if (!tern_has_family(cm_id, cm_id->m_local_addr.ss_family))
+	if (!tern_has_family(cm_id, local.ss_family))
 		return -EAFNOSUPPORT;
 	listener = kzalloc_obj(*listener);
 	if (!listener)
@@ -621,13 +653,14 @@ static int tern_iw_create_listen(struct iw_cm_id *cm_id, int backlog)
 	listener->backlog = backlog;
 	INIT_LIST_HEAD(&listener->silent);
 	INIT_LIST_HEAD(&listener->offered);
-	tern_socket_init(&listener->socket, iwarp, tern_listener_advance);
+	listener->port.net = tern_consumer_net(cm_id);
+	listener->port.local = local;
+	listener->port.ipv6_only = cm_id->afonly;
+	tern_socket_init(&listener->port.socket, iwarp, tern_listener_advance);
 
 	guard(mutex)(&iwarp->lock);
-	err = tern_socket_listen(&listener->socket, &cm_id->m_local_addr,
-				 cm_id->afonly);
+	err = tern_port_open(&listener->port);
 	if (err) {
-		tern_socket_close(&listener->socket);
 		kfree(listener);
 		return err;
 	}
@@ -646,7 +679,7 @@ static int tern_iw_destroy_listen(struct iw_cm_id *cm_id)
 		tern_conn_close(conn, -ECONNABORTED);
 	list_for_each_entry_safe(conn, next, &listener->offered, link)
 		tern_leave_listener(conn);
-	tern_socket_close(&listener->socket);
+	tern_port_close(&listener->port);
 	kfree(listener);
 	return 0;
 }
@@ -694,6 +727,7 @@ const struct ib_device_ops tern_iwarp_ops = {
 int tern_iwarp_init(struct tern_dev *dev)
 {
 	struct tern_iwarp *iwarp;
+	int err;
 
 	if (tern_is_roce(dev))
 		return 0;
@@ -706,6 +740,12 @@ int tern_iwarp_init(struct tern_dev *dev)
 	spin_lock_init(&iwarp->ready_lock);
 	INIT_LIST_HEAD(&iwarp->ready);
 	INIT_WORK(&iwarp->work, tern_socket_work);
+	err = tern_ports_init(iwarp);
+	if (err) {
+		mutex_destroy(&iwarp->lock);
+		kfree(iwarp);
+		return err;
+	}
 	dev->iwarp = iwarp;
 
 	strscpy(dev->ibdev.iw_ifname, dev->netdev->name);
@@ -723,6 +763,7 @@ void tern_iwarp_cleanup(struct tern_dev *dev)
 
 	if (!iwarp)
 		return;
+	tern_ports_cleanup(iwarp);
 	mutex_lock(&iwarp->lock);
 	xa_for_each(&iwarp->conns, id, conn)
 		tern_conn_close(conn, -ENODEV);

@@ -76,7 +76,8 @@ void tern_socket_init(struct tern_socket *socket, struct tern_iwarp *iwarp,
 	timer_setup(&socket->timer, tern_socket_expired, 0);
 }
 
-static void tern_socket_release(struct tern_socket *socket)
+/* End the TCP socket, if there is one. @socket can then get another. */
+void tern_socket_release(struct tern_socket *socket)
 {
 	if (!socket->sock)
 		return;
@@ -102,26 +103,9 @@ void tern_socket_close(struct tern_socket *socket)
 		list_del(&socket->ready);
 }
 
-/* In the netdev's namespace, which then lives as long as the socket. */
-static int tern_create_socket(struct net_device *netdev, int family,
-			      struct socket **sock)
-{
-	struct net *net;
-	int err;
-
-	scoped_guard(rcu)
-		net = maybe_get_net(dev_net_rcu(netdev));
-	if (!net)
-		return -ENETDOWN;
-	err = sock_create_kern(net, family, SOCK_STREAM, IPPROTO_TCP, sock);
-	if (!err)
-		sk_net_refcnt_upgrade((*sock)->sk);
-	put_net(net);
-	return err;
-}
-
 /* rdma_cm puts a wildcard listener on every adapter, so each keeps to its netdev. */
 static struct socket *tern_bound_socket(struct tern_socket *socket,
+					struct net *net,
 					struct sockaddr_storage local,
 					bool ipv6_only)
 {
@@ -129,9 +113,12 @@ static struct socket *tern_bound_socket(struct tern_socket *socket,
 	struct socket *sock;
 	int err;
 
-	err = tern_create_socket(netdev, local.ss_family, &sock);
+	err = sock_create_kern(net, local.ss_family, SOCK_STREAM, IPPROTO_TCP,
+			       &sock);
 	if (err)
 		return ERR_PTR(err);
+	/* TCP's timers outlive the consumer, and need the namespace. */
+	sk_net_refcnt_upgrade(sock->sk);
 	sock_set_reuseaddr(sock->sk);
 	if (local.ss_family == AF_INET6 && ipv6_only)
 		err = ip6_sock_set_v6only(sock->sk);
@@ -147,15 +134,19 @@ static struct socket *tern_bound_socket(struct tern_socket *socket,
 	return sock;
 }
 
-int tern_socket_listen(struct tern_socket *socket,
+int tern_socket_listen(struct tern_socket *socket, struct net *net,
 		       const struct sockaddr_storage *local, bool ipv6_only)
 {
-	struct socket *sock = tern_bound_socket(socket, *local, ipv6_only);
+	struct socket *sock = tern_bound_socket(socket, net, *local, ipv6_only);
+	int err;
 
 	if (IS_ERR(sock))
 		return PTR_ERR(sock);
 	tern_socket_adopt(socket, sock);
-	return kernel_listen(sock, SOMAXCONN);
+	err = kernel_listen(sock, SOMAXCONN);
+	if (err)
+		tern_socket_release(socket);
+	return err;
 }
 
 int tern_socket_accept(struct tern_socket *socket, struct tern_socket *listener)
@@ -174,11 +165,11 @@ int tern_socket_accept(struct tern_socket *socket, struct tern_socket *listener)
 	return 0;
 }
 
-static int tern_connect_from(struct tern_socket *socket,
+static int tern_connect_from(struct tern_socket *socket, struct net *net,
 			     struct sockaddr_storage local,
 			     struct sockaddr_storage remote, u8 tos)
 {
-	struct socket *sock = tern_bound_socket(socket, local, false);
+	struct socket *sock = tern_bound_socket(socket, net, local, false);
 	int err;
 
 	if (IS_ERR(sock))
@@ -194,7 +185,7 @@ static int tern_connect_from(struct tern_socket *socket,
 }
 
 /* This ends any earlier connection of @socket. */
-int tern_socket_connect(struct tern_socket *socket,
+int tern_socket_connect(struct tern_socket *socket, struct net *net,
 			const struct sockaddr_storage *local,
 			const struct sockaddr_storage *remote, u8 tos)
 {
@@ -202,14 +193,16 @@ int tern_socket_connect(struct tern_socket *socket,
 	int err;
 
 	tern_socket_release(socket);
-	err = tern_connect_from(socket, *local, *remote, tos);
+	if (!tern_reaches_net(socket->iwarp, net))
+		return -ENETUNREACH;
+	err = tern_connect_from(socket, net, *local, *remote, tos);
 	if (err != -EADDRINUSE && err != -EADDRNOTAVAIL)
 		return err;
 	/* rdma_cm chose the port without asking TCP, which may be using it. */
 	static_assert(offsetof(struct sockaddr_in, sin_port) ==
 		      offsetof(struct sockaddr_in6, sin6_port));
 	((struct sockaddr_in *)&any_port)->sin_port = 0;
-	return tern_connect_from(socket, any_port, *remote, tos);
+	return tern_connect_from(socket, net, any_port, *remote, tos);
 }
 
 /*
