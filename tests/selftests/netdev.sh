@@ -13,6 +13,8 @@ MTU=$(<"/sys/class/net/$NETDEV/mtu")
 ADDRESSES=$(ip -o addr show dev "$NETDEV" scope global | awk '{ print $4 }')
 NETDEV_DEVICE=$(readlink -f "/sys/class/net/$NETDEV/device")
 NETDEV_DRIVER=$(readlink -f "$NETDEV_DEVICE/driver")
+FUNCTION=$(readlink -f "$SYSFS/device")
+PCI_ERROR=$HERE/modules/$(uname -r)/tern_pci_error.ko
 
 shows()
 {
@@ -101,11 +103,16 @@ loses_address()
 		restore && carries_traffic
 }
 
+set_up_namespace()
+{
+	ip -n "tern$$" link set lo up && ip -n "tern$$" link set "$NETDEV" up &&
+		ip -n "tern$$" addr add "$ADDR/24" dev "$NETDEV"
+}
+
 # The connection manager's sockets follow the netdev.
 serves_namespace()
 {
-	ip -n "tern$$" link set lo up && ip -n "tern$$" link set "$NETDEV" up &&
-		ip -n "tern$$" addr add "$ADDR/24" dev "$NETDEV" &&
+	set_up_namespace &&
 		ip netns exec "tern$$" env TERN_PEER= TERN_FAMILIES=IPv4 \
 			TERN_PLACES=within "$HERE/rping.sh"
 }
@@ -123,11 +130,92 @@ visits_namespace()
 		carries_traffic && return "$status"
 }
 
+# holds_port COUNT [OPTION...]: that many TCP sockets listen on the port.
+holds_port()
+{
+	[ "$(ss "${@:2}" -Hltn 'sport = :18509' | wc -l)" = "$1" ]
+}
+
+# Each namespace has a wildcard listener on the same port.
+serves_each_listener()
+{
+	local client=(timeout "$CASE_SECONDS" rping -c -a "$ADDR" -p 18509 -V -C 1)
+
+	eventually holds_port 1 && ip link set "$NETDEV" netns "tern$$" &&
+		set_up_namespace && eventually holds_port 0 &&
+		eventually holds_port 1 -N "tern$$" &&
+		ip netns exec "tern$$" "${client[@]}" &&
+		ip -n "tern$$" link set "$NETDEV" netns $$ && restore &&
+		eventually holds_port 1 && "${client[@]}"
+}
+
+listeners_follow()
+{
+	local server=(timeout "$CASE_SECONDS" rping -s -p 18509 -V -C 1) inner outer status=0
+
+	ip netns add "tern$$" || return
+	ip netns exec "tern$$" "${server[@]}" &
+	inner=$!
+	"${server[@]}" &
+	outer=$!
+	serves_each_listener || { kill "$inner" "$outer"; status=1; }
+	wait "$inner" || status=1
+	wait "$outer" || status=1
+	ip netns delete "tern$$"
+	eventually test -e "/sys/class/net/$NETDEV" && restore && return "$status"
+}
+
+# pci_error STEPS: see tests/modules/pci_error.c.
+pci_error()
+{
+	insmod "$PCI_ERROR" function="${FUNCTION##*/}" steps="$1" && rmmod tern_pci_error
+}
+
+has_restarted()
+{
+	(($(<"$FUNCTION/restarts") > $1))
+}
+
+resumes_after_two_errors()
+{
+	local restarts
+
+	restarts=$(<"$FUNCTION/restarts")
+	pci_error ffr && eventually has_restarted "$restarts" && carries_traffic
+}
+
+# The netdev's removal blocks for as long as the device holds it.
+lets_netdev_go()
+{
+	local status
+
+	pci_error "$1" || return
+	[[ $1 != *p ]] || eventually test ! -e "$SYSFS" || return
+	set_netdev unbind &
+	eventually test ! -e "$SYSFS"
+	status=$?
+	rmmod tern && wait $! && modprobe tern && returns && return "$status"
+}
+
+# check_pci_error NAME COMMAND...
+check_pci_error()
+{
+	if [ -f "$PCI_ERROR" ]; then
+		check "$@"
+	else
+		skip "$1" "tern_pci_error.ko is not built for this kernel"
+	fi
+}
+
 check "link down and up" follows_link
 check "a smaller MTU" follows_mtu
 [ "$MODE" = iwarp ] || check "GIDs come and go" follows_addresses
 check "the netdev loses its address" loses_address
 check "the netdev is renamed" follows_name
 check "the netdev visits another namespace" visits_namespace
+[ "$MODE" = roce ] || check "listeners follow the netdev between namespaces" listeners_follow
+check_pci_error "one resume ends two PCI errors" resumes_after_two_errors
+check_pci_error "the netdev goes during a PCI recovery that never ends" lets_netdev_go f
+check_pci_error "the device goes after a permanent PCI failure" lets_netdev_go fp
 check "the netdev is removed and returns" follows_removal
 check "the netdev appears after the driver" waits_for_netdev

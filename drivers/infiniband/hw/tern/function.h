@@ -7,6 +7,12 @@
 #include <linux/pci.h>
 #include <rdma/ib_verbs.h>
 
+enum tern_pci_health {
+	TERN_PCI_WORKING,
+	TERN_PCI_RECOVERING,
+	TERN_PCI_LOST, /* the PCI core has given up on the function */
+};
+
 struct tern_function {
 	struct pci_dev *pdev;
 	void __iomem *bar;
@@ -17,6 +23,7 @@ struct tern_function {
 	struct mutex lock; /* guards the rest; outside all other locks */
 	struct tern_dev *dev; /* NULL while none could be started */
 	unsigned int holds; /* reasons not to touch the adapter */
+	enum tern_pci_health pci_health; /* any but the first is such a reason */
 	unsigned long retry_delay;
 	unsigned int restarts;
 	char name[IB_DEVICE_NAME_MAX]; /* that the last device had */

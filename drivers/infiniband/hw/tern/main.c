@@ -47,19 +47,36 @@ static void tern_function_stop(struct tern_function *function)
 	tern_dev_stop(dev);
 }
 
+static bool tern_is_held(const struct tern_function *function)
+{
+	return function->holds || function->pci_health != TERN_PCI_WORKING;
+}
+
+/*
+ * A failed device stays while the adapter is held, and is replaced afterwards.
+ * But it pins its netdev, and a hold can last for ever: older kernels do not
+ * tell a driver that the recovery from a PCI error has failed.
+ */
+static bool tern_must_stop(const struct tern_function *function)
+{
+	const struct tern_dev *dev = function->dev;
+
+	return READ_ONCE(dev->orphaned) ||
+	       function->pci_health == TERN_PCI_LOST ||
+	       (READ_ONCE(dev->failed) && !tern_is_held(function));
+}
+
 static void tern_restart(struct work_struct *work)
 {
 	struct tern_function *function =
 		container_of(work, struct tern_function, restart.work);
-	struct tern_dev *dev;
 	int err;
 
 	guard(mutex)(&function->lock);
-	dev = function->dev;
-	if (function->holds ||
-	    (dev && !READ_ONCE(dev->failed) && !READ_ONCE(dev->orphaned)))
+	if (function->dev && tern_must_stop(function))
+		tern_function_stop(function);
+	if (function->dev || tern_is_held(function))
 		return;
-	tern_function_stop(function);
 	pci_restore_state(function->pdev);
 	err = tern_function_start(function);
 	if (!err) {
@@ -99,7 +116,7 @@ static void tern_release(struct pci_dev *pdev)
 	struct tern_function *function = pci_get_drvdata(pdev);
 
 	guard(mutex)(&function->lock);
-	/* The driver may have been bound in the middle of an error's handling. */
+	/* The driver may have been bound since the hold began. */
 	if (function->holds)
 		function->holds--;
 	tern_function_restart(function);
@@ -201,13 +218,31 @@ static int tern_resume(struct device *device)
 
 static DEFINE_SIMPLE_DEV_PM_OPS(tern_pm_ops, tern_suspend, tern_resume);
 
+/* This is no count, because several reports can come before one resume. */
+static void tern_set_pci_health(struct pci_dev *pdev,
+				enum tern_pci_health health)
+{
+	struct tern_function *function = pci_get_drvdata(pdev);
+
+	guard(mutex)(&function->lock);
+	function->pci_health = health;
+	if (function->dev && health != TERN_PCI_WORKING)
+		tern_adapter_fail(function->dev, "there was a PCI error");
+	tern_function_restart(function);
+}
+
 static pci_ers_result_t tern_error_detected(struct pci_dev *pdev,
 					    pci_channel_state_t state)
 {
-	tern_hold(pdev, "there was a PCI error");
-	return state == pci_channel_io_perm_failure ?
-		       PCI_ERS_RESULT_DISCONNECT :
-		       PCI_ERS_RESULT_NEED_RESET;
+	bool lost = state == pci_channel_io_perm_failure;
+
+	tern_set_pci_health(pdev, lost ? TERN_PCI_LOST : TERN_PCI_RECOVERING);
+	return lost ? PCI_ERS_RESULT_DISCONNECT : PCI_ERS_RESULT_NEED_RESET;
+}
+
+static void tern_error_resume(struct pci_dev *pdev)
+{
+	tern_set_pci_health(pdev, TERN_PCI_WORKING);
 }
 
 static pci_ers_result_t tern_slot_reset(struct pci_dev *pdev)
@@ -223,7 +258,7 @@ static void tern_reset_prepare(struct pci_dev *pdev)
 static const struct pci_error_handlers tern_error_handlers = {
 	.error_detected = tern_error_detected,
 	.slot_reset = tern_slot_reset,
-	.resume = tern_release,
+	.resume = tern_error_resume,
 	.reset_prepare = tern_reset_prepare,
 	.reset_done = tern_release,
 };
