@@ -124,6 +124,7 @@ check "a wrong address" says 2 "unicast address" --adapter a=52:54:00
 check "a missing uplink" says 1 "ip tuntap add" "${ADAPTER[@]}" --uplink none0
 check "a capture on a full disk" says 1 "cannot write" "${ADAPTER[@]}" --pcap /dev/full
 check "a wrong mode" says 2 "roce or iwarp" --mode ib
+check "the manual's name for a mode" says 0 ternd --mode RoCEv2 --version
 check "too many threads" says 2 "from 1 to 8" --threads 9
 check "a wrong offer" says 2 "power of two" --offer gids=3
 check "a repeated address" says 2 "two adapters" "${ADAPTER[@]}" \

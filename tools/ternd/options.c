@@ -53,6 +53,15 @@ static bool is_second(const char *option, const char *first, const char *second,
 	return !strcasecmp(text, second);
 }
 
+/* The manual calls the first mode RoCEv2. */
+static enum tern_protocol parse_mode(const char *text)
+{
+	if (!strcasecmp(text, "rocev2") ||
+	    !is_second("mode", "roce", "iwarp", text))
+		return TERN_PROTOCOL_ROCE;
+	return TERN_PROTOCOL_IWARP;
+}
+
 static u32 parse_number(const char *option, u32 least, u32 most,
 			const char *text)
 {
@@ -108,9 +117,7 @@ static void take_option(struct options *options, struct fabric *fabric,
 			is_second("level", "base", "extended", optarg);
 		break;
 	case 'm':
-		fabric->protocol = is_second("mode", "roce", "iwarp", optarg) ?
-					   TERN_PROTOCOL_IWARP :
-					   TERN_PROTOCOL_ROCE;
+		fabric->protocol = parse_mode(optarg);
 		break;
 	case 'p':
 		fabric->wire_only = is_second("path", "direct", "wire", optarg);
