@@ -66,8 +66,7 @@ enum tern_conn_state {
 static inline bool tern_reaches_net(const struct tern_iwarp *iwarp,
 				    const struct net *net)
 {
-	guard(rcu)();
-	return net_eq(dev_net_rcu(iwarp->dev->netdev), net);
+	return net_eq(dev_net(iwarp->dev->netdev), net);
 }
 
 /* iwarp_cm.c */
