@@ -9,6 +9,11 @@
 
 #include <probed.h>
 
+/* RDS asks for no capability, so any of its users could crash this kernel. */
+#if defined(TERN_LACKS_RDS_FIX) && IS_ENABLED(CONFIG_RDS_RDMA)
+#define TERN_MASKED_ATOMICS false
+#endif
+
 #ifdef TERN_LACKS_SOMETHING
 
 #include <linux/bitfield.h>

@@ -88,7 +88,24 @@ static void too_many_pages(struct kunit *test)
 			-EINVAL);
 }
 
+/* Three pages of 16 KiB, without the first three and the last two small ones */
+static void large_pages_are_split(struct kunit *test)
+{
+	static const u64 small[] = { 0x93000, 0x10000, 0x11000, 0x12000,
+				     0x13000, 0x54000, 0x55000 };
+	__le64 entries[ARRAY_SIZE(small)] = { cpu_to_le64(0x90000),
+					      cpu_to_le64(0x10000),
+					      cpu_to_le64(0x54000) };
+	struct tern_mtt_table table = { .entries = entries };
+	struct tern_mtt mtt = { .page_shift = 12, .tables = &table };
+
+	tern_mtt_split(&mtt, 14, 3, ARRAY_SIZE(small));
+	for (int i = 0; i < ARRAY_SIZE(small); i++)
+		KUNIT_EXPECT_EQ(test, le64_to_cpu(entries[i]), small[i]);
+}
+
 static struct kunit_case cases[] = { KUNIT_CASE(every_form),
+				     KUNIT_CASE(large_pages_are_split),
 				     KUNIT_CASE(too_many_pages),
 				     {} };
 

@@ -144,6 +144,8 @@ static void fast_registration(struct kunit *test)
 		.type = TERN_MR_FAST,
 		.index = 3,
 		.mtt.tables = &table,
+		.mtt.page_shift = 12,
+		.mapped_shift = 12,
 		.mapped_pages = 1,
 	};
 	struct ib_reg_wr wr = { .wr.opcode = IB_WR_REG_MR,
@@ -158,6 +160,10 @@ static void fast_registration(struct kunit *test)
 	expect_sqe(test, &rc, &wr.wr,
 		   "0000007045230100 1070000000000000 20000000 ee030000 "
 		   "64500000 00000000");
+	mr.mapped_shift = 21;
+	expect_sqe(test, &rc, &wr.wr,
+		   "0000007045230100 1070000000000000 20000000 ee030000 "
+		   "65500000 15000000");
 }
 
 /* A wide SQE counts as one entry, however long it is. */

@@ -15,6 +15,29 @@
 /* What the adapter is known to take for an MR without pages. */
 #define TERN_DMA_MR_PAGE_SHIFT 31
 
+/* The adapter is known to set table entries aside in blocks of this many. */
+#define TERN_TABLE_BLOCK 64
+
+/*
+ * The length that can be registered wherever the memory lies. Without levels
+ * an MR's table is one allocation, and a longer MR fits only if it starts on a
+ * page boundary or has larger pages.
+ */
+u64 tern_max_user_mr_size(const struct tern_dev *dev)
+{
+	u64 entries = KMALLOC_MAX_SIZE / sizeof(__le64);
+
+	if (dev->caps.multi_level_mtt)
+		return dev->caps.max_mr_size;
+	return min(dev->caps.max_mr_size, (entries - 1) << PAGE_SHIFT);
+}
+
+/* The SQE has 32 bits for the length. */
+u32 tern_max_fast_reg_size(const struct tern_dev *dev)
+{
+	return min_t(u64, dev->caps.max_mr_size, U32_MAX);
+}
+
 /* The base adapter is known to work only with a first key byte of 0. */
 int tern_key_reserve(struct tern_dev *dev, u32 *key)
 {
@@ -202,10 +225,19 @@ static struct ib_mr *tern_rereg_user_mr(struct ib_mr *ibmr, int flags,
 	return ERR_PTR(err);
 }
 
+/*
+ * Each fast registration may have another page size, and the SQE has a field
+ * for it. But only the vendor's driver fills that in, and some adapters ignore
+ * it. So the MR is created with the smallest pages, and with room for all the
+ * host's pages in that size. Larger pages are listed as small ones whenever
+ * the table holds them, which needs no field. A list that does need it is too
+ * short for its length in small pages, which lets such an adapter refuse it.
+ */
 static struct ib_mr *tern_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type,
 				   u32 max_pages)
 {
 	struct tern_dev *dev = to_tern_dev(ibpd->device);
+	u32 entries = max_pages << (PAGE_SHIFT - TERN_PAGE_SHIFT);
 	struct tern_mr *mr;
 	int err;
 
@@ -216,13 +248,16 @@ static struct ib_mr *tern_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type,
 	mr = kzalloc_obj(*mr);
 	if (!mr)
 		return ERR_PTR(-ENOMEM);
-	err = tern_mtt_alloc(&dev->pdev->dev, &mr->mtt, max_pages, 0, false);
+	err = tern_mtt_alloc(&dev->pdev->dev, &mr->mtt,
+			     round_up(entries, TERN_TABLE_BLOCK), 0, false);
 	if (err) {
 		kfree(mr);
 		return ERR_PTR(err);
 	}
 	mr->type = TERN_MR_FAST;
-	mr->mtt.page_shift = PAGE_SHIFT;
+	mr->max_pages = max_pages;
+	mr->mtt.page_shift = TERN_PAGE_SHIFT;
+	mr->mapped_shift = TERN_PAGE_SHIFT;
 	return tern_mr_register(ibpd, mr,
 				IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_READ |
 					IB_ACCESS_REMOTE_WRITE);
@@ -232,22 +267,45 @@ static int tern_add_page(struct ib_mr *ibmr, u64 addr)
 {
 	struct tern_mr *mr = to_tern_mr(ibmr);
 
-	if (mr->mapped_pages == mr->mtt.nr_pages)
+	if (mr->mapped_pages == mr->max_pages)
 		return -ENOMEM;
 	tern_mtt_set(&mr->mtt, mr->mapped_pages++, addr);
 	return 0;
+}
+
+static void tern_prefer_small_pages(struct tern_mr *mr)
+{
+	u64 offset = mr->ibmr.iova & (mr->ibmr.page_size - 1);
+	u64 first = offset >> TERN_PAGE_SHIFT;
+	u64 end = DIV_ROUND_UP_ULL(offset + mr->ibmr.length,
+				   BIT(TERN_PAGE_SHIFT));
+
+	if (end - first > mr->mtt.nr_pages)
+		return;
+	tern_mtt_split(&mr->mtt, mr->mapped_shift, first, end - first);
+	mr->mapped_pages = end - first;
+	mr->mapped_shift = TERN_PAGE_SHIFT;
 }
 
 static int tern_map_mr_sg(struct ib_mr *ibmr, struct scatterlist *sg, int nents,
 			  unsigned int *offset)
 {
 	struct tern_mr *mr = to_tern_mr(ibmr);
+	int mapped;
 
-	/* The request that registers the pages cannot give their size. */
-	if (mr->type != TERN_MR_FAST || ibmr->page_size != PAGE_SIZE)
+	if (mr->type != TERN_MR_FAST || !is_power_of_2(ibmr->page_size) ||
+	    !(ibmr->page_size & TERN_MR_PAGE_SIZES))
 		return -EINVAL;
 	mr->mapped_pages = 0;
-	return ib_sg_to_pages(ibmr, sg, nents, offset, tern_add_page);
+	mr->mapped_shift = ilog2(ibmr->page_size);
+	mapped = ib_sg_to_pages(ibmr, sg, nents, offset, tern_add_page);
+	if (mapped < 0)
+		return mapped;
+	if (ibmr->length > tern_max_fast_reg_size(to_tern_dev(ibmr->device)))
+		return -EINVAL;
+	if (mr->mapped_shift != TERN_PAGE_SHIFT)
+		tern_prefer_small_pages(mr);
+	return mapped;
 }
 
 static int tern_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)

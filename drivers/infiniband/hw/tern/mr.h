@@ -19,7 +19,10 @@ struct tern_mr {
 	int access; /* IB_ACCESS_* */
 	struct tern_mtt mtt;
 	struct ib_umem *umem; /* user memory */
-	u32 mapped_pages; /* fast registration */
+	/* Fast registration: the caller's limit, and what the table holds now */
+	u32 max_pages;
+	u32 mapped_pages;
+	u8 mapped_shift;
 };
 
 static inline struct tern_mr *to_tern_mr(struct ib_mr *ibmr)
@@ -27,6 +30,8 @@ static inline struct tern_mr *to_tern_mr(struct ib_mr *ibmr)
 	return container_of(ibmr, struct tern_mr, ibmr);
 }
 
+u64 tern_max_user_mr_size(const struct tern_dev *dev);
+u32 tern_max_fast_reg_size(const struct tern_dev *dev);
 int tern_key_reserve(struct tern_dev *dev, u32 *key);
 void tern_key_release(struct tern_dev *dev, u32 key);
 

@@ -81,3 +81,24 @@ void tern_mtt_free(struct device *dma_dev, struct tern_mtt *mtt)
 				  mtt->tables[i].entries, mtt->tables[i].dma);
 	kvfree(mtt->tables);
 }
+
+/**
+ * tern_mtt_split() - Rewrite a table of larger pages in the list's page size.
+ * @mtt: a list of one table, which holds the larger pages
+ * @shift: log2 of their size
+ * @first: how many small pages to leave out of the first large one
+ * @count: how many small pages to list
+ */
+void tern_mtt_split(struct tern_mtt *mtt, u8 shift, u32 first, u32 count)
+{
+	__le64 *entries = mtt->tables[0].entries;
+
+	/* Going backwards, no large page is overwritten before its last use. */
+	while (count--) {
+		u64 offset = (u64)(first + count) << mtt->page_shift;
+		u64 page = le64_to_cpu(entries[offset >> shift]);
+
+		entries[count] =
+			cpu_to_le64(page + (offset & (BIT_ULL(shift) - 1)));
+	}
+}

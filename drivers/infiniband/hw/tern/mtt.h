@@ -29,6 +29,7 @@ struct tern_mtt {
 int tern_mtt_alloc(struct device *dma_dev, struct tern_mtt *mtt, u64 nr_pages,
 		   unsigned int max_inline, bool multi_level);
 void tern_mtt_free(struct device *dma_dev, struct tern_mtt *mtt);
+void tern_mtt_split(struct tern_mtt *mtt, u8 shift, u32 first, u32 count);
 
 static inline void tern_mtt_set(struct tern_mtt *mtt, size_t page, u64 addr)
 {

@@ -137,6 +137,8 @@ static int tern_encode_masked(const struct tern_sqe_context *context,
 	const struct ib_atomic_wr *atomic = atomic_wr(wr);
 	int size = tern_encode_atomic(context, wr, sqe);
 
+	if (!TERN_MASKED_ATOMICS)
+		return -EOPNOTSUPP;
 	if (wr->opcode == IB_WR_MASKED_ATOMIC_CMP_AND_SWP) {
 		sqe->atomic.swap_add_mask = cpu_to_le64(atomic->swap_mask);
 		sqe->atomic.compare_mask =
@@ -167,6 +169,10 @@ static int tern_encode_reg(const struct tern_sqe_context *context,
 	if (context->wide && flags & TERN_ACCESS_REMOTE_READ &&
 	    flags & TERN_ACCESS_REMOTE_WRITE)
 		flags |= TERN_ACCESS_ATOMIC;
+	if (mr->mapped_shift != mr->mtt.page_shift) {
+		flags |= TERN_FAST_REG_HAS_PAGE_SHIFT;
+		sqe->reg.page_shift = cpu_to_le32(mr->mapped_shift);
+	}
 	if (list_size > sizeof(sqe->reg.pages)) {
 		flags |= TERN_FAST_REG_IN_TABLE;
 		list_size = 0;

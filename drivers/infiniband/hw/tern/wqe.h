@@ -7,6 +7,11 @@
 
 #include <tern/cmd.h>
 
+/* A build turns these off for a kernel whose own users they would crash. */
+#ifndef TERN_MASKED_ATOMICS
+#define TERN_MASKED_ATOMICS true
+#endif
+
 /* What an SQE takes from its QP. */
 struct tern_sqe_context {
 	u32 qpn;
