@@ -9,11 +9,6 @@ struct tern_mapping {
 	u64 bar_offset;
 };
 
-static struct tern_context *to_tern_context(struct ib_ucontext *ibcontext)
-{
-	return container_of(ibcontext, struct tern_context, ibcontext);
-}
-
 static struct tern_mapping *to_tern_mapping(struct rdma_user_mmap_entry *entry)
 {
 	return container_of(entry, struct tern_mapping, entry);
@@ -173,7 +168,7 @@ ADD_UVERBS_ATTRIBUTES_SIMPLE(
 					       features),
 			    UA_MANDATORY));
 
-const struct uapi_definition tern_uapi[] = {
+const struct uapi_definition tern_context_uapi[] = {
 	UAPI_DEF_CHAIN_OBJ_TREE(UVERBS_OBJECT_DEVICE, &tern_query_context), {}
 };
 

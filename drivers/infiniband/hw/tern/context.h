@@ -21,7 +21,13 @@ struct tern_context {
 	struct rdma_user_mmap_entry *mappings[TERN_CQ_DOORBELL + 1];
 };
 
-extern const struct uapi_definition tern_uapi[];
+extern const struct uapi_definition tern_context_uapi[];
+
+static inline struct tern_context *
+to_tern_context(struct ib_ucontext *ibcontext)
+{
+	return container_of(ibcontext, struct tern_context, ibcontext);
+}
 
 /* NULL for a caller in the kernel */
 static inline struct tern_context *tern_caller(struct ib_udata *udata)

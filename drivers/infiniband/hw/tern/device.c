@@ -1,92 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* The ib_device: registration, and what it says of itself and its port. */
+/* The ib_device: its registration, its port, and its files in sysfs. */
 #include <net/addrconf.h>
 #include <rdma/ib_addr.h>
 #include <rdma/ib_mad.h>
 
 #include "context.h"
 #include "function.h"
-#include "mr.h"
-#include "qp.h"
+#include "limits.h"
 
 #define TERN_MAX_MESSAGE BIT(31)
-
-/* A stock context sees these too, and is refused what it cannot drive. */
-static void tern_add_wide_limits(const struct tern_dev *dev,
-				 struct ib_device_attr *attr)
-{
-	attr->device_cap_flags |=
-		IB_DEVICE_MEM_WINDOW | IB_DEVICE_MEM_WINDOW_TYPE_2B |
-		IB_DEVICE_SRQ_RESIZE | IB_DEVICE_FLUSH_GLOBAL |
-		IB_DEVICE_ATOMIC_WRITE;
-	attr->masked_atomic_cap = attr->atomic_cap;
-	attr->max_send_sge = TERN_WIDE_MAX_SGE;
-	attr->max_recv_sge = TERN_WIDE_MAX_SGE;
-	attr->max_sge_rd = TERN_WIDE_MAX_SGE;
-	attr->max_mw = attr->max_mr;
-	attr->max_srq = TERN_MAX_SRQS - 1;
-	attr->max_srq_wr = TERN_MAX_QUEUE_DEPTH;
-	attr->max_srq_sge = TERN_WIDE_MAX_SGE;
-	attr->cq_caps.max_cq_moderation_count = U16_MAX;
-	attr->cq_caps.max_cq_moderation_period = U16_MAX;
-	attr->timestamp_mask = U64_MAX;
-	attr->hca_core_clock = TERN_CLOCK_KHZ;
-	if (!tern_is_roce(dev))
-		return;
-	attr->device_cap_flags |= IB_DEVICE_XRC;
-	attr->max_mcast_grp = TERN_MAX_GROUPS;
-	attr->max_mcast_qp_attach = TERN_MAX_GROUP_MEMBERS;
-	attr->max_total_mcast_qp_attach =
-		TERN_MAX_GROUPS * TERN_MAX_GROUP_MEMBERS;
-}
-
-static int tern_query_device(struct ib_device *ibdev,
-			     struct ib_device_attr *attr,
-			     struct ib_udata *udata)
-{
-	struct tern_dev *dev = to_tern_dev(ibdev);
-	const struct tern_caps *caps = &dev->caps;
-
-	attr->fw_ver = caps->firmware;
-	attr->sys_image_guid = ibdev->node_guid;
-	attr->vendor_id = dev->pdev->vendor;
-	attr->vendor_part_id = dev->pdev->device;
-	attr->hw_ver = dev->pdev->revision;
-	attr->device_cap_flags = IB_DEVICE_MEM_MGT_EXTENSIONS |
-				 IB_DEVICE_SYS_IMAGE_GUID;
-	if (tern_is_roce(dev) && dev->features & TERN_FEATURE_POLICY)
-		attr->device_cap_flags |= IB_DEVICE_RC_RNR_NAK_GEN;
-	attr->kernel_cap_flags |= IBK_LOCAL_DMA_LKEY;
-	attr->atomic_cap = caps->atomics ? IB_ATOMIC_GLOB : IB_ATOMIC_NONE;
-
-	attr->max_qp = caps->max_qps - (TERN_GSI_QPN + 1);
-	attr->max_qp_wr = tern_max_qp_wr(dev);
-	attr->max_send_sge = TERN_MAX_SEND_SGE;
-	attr->max_recv_sge = TERN_MAX_RECV_SGE;
-	attr->max_sge_rd = TERN_MAX_READ_SGE;
-	attr->max_qp_rd_atom = TERN_MAX_READS;
-	attr->max_qp_init_rd_atom = TERN_MAX_READS;
-	attr->max_res_rd_atom = TERN_MAX_READS * attr->max_qp;
-	attr->max_cq = caps->max_cqs - 1;
-	attr->max_cqe = caps->max_cq_depth;
-	attr->max_pd = TERN_MAX_PDS - 1;
-	attr->max_mr = caps->max_mrs - 1;
-	attr->max_mr_size = caps->max_mr_size;
-	attr->page_size_cap = TERN_MR_PAGE_SIZES;
-	attr->max_fast_reg_page_list_len = TERN_MAX_FAST_REG_PAGES;
-	if (tern_is_roce(dev)) {
-		attr->max_ah = caps->max_ahs - 1;
-		attr->max_pkeys = 1;
-	}
-	if (tern_is_wide(dev))
-		tern_add_wide_limits(dev, attr);
-	/*
-	 * This makes rdma_rw register a buffer that one read cannot take. With
-	 * one SGE it would otherwise post more reads than nvmet can count.
-	 */
-	attr->max_sgl_rd = attr->max_sge_rd;
-	return ib_no_udata_io(udata);
-}
 
 static int tern_query_port(struct ib_device *ibdev, u32 port,
 			   struct ib_port_attr *attr)
@@ -165,15 +87,20 @@ static ssize_t capabilities_show(struct device *device,
 		rdma_device_to_drv_device(device, struct tern_dev, ibdev);
 
 	return sysfs_emit(
-		text, "atomics=%d multi-level-mtt=%d extended-doorbells=%d\n",
+		text,
+		"atomics=%d multi-level-mtt=%d extended-doorbells=%d masked-atomics=%d\n",
 		dev->caps.atomics, dev->caps.multi_level_mtt,
-		dev->caps.extended_db);
+		dev->caps.extended_db, !!dev->ibdev.attrs.masked_atomic_cap);
 }
 static DEVICE_ATTR_RO(capabilities);
 
 static struct attribute *tern_attrs[] = { &dev_attr_features.attr,
 					  &dev_attr_capabilities.attr, NULL };
 static const struct attribute_group tern_attr_group = { .attrs = tern_attrs };
+
+static const struct uapi_definition tern_uapi[] = {
+	UAPI_DEF_CHAIN(tern_context_uapi), UAPI_DEF_CHAIN(tern_limits_uapi), {}
+};
 
 static const struct ib_device_ops tern_device_ops = {
 	.owner = THIS_MODULE,
