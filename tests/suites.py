@@ -21,6 +21,7 @@ IWARP_PROGRAMS = f"rping.sh TERN_FAMILIES=IPv4 {IWARP_SIZES} rstream.sh " \
 WIRE_PROGRAMS = f"{PROGRAMS} mtus.sh TERN_FAMILIES=IPv4 nvme.sh"
 VERBS = "1:manual 1:verbs_errors 2:verbs_data 2:verbs_objects 2:verbs_provider"
 WIDE_VERBS = "1:verbs_memory 2:verbs_queues 1:verbs_transports"
+ADVERTISED = "1:advertised 2:advertised_stock.sh"
 # These change settings for good, so they come last.
 WIDE_PROGRAMS = "TERN_PINGPONGS=ud,uc,srq pingpong.sh " \
     "TERN_PERFTEST=-c,UC TERN_PROGRAMS=write_bw,send_lat perftest.sh " \
@@ -49,7 +50,8 @@ CLUSTERS = {
                     "kernel_verbs.sh iwarp_cm TERN_EXCEPT=beyond "
                     "verbs_objects TERN_EXCEPT=commands unwinding unload.sh"),
     "roce": ("", f"TERN_PICKS=1 {PROGRAMS} link.sh datagrams.sh {VERBS} "
-             f"{WIDE_VERBS} TERN_ROUNDS=5 1:reload.sh 1:observe.sh "
+             f"{WIDE_VERBS} {ADVERTISED} "
+             "TERN_ROUNDS=5 1:reload.sh 1:observe.sh "
              f"2:unprivileged.sh 2:netdev.sh {STORAGE} rds.sh"),
     "faults": ("", "1:faults 2:containment 2:unwinding TERN_ROUNDS=5 2:races "
                "TERN_CASE_SECONDS=120 TERN_FAULTS=reset recovery.sh"),
@@ -57,12 +59,12 @@ CLUSTERS = {
                   f"{WIRE_PROGRAMS}"),
     "iwarp": ("--mode iwarp", f"{FEW} link.sh {IWARP_PROGRAMS} 1:observe.sh "
               f"2:unprivileged.sh {VERBS} 1:verbs_memory 2:verbs_queues "
-              f"1:netdev.sh {STORAGE}"),
+              f"{ADVERTISED} 1:netdev.sh {STORAGE}"),
     "iwarp-siw": ("--mode iwarp --driver tern,siw --loss 2",
                   f"iwarp_peers {FEW} rping.sh TERN_FAMILIES=IPv6 nvme.sh"),
     "minimal": (MINIMAL, f"TERN_MINIMAL=1 {FEW} rping.sh nvme.sh "
                 "1:verbs_errors 2:verbs_data 2:verbs_objects 1:containment "
-                "1:manual "
+                f"1:manual {ADVERTISED} "
                 "2:unprivileged.sh 2:kernel_verbs.sh"),
     "wire-tern-rxe": ("--driver tern,rxe", f"{SMALL} {WIRE_PROGRAMS} "
                       "TERN_PINGPONGS=ud,uc,srq pingpong.sh"),
@@ -70,12 +72,15 @@ CLUSTERS = {
     "iwarp-tern-mainline": ("--mode iwarp --driver tern,mainline",
                             f"1:answer_late.sh {FEW} {IWARP_PROGRAMS}"),
     "iwarp-mainline-tern": ("--mode iwarp --driver mainline,tern "
-                            "--provider stock", f"{FEW} {IWARP_PROGRAMS}"),
+                            "--provider stock",
+                            f"{FEW} {IWARP_PROGRAMS} 2:advertised"),
     "roce-stock": ("--driver tern,mainline --provider stock",
-                   f"{FEW} {PROGRAMS} 1:verbs_errors 1:verbs_objects"),
+                   f"{FEW} {PROGRAMS} 1:verbs_errors 1:verbs_objects "
+                   "1:advertised"),
     "roce-base": ("--adapter base --driver tern,mainline",
                   f"{FEW} {PROGRAMS} 1:provider_choice.sh "
-                  "2:provider_choice.sh 1:kernel_verbs.sh "
+                  "2:provider_choice.sh 1:advertised 1:advertised_stock.sh "
+                  "1:kernel_verbs.sh "
                   + VERBS.replace("2:", "1:")),
     "wire": ("--path wire", f"{VERBS} {WIDE_VERBS} 1:kernel_verbs.sh "
              f"2:endpoint.sh {FEW} TERN_FAMILIES=IPv4 TERN_PINGPONGS=xsrq "
@@ -124,7 +129,10 @@ LONG_CLUSTERS = {
     "wide-rxe-tern": ("--driver rxe,tern", f"{SMALL} {WIDE_PROGRAMS}"),
     "mainline": ("--adapter base --driver mainline", PROGRAMS),
     "iwarp-base": ("--adapter base --mode iwarp --guests 1",
-                   "manual verbs_data"),
+                   "manual verbs_data advertised advertised_stock.sh "
+                   "kernel_verbs.sh"),
+    "limits": ("--guests 1 --memory 7G", "TERN_FULL=1 advertised "
+               "advertised_stock.sh kernel_verbs.sh"),
     "reload": ("--guests 1", "reload.sh"),
     **{f"{name}-{kernel}": (f"--kernel {kernel} {CLUSTERS[name][0]}",
                             CLUSTERS[name][1])

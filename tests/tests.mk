@@ -6,7 +6,9 @@
 SELFTESTS := $(BUILD)/selftests
 SELFTEST_SHARED := $(addprefix tests/selftests/,ask.c harness.c rig.c upset.c)
 SELFTEST_TRAFFIC := $(wildcard tests/selftests/traffic*.c)
-SELFTEST_PROGRAMS := $(filter-out $(SELFTEST_SHARED) $(SELFTEST_TRAFFIC),$(wildcard tests/selftests/*.c))
+SELFTEST_ADVERTISED := $(wildcard tests/selftests/advertised_*.c)
+SELFTEST_PROGRAMS := $(filter-out $(SELFTEST_SHARED) $(SELFTEST_TRAFFIC) $(SELFTEST_ADVERTISED), \
+	$(wildcard tests/selftests/*.c))
 SELFTEST_SCRIPTS := $(wildcard tests/selftests/*.sh tests/selftests/*.py)
 # These serve the tests, and are none themselves.
 SELFTEST_TOOLS := lib.sh nvme_lib.sh tap.sh run_selftests.sh answer_late.sh mtu_sweep ordeal rds_peer
@@ -19,6 +21,7 @@ selftests: $(SELFTESTS)/verbs.md
 $(SELFTESTS)/verbs.md: Documentation/verbs.md
 	@install -D -m 644 $< $@
 
+$(SELFTESTS)/advertised: $(SELFTEST_ADVERTISED)
 $(SELFTESTS)/ordeal: $(SELFTEST_TRAFFIC)
 
 $(SELFTESTS)/%: tests/selftests/%.c $(SELFTEST_SHARED) $(wildcard tests/selftests/*.h)

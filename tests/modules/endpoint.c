@@ -7,7 +7,6 @@
  * flush. That is all that teardown relies on.
  */
 #include <linux/etherdevice.h>
-#include <linux/random.h>
 #include <rdma/ib_cache.h>
 
 #include "endpoint.h"
@@ -319,6 +318,7 @@ static int create_queues(struct endpoint *ep)
  * endpoint_create() - Make an endpoint that is not yet connected.
  * @device: a RoCE device, which must stay registered
  * @gid_index: which of its addresses to use
+ * @psn: of its first packet; outside tests it should be unpredictable
  * @ops: the owner's part
  * @context: for @ops
  * @address: receives what the peer must know
@@ -326,7 +326,8 @@ static int create_queues(struct endpoint *ep)
  * Return: the endpoint, or an ERR_PTR().
  */
 struct endpoint *endpoint_create(struct ib_device *device, u8 gid_index,
-				 const struct endpoint_ops *ops, void *context,
+				 u32 psn, const struct endpoint_ops *ops,
+				 void *context,
 				 struct endpoint_address *address)
 {
 	struct endpoint *ep;
@@ -342,7 +343,7 @@ struct endpoint *endpoint_create(struct ib_device *device, u8 gid_index,
 	ep->ops = ops;
 	ep->context = context;
 	ep->gid_index = gid_index;
-	ep->psn = get_random_u32() & PSN_MASK;
+	ep->psn = psn & PSN_MASK;
 	INIT_WORK(&ep->poll_work, poll_completions);
 	init_waitqueue_head(&ep->drained);
 	spin_lock_init(&ep->lock);

@@ -37,7 +37,8 @@ struct endpoint_ops {
 };
 
 struct endpoint *endpoint_create(struct ib_device *device, u8 gid_index,
-				 const struct endpoint_ops *ops, void *context,
+				 u32 psn, const struct endpoint_ops *ops,
+				 void *context,
 				 struct endpoint_address *address);
 int endpoint_connect(struct endpoint *ep, const struct endpoint_address *peer);
 int endpoint_send(struct endpoint *ep, struct endpoint_buffer *buffer);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* Loading this module exercises two endpoints, and fails if they do. */
 #include <linux/module.h>
+#include <linux/prandom.h>
 
 #include "endpoint.h"
 
@@ -15,6 +16,11 @@ MODULE_PARM_DESC(device, "the name of a RoCE device");
 static u8 gid_index;
 module_param(gid_index, byte, 0);
 MODULE_PARM_DESC(gid_index, "which of its GIDs to use");
+static ulong seed = 1;
+module_param(seed, ulong, 0);
+MODULE_PARM_DESC(seed, "of the first packet numbers");
+
+static struct rnd_state psns;
 
 struct side {
 	struct endpoint *ep;
@@ -154,7 +160,8 @@ static int open_side(struct side *side, struct ib_device *ibdev,
 {
 	init_completion(&side->all_received);
 	init_completion(&side->all_sent);
-	side->ep = endpoint_create(ibdev, gid_index, ops, side, &side->address);
+	side->ep = endpoint_create(ibdev, gid_index, prandom_u32_state(&psns),
+				   ops, side, &side->address);
 	return PTR_ERR_OR_ZERO(side->ep);
 }
 
@@ -164,8 +171,10 @@ static int run(struct ib_device *ibdev)
 	static const struct endpoint_ops generous = { lend_buffer };
 	static const struct endpoint_ops sparing = { lend_some_buffers };
 	static struct side a, b;
-	int err = open_side(&a, ibdev, &generous);
+	int err;
 
+	prandom_seed_state(&psns, seed);
+	err = open_side(&a, ibdev, &generous);
 	if (err)
 		return err;
 	err = open_side(&b, ibdev, &sparing);

@@ -11,8 +11,12 @@
 static char *address;
 module_param(address, charp, 0);
 MODULE_PARM_DESC(address, "an IPv4 address of the device");
+static ulong seed = 1;
+module_param(seed, ulong, 0);
+MODULE_PARM_DESC(seed, "of the data in each case");
 
-static const struct kverbs_case *const lists[] = { base_cases, wide_cases };
+static const struct kverbs_case *const lists[] = { limit_cases, page_cases,
+						   base_cases, wide_cases };
 
 static int run(const struct kverbs_case *test, bool wide)
 {
@@ -20,17 +24,20 @@ static int run(const struct kverbs_case *test, bool wide)
 
 	memset(&rig, 0, sizeof(rig));
 	rig.context = test->context;
+	rig.reshape = test->shape;
+	prandom_seed_state(&rig.random, seed);
 	failed = false;
+	left_out = 0;
 	err = rig_connect(&rig, in_aton(address));
 	if (!err &&
 	    ((wide && !a->id->device->attrs.max_srq) ||
 	     (test->atomics && !a->id->device->attrs.atomic_cap) ||
 	     (test->roce_only && !rdma_protocol_roce(a->id->device, 1))))
-		err = -EOPNOTSUPP;
+		err = LACKING;
 	if (!err)
 		test->run();
 	rig_destroy(&rig);
-	return err ?: failed ? -EBADMSG : 0;
+	return err ?: failed ? -EBADMSG : left_out;
 }
 
 static int run_case(const char *name, const struct kernel_param *param)

@@ -24,7 +24,7 @@ static void fast_registration(void)
 		if (key)
 			invalidate(b, key);
 		key = fast_register(b, pages);
-		get_random_bytes(a->memory, MEMORY_SIZE);
+		prandom_bytes_state(&rig.random, a->memory, MEMORY_SIZE);
 		post_rdma(a, IB_WR_RDMA_WRITE, sge_at(a, 0, pages * PAGE_SIZE),
 			  IOVA, key);
 		expect_wc(a, IB_WC_SUCCESS);

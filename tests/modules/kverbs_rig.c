@@ -3,11 +3,13 @@
 
 #include "kverbs_rig.h"
 
-static const struct rdma_conn_param connection = {
-	.responder_resources = 4,
-	.initiator_depth = 4,
-	.retry_count = 7,
-	.rnr_retry_count = 7,
+static const struct shape usual_shape = {
+	.cap = { DEPTH, DEPTH, 6, 1, 96 },
+	.cqe = 4 * DEPTH,
+	.param = { .responder_resources = 4,
+		   .initiator_depth = 4,
+		   .retry_count = 7,
+		   .rnr_retry_count = 7 },
 };
 
 static void record_completion(struct ib_cq *cq, struct ib_wc *wc)
@@ -34,13 +36,13 @@ const struct ib_wc *next_completion(struct end *end, unsigned long timeout)
 	return &end->wcs[end->seen++ % ARRAY_SIZE(end->wcs)];
 }
 
-static int equip(struct end *end, enum ib_poll_context context)
+static int equip(struct rig *rig, struct end *end, const struct shape *shape)
 {
 	struct ib_device *device = end->id->device;
 	struct ib_qp_init_attr attr = {
 		.qp_type = IB_QPT_RC,
 		.sq_sig_type = IB_SIGNAL_REQ_WR,
-		.cap = { DEPTH, DEPTH, 6, 1, 96 },
+		.cap = shape->cap,
 	};
 	int err;
 
@@ -49,17 +51,25 @@ static int equip(struct end *end, enum ib_poll_context context)
 					 &end->dma, GFP_KERNEL);
 	if (!end->memory)
 		return -ENOMEM;
-	get_random_bytes(end->memory, MEMORY_SIZE);
+	prandom_bytes_state(&rig->random, end->memory, MEMORY_SIZE);
 	end->pd = ib_alloc_pd(device, 0);
 	if (IS_ERR(end->pd))
 		return PTR_ERR(end->pd);
-	end->cq = ib_alloc_cq_any(device, NULL, 4 * DEPTH, context);
+	end->cq = ib_alloc_cq_any(device, NULL, shape->cqe, rig->context);
 	if (IS_ERR(end->cq))
 		return PTR_ERR(end->cq);
+	if (end == &rig->b && shape->srq.max_wr) {
+		attr.srq = ib_create_srq(end->pd, &(struct ib_srq_init_attr){
+							  .attr = shape->srq });
+		if (IS_ERR(attr.srq))
+			return PTR_ERR(attr.srq);
+		end->srq = attr.srq;
+	}
 	attr.send_cq = end->cq;
 	attr.recv_cq = end->cq;
 	err = rdma_create_qp(end->id, end->pd, &attr);
 	end->qp = end->id->qp;
+	end->cap = attr.cap;
 	return err;
 }
 
@@ -122,7 +132,7 @@ static int accept(struct rdma_cm_id *id, struct rdma_conn_param *param)
 int rig_connect(struct rig *rig, __be32 address)
 {
 	const int timeout_ms = jiffies_to_msecs(PATIENCE);
-	struct rdma_conn_param param = connection;
+	struct shape shape = usual_shape;
 	struct end *a = &rig->a, *b = &rig->b;
 	int err = start_listening(rig, address) ?: new_id(&a->id, a);
 
@@ -134,14 +144,16 @@ int rig_connect(struct rig *rig, __be32 address)
 					     timeout_ms));
 	if (!err)
 		err = await_step(a, rdma_resolve_route(a->id, timeout_ms));
+	if (!err && rig->reshape)
+		rig->reshape(&a->id->device->attrs, &shape);
 	if (!err)
-		err = equip(a, rig->context);
+		err = equip(rig, a, &shape);
 	if (!err)
-		err = await_step(b, rdma_connect(a->id, &param));
+		err = await_step(b, rdma_connect(a->id, &shape.param));
 	if (!err)
-		err = equip(b, rig->context);
+		err = equip(rig, b, &shape);
 	if (!err)
-		err = await_step(b, accept(b->id, &param));
+		err = await_step(b, accept(b->id, &shape.param));
 	return await_step(a, err);
 }
 
@@ -151,6 +163,8 @@ static void destroy_end(struct end *end)
 		return;
 	if (end->id->qp)
 		rdma_destroy_qp(end->id);
+	if (end->srq)
+		ib_destroy_srq(end->srq);
 	if (!IS_ERR_OR_NULL(end->mr))
 		ib_dereg_mr(end->mr);
 	if (!IS_ERR_OR_NULL(end->cq))

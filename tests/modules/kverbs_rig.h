@@ -3,17 +3,30 @@
 #ifndef KVERBS_RIG_H
 #define KVERBS_RIG_H
 
+#include <linux/prandom.h>
 #include <rdma/rdma_cm.h>
 
 #define DEPTH 16
 #define MEMORY_SIZE (16 * PAGE_SIZE)
 #define PATIENCE (60 * HZ)
 
+/* What a connection is made with */
+struct shape {
+	struct ib_qp_cap cap;
+	struct ib_srq_attr srq; /* of b, if it has a depth */
+	u32 cqe;
+	struct rdma_conn_param param;
+};
+
+typedef void shaper(const struct ib_device_attr *most, struct shape *shape);
+
 struct end {
 	struct rdma_cm_id *id;
 	struct ib_pd *pd;
 	struct ib_cq *cq;
 	struct ib_qp *qp;
+	struct ib_qp_cap cap; /* as granted */
+	struct ib_srq *srq; /* if the shape has one */
 	struct ib_mr *mr; /* if a case makes one */
 	u8 *memory; /* coherent */
 	dma_addr_t dma;
@@ -31,6 +44,8 @@ struct rig {
 	struct end a, b; /* a connects, b accepts */
 	struct rdma_cm_id *listener;
 	enum ib_poll_context context;
+	struct rnd_state random; /* for all test data */
+	shaper *reshape; /* may change the usual shape */
 };
 
 /* rig_destroy() undoes as much as this has done. */

@@ -3,6 +3,7 @@
 
 struct rig rig;
 bool failed;
+int left_out;
 
 bool expect(bool holds, const char *file, int line, const char *text)
 {
@@ -58,6 +59,15 @@ void post_rdma(struct end *end, enum ib_wr_opcode opcode, struct ib_sge sge,
 	};
 
 	post(end, &wr.wr);
+}
+
+struct rdma_ah_attr own_address(void)
+{
+	struct ib_qp_init_attr init;
+	struct ib_qp_attr attr = {};
+
+	EXPECT(!ib_query_qp(a->id->qp, &attr, IB_QP_AV, &init));
+	return attr.ah_attr;
 }
 
 /* Register every other page of @end, with a new key. Returns that key. */

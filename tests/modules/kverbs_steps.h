@@ -16,13 +16,19 @@ struct kverbs_case {
 	enum ib_poll_context context;
 	bool roce_only;
 	bool atomics;
+	shaper *shape;
 };
 
-extern const struct kverbs_case base_cases[], wide_cases[];
+extern const struct kverbs_case limit_cases[], page_cases[], base_cases[],
+	wide_cases[];
 
 /* Writes to a parameter are serialised, and so are the cases. */
 extern struct rig rig;
 extern bool failed;
+/* Why a case leaves itself out. No verb gives these errors. */
+#define LACKING (-ENOPKG)
+#define TOO_COSTLY (-ETIME)
+extern int left_out;
 static struct end *const a = &rig.a, *const b = &rig.b;
 
 #define EXPECT(condition) \
@@ -35,6 +41,7 @@ void post(struct end *end, struct ib_send_wr *wr);
 void post_receive(struct end *end);
 void post_rdma(struct end *end, enum ib_wr_opcode opcode, struct ib_sge sge,
 	       u64 addr, u32 rkey);
+struct rdma_ah_attr own_address(void);
 u32 fast_register(struct end *end, int pages);
 
 #endif

@@ -31,15 +31,6 @@ static int move_qp(struct ib_qp *qp, struct ib_qp_attr attr,
 	return ib_modify_qp(qp, &attr, mask | IB_QP_STATE);
 }
 
-static struct rdma_ah_attr own_address(void)
-{
-	struct ib_qp_init_attr init;
-	struct ib_qp_attr attr = {};
-
-	EXPECT(!ib_query_qp(a->id->qp, &attr, IB_QP_AV, &init));
-	return attr.ah_attr;
-}
-
 static void start_qp(struct ib_qp *qp, u32 peer)
 {
 	struct ib_qp_attr attr = {
@@ -127,6 +118,10 @@ static void masked_atomics(void)
 	};
 	u64 *target = (u64 *)b->memory;
 
+	if (!a->id->device->attrs.masked_atomic_cap) {
+		left_out = LACKING;
+		return;
+	}
 	*target = 0x10ffff;
 	post(a, &wr.wr);
 	EXPECT(expect_wc(a, IB_WC_SUCCESS)->opcode == IB_WC_MASKED_FETCH_ADD);

@@ -31,19 +31,23 @@ run_case()
 	return 1
 }
 
+echo "# TERN_SEED=${TERN_SEED:-1}"
 modprobe rdma_cm
 allow_failing_allocations
-check "the module loads" insmod "$MODULE" "address=$ADDR"
+check "the module loads" insmod "$MODULE" "address=$ADDR" \
+	"full=${TERN_FULL:-0}" "seed=${TERN_SEED:-1}"
 on_exit unload
 for name in $(<"$RUN"); do
 	run_case "$name" >"$LOG" 2>&1
 	status=$?
-	if [[ $(<"$LOG") == *"write error: Operation not supported"* ]]; then
-		skip "$name" "the adapter lacks this in its level or mode"
+	if [[ $(<"$LOG") == *"write error: Package not installed"* ]]; then
+		skip "$name" "the device lacks this in its level or mode, or on this kernel"
+	elif [[ $(<"$LOG") == *"write error: Timer expired"* ]]; then
+		skip "$name" "so many need TERN_FULL=1, and enough memory"
 	else
 		report "$status" "$name"
 	fi
 done
 # The driver answers the last case, an overrun, with a restart.
-[ "$status" != 0 ] || eventually has_restarted
+[ "$status" != 0 ] || check "the overrun restarts the device" eventually has_restarted
 check "the device serves afterwards" carries_traffic
