@@ -11,7 +11,7 @@ SELFTEST_PROGRAMS := $(filter-out $(SELFTEST_SHARED) $(SELFTEST_TRAFFIC) $(SELFT
 	$(wildcard tests/selftests/*.c))
 SELFTEST_SCRIPTS := $(wildcard tests/selftests/*.sh tests/selftests/*.py)
 # These serve the tests, and are none themselves.
-SELFTEST_TOOLS := lib.sh nvme_lib.sh tap.sh run_selftests.sh answer_late.sh mtu_sweep ordeal rds_peer
+SELFTEST_TOOLS := lib.sh nvme_lib.sh pairs.sh tap.sh run_selftests.sh answer_late.sh mtu_sweep ordeal rds_peer
 SELFTEST_NAMES := $(sort $(filter-out $(SELFTEST_TOOLS),$(notdir $(SELFTEST_PROGRAMS:.c=) $(SELFTEST_SCRIPTS))))
 
 selftests: ## build the selftests into build/selftests

@@ -9,12 +9,15 @@
 #   TERN_FAMILIES    IPv4, IPv6, or both with a comma
 #   TERN_PLACES      between (two hosts), within (one), or both
 #   TERN_MINIMAL     1 says that the adapter has no optional capability
+#   TERN_LOSSY       1 says that the network loses packets
 #   TERN_FULL        1 runs every combination instead of a selection
 #
 # In the lab, guests 1 and 2 are peers and disruption is allowed.
 
 # shellcheck source=tap.sh
 . "${BASH_SOURCE[0]%/*}/tap.sh"
+# shellcheck source=pairs.sh
+. "${BASH_SOURCE[0]%/*}/pairs.sh"
 
 PEER_PORT=18500
 FEATURE_WIDE=2
@@ -172,6 +175,15 @@ meet_peer()
 		exit 1
 	}
 	agree "$LACKS_IPV6" || FAMILIES=(IPv4)
+	[[ $ROLE = server || ${FAMILIES[*]} != *IPv6* || -z ${TERN_PEER6-} ]] ||
+		resolve_peer6
+}
+
+# Programs give rdma_resolve_addr() two seconds, which two lost solicitations
+# use up. The peer refuses this connection, but only once it has been found.
+resolve_peer6()
+{
+	socat -u /dev/null "TCP6:[$TERN_PEER6]:$PEER_PORT,connect-timeout=10" 2>/dev/null
 }
 
 leave_peer()
@@ -195,63 +207,6 @@ on()
 
 	[ "$ROLE" != "$1" ] || "${@:2}" || status=$?
 	agree "$status"
-}
-
-listens_or_ended()
-{
-	local port
-
-	[ -d "/proc/$1" ] || return 0
-	printf -v port %04X "$2"
-	grep -q ":$port [0:]* 0A " /proc/net/tcp /proc/net/tcp6 ||
-		rdma resource show cm_id | grep -q "state LISTEN.*:$2 "
-}
-
-# start_server PORT: run ${server[@]}, and set server_pid.
-# shellcheck disable=SC2154
-start_server()
-{
-	timeout "$CASE_SECONDS" "${server[@]}" &
-	server_pid=$!
-	eventually listens_or_ended "$server_pid" "$1"
-}
-
-has_ended()
-{
-	[ ! -d "/proc/$1" ]
-}
-
-# end_server CLIENT_STATUS. ib_cm does not repeat a lost disconnect once its
-# sender has exited, so on a lossy network a server can wait for it for ever.
-end_server()
-{
-	if [ "$1 ${TERN_LOSSY-}" = "0 1" ] && ! CASE_SECONDS=10 eventually has_ended "$server_pid"; then
-		echo "the server missed the disconnect"
-		kill "$server_pid"
-		wait "$server_pid"
-		return 0
-	fi
-	[ "$1" = 0 ] || kill "$server_pid"
-	wait "$server_pid" && [ "$1" = 0 ]
-}
-
-# shellcheck disable=SC2154
-run_client()
-{
-	timeout "$CASE_SECONDS" "${client[@]}"
-}
-
-# within PORT and between PORT run ${server[@]} against ${client[@]}.
-within()
-{
-	start_server "$1" && run_client
-	end_server $?
-}
-
-between()
-{
-	on server start_server "$1" && on client run_client
-	on server end_server $?
 }
 
 # choose_route PLACE FAMILY: sets TARGET to the server's address and SOURCE to
@@ -279,7 +234,7 @@ plan_routes()
 }
 
 # each_route NAME PORT SET_UP [JUDGE]: SET_UP fills server and client for a
-# route. JUDGE is a command that runs the pair.
+# route. JUDGE is a function that stands in for judge_pair.
 each_route()
 {
 	local place family
@@ -288,7 +243,7 @@ each_route()
 		for family in "${FAMILIES[@]}"; do
 			if choose_route "$place" "$family"; then
 				"$3"
-				check "$1, $family, $place" "${@:4}" "$place" "$2"
+				check "$1, $family, $place" "${4:-judge_pair}" "$place" "$2"
 			else
 				skip "$1, $family, $place" "$WHY"
 			fi

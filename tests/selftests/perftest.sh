@@ -20,34 +20,19 @@ CONNECTS=(rdma_cm manual)
 [[ ${TERN_LOSSY-} != 1 || ${TERN_FULL-} = 1 ]] || CONNECTS=(manual)
 [ "$MODE" = roce ] || CONNECTS=(rdma_cm)
 
-# With -R, perftest's client connects once the two have shaken hands, and its
-# server starts to listen only then. A client that comes first is refused.
-came_too_early()
+has_results()
 {
-	local refused='8|-111'
-
-	# The mainline driver reports a refusal that comes late as a reset.
-	[ "$DRIVER" != erdma ] || refused+='|-104'
-	(($(grep -cE "EVENT_REJECTED; error: ($refused)\." "$LOG") == $1))
+	grep -A 1 '#iterations' "$LOG" | grep -q '^ *[0-9]'
 }
 
-# An end that has said goodbye exits, even if its last packet is then lost.
-only_goodbye_failed()
-{
-	[ "${TERN_LOSSY-}" = 1 ] && grep -A 1 '#iterations' "$LOG" | grep -q '^ *[0-9]'
-}
-
-# run_pair PLACE
+# With -R the goodbye goes over RDMA, and an end that has said it exits even if
+# its last packet is then lost.
 run_pair()
 {
-	local try judge=()
-
-	[ "$1" = within ] || judge=(on client)
-	for try in 1 2 3 4 5; do
-		"$1" 18505 && return
-		"${judge[@]}" came_too_early "$try" || "${judge[@]}" only_goodbye_failed || return
-	done
-	return 1
+	perftest_pair "$1" 18505 && return
+	[[ ${TERN_LOSSY-} = 1 && $1 = between && ${server[*]} == *" -R"* ]] &&
+		on client has_results &&
+		excuse "perftest -R lost its goodbye, after its results"
 }
 
 # run_case PROGRAM CONNECT WAIT FAMILY PLACE SIZE

@@ -23,15 +23,21 @@ set_up()
 	client=("${server[@]}" "$host")
 }
 
+# lost_last_ack FINISHED WAITING: the roles of the two ends.
+lost_last_ack()
+{
+	on "$1" grep -q "iters in" "$LOG" &&
+		on "$2" grep -q "retry counter exceeded" "$LOG"
+}
+
 # The first end to finish has had every message, and destroys its QP at once.
 # If its last acknowledgement is lost, the other end runs out of retries.
 judge()
 {
 	"$@" && return
 	[ "${TERN_LOSSY-}" = 1 ] && [ "$1" = between ] || return
-	grep -q "iters in\|retry counter exceeded" "$LOG"
-	agree $? || return
-	! agree "$(grep -c "iters in" "$LOG")"
+	lost_last_ack server client || lost_last_ack client server || return
+	excuse "pingpong exited, so nobody repeated its lost last acknowledgement"
 }
 
 for kind in "${KINDS[@]}"; do

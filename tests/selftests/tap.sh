@@ -7,7 +7,10 @@ CASE_SECONDS=${TERN_CASE_SECONDS:-180}
 HERE=$(dirname "$(readlink -f "$0")")
 SCRATCH=$(mktemp -d)
 LOG=$SCRATCH/log
-count=0 failures=0 cleanups=()
+# Some of rdma-core's programs say this, and then exit with 0.
+WRONG_DATA='data mismatch!|invalid data in page|data verification failed'
+count=0 failures=0 cleanups=() excused=
+: >"$LOG"
 
 finish()
 {
@@ -39,14 +42,25 @@ skip()
 	echo "ok $((++count)) $1 # SKIP $2"
 }
 
+# excuse REASON: the running case has shown the signature of a known flaw that
+# is not ours. Unless it fails after all, it is reported with XFAIL.
+excuse()
+{
+	excused=$1
+}
+
 # report STATUS NAME
 report()
 {
-	if [ "$1" = 0 ]; then
-		echo "ok $((++count)) $2"
+	local directive=${excused:+ # XFAIL $excused}
+
+	excused=
+	if [[ $1 = 0 && ! $(<"$LOG") =~ $WRONG_DATA ]] 2>/dev/null; then
+		echo "ok $((++count)) $2$directive"
 		return
 	fi
-	tail -n 30 "$LOG" | sed 's/^/# /'
+	# grep ends the last line, which would otherwise swallow the result.
+	tail -n 30 "$LOG" | grep -a '' | sed 's/^/# /'
 	echo "not ok $((++count)) $2"
 	failures=$((failures + 1))
 }

@@ -27,4 +27,4 @@ check "rping" within 18506
 
 server=("${as_user[@]}" ib_write_bw -d "$DEV" -R -F -p 18506 -n 100)
 client=("${server[@]}" "$ADDR")
-check "ib_write_bw" within 18506
+check "ib_write_bw" perftest_pair within 18506

@@ -190,8 +190,8 @@ void expect_nothing_left(void)
 {
 	long deadline = now_ms() + WAIT_MS;
 
-	while (!shell(
-		"{ ternctl qps %s; rdma resource show qp; } | grep -q ' RC '",
+	while (shell(
+		"qps=$(ternctl qps %s && rdma resource show qp) && ! echo \"$qps\" | grep -q ' RC '",
 		own_adapter()))
 		EXPECT(now_ms() < deadline);
 }
