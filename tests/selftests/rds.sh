@@ -26,6 +26,14 @@ ask()
 	timeout "$CASE_SECONDS" "$HERE/rds_peer" "$ADDR" "$TERN_PEER" "$@"
 }
 
+# rds_peer.c explains how Linux loses these. It has checked every result.
+atomics()
+{
+	ask atomics || return
+	! grep -q "the answer overtook the completion" "$LOG" ||
+		excuse "Linux's RDS drops the notification of an atomic whose answer it polls first"
+}
+
 # The client keeps running, so the reader of its output mends the link.
 outage()
 {
@@ -53,7 +61,7 @@ check "RDMA writes and reads" on client ask rdma
 if [[ $(uname -r) == 5.* ]]; then
 	skip "atomics, plain and masked" "this kernel's RDS crashes on the completion of its own masked atomics"
 else
-	check "atomics, plain and masked" on client ask atomics
+	check "atomics, plain and masked" on client atomics
 fi
 check "congestion holds the sender back" on client ask congestion
 if command -v lab-link >/dev/null; then

@@ -6,7 +6,6 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <linux/rds.h>
-#include <poll.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -106,8 +105,8 @@ static void send_plain(enum kind kind, uint32_t number)
 	EXPECT_EQ(try_send(kind, number, 0, 0, NULL, 0), 0);
 }
 
-/* Returns the length. Sets the peer, and the first control message or none. */
-static ssize_t receive(int sock)
+/* Returns the length or -1. Sets the peer, and the first control message or none. */
+static ssize_t try_receive(int sock, int flags)
 {
 	struct iovec vector = { &message, sizeof(message) };
 	struct sockaddr_in from = {};
@@ -116,11 +115,16 @@ static ssize_t receive(int sock)
 	ssize_t length;
 
 	control.header.cmsg_type = 0;
-	length = recvmsg(sock, &header, 0);
-	EXPECT(length >= 0);
-	if (length)
+	length = recvmsg(sock, &header, flags);
+	EXPECT(length >= 0 || (flags & MSG_DONTWAIT && errno == EAGAIN));
+	if (length > 0)
 		peer = from;
 	return length;
+}
+
+static ssize_t receive(int sock)
+{
+	return try_receive(sock, 0);
 }
 
 static bool is_data(ssize_t length, uint32_t number)
@@ -169,8 +173,9 @@ static _Noreturn void serve(int slow)
 			struct rds_free_mr_args hide = { cookie,
 							 RDS_RDMA_INVALIDATE };
 
-			EXPECT(!setsockopt(fd, SOL_RDS, RDS_FREE_MR, &hide,
-					   sizeof(hide)));
+			EXPECT(!cookie || !setsockopt(fd, SOL_RDS, RDS_FREE_MR,
+						      &hide, sizeof(hide)));
+			cookie = 0;
 			send_plain(HIDE, 0);
 		} else {
 			send_plain(COMPARE,
@@ -200,27 +205,54 @@ static rds_rdma_cookie_t server_region(void)
 	return *(rds_rdma_cookie_t *)CMSG_DATA(&control.header);
 }
 
-/* An operation travels with a question, which is answered after it. */
-static uint32_t operate(int type, const void *args, size_t size,
-			uint32_t pattern)
+static uint64_t rds_counter(const char *name)
 {
-	int notified = 0, answered = 0;
-	uint32_t answer = 0;
+	static struct rds_info_counter counters[256];
+	socklen_t size = sizeof(counters);
 
-	EXPECT_EQ(try_send(COMPARE, pattern, 0, type, args, size), 0);
-	while (!notified || !answered) {
-		if (receive(fd)) {
-			answered++;
-			answer = message.number;
-			continue;
-		}
-		EXPECT_EQ(control.header.cmsg_type, RDS_CMSG_RDMA_STATUS);
-		EXPECT_EQ(((struct rds_rdma_notify *)CMSG_DATA(&control.header))
-				  ->status,
-			  RDS_RDMA_SUCCESS);
-		notified++;
+	EXPECT(getsockopt(fd, SOL_RDS, RDS_INFO_COUNTERS, counters, &size) >=
+	       0);
+	for (size_t i = 0; i < size / sizeof(*counters); i++)
+		if (!strcmp((char *)counters[i].name, name))
+			return counters[i].value;
+	fail("RDS has no counter %s", name);
+}
+
+/* What has come back from an operation and the question that travels with it */
+struct outcome {
+	bool notified, answered;
+	uint32_t answer;
+};
+
+static void receive_outcome(struct outcome *outcome, int flags)
+{
+	const struct rds_rdma_notify *notice =
+		(void *)CMSG_DATA(&control.header);
+	ssize_t length = try_receive(fd, flags);
+
+	if (length < 0)
+		return;
+	if (length) {
+		outcome->answered = true;
+		outcome->answer = message.number;
+		return;
 	}
-	return answer;
+	EXPECT_EQ(control.header.cmsg_type, RDS_CMSG_RDMA_STATUS);
+	EXPECT_EQ(notice->status, RDS_RDMA_SUCCESS);
+	outcome->notified = true;
+}
+
+/* Returns whether the server's region holds @pattern after the transfer. */
+static bool transfer(const struct rds_rdma_args *args, uint32_t pattern)
+{
+	struct outcome outcome = {};
+
+	EXPECT_EQ(try_send(COMPARE, pattern, 0, RDS_CMSG_RDMA_ARGS, args,
+			   sizeof(*args)),
+		  0);
+	while (!outcome.notified || !outcome.answered)
+		receive_outcome(&outcome, 0);
+	return outcome.answer;
 }
 
 static void rdma(void)
@@ -233,17 +265,47 @@ static void rdma(void)
 				      RDS_RDMA_READWRITE | RDS_RDMA_NOTIFY_ME };
 
 	fill(region, REGION, 5);
-	EXPECT(operate(RDS_CMSG_RDMA_ARGS, &args, sizeof(args), 5));
+	EXPECT(transfer(&args, 5));
 	memset(region, 0, REGION);
 	args.flags = RDS_RDMA_NOTIFY_ME | RDS_RDMA_FENCE;
-	operate(RDS_CMSG_RDMA_ARGS, &args, sizeof(args), 5);
+	transfer(&args, 5);
 	EXPECT(holds(region, REGION, 5));
 	ask(HIDE, 0);
 }
 
+/* RDS counts an atomic's completion after it has queued the notification. */
+static uint64_t atomics_completed(void)
+{
+	return rds_counter("ib_atomic_cswp") + rds_counter("ib_atomic_fadd");
+}
+
+/*
+ * The answer acknowledges the message that carried the atomic. If RDS polls it
+ * from the receive CQ before it polls the atomic from the send CQ,
+ * rds_send_remove_from_sock() takes the message off its socket and passes on
+ * only an RDMA notifier. The atomic then completes with no notification.
+ */
 static uint64_t atomic(int type, struct rds_atomic_args *args)
 {
-	operate(type, args, sizeof(*args), 0);
+	uint64_t resets = rds_counter("conn_reset");
+	uint64_t before = atomics_completed();
+	long deadline = now_ms() + WAIT_MS;
+	struct outcome outcome = {};
+
+	memset(region, 0xa5, sizeof(uint64_t));
+	EXPECT_EQ(try_send(COMPARE, 0, 0, type, args, sizeof(*args)), 0);
+	while (!outcome.answered)
+		receive_outcome(&outcome, 0);
+	while (atomics_completed() == before) {
+		EXPECT(now_ms() < deadline);
+		usleep(1000);
+	}
+	if (!outcome.notified)
+		receive_outcome(&outcome, MSG_DONTWAIT);
+	/* A completion with an error would have ended the connection. */
+	EXPECT_EQ(rds_counter("conn_reset"), resets);
+	if (!outcome.notified)
+		puts("the answer overtook the completion");
 	return *(uint64_t *)region;
 }
 
@@ -301,29 +363,18 @@ static void congestion(void)
 	EXPECT_EQ(ask(DRAIN, 1), 1);
 }
 
-static uint64_t connection_resets(void)
-{
-	static struct rds_info_counter counters[256];
-	socklen_t size = sizeof(counters);
-
-	EXPECT(getsockopt(fd, SOL_RDS, RDS_INFO_COUNTERS, counters, &size) >=
-	       0);
-	for (size_t i = 0; i < size / sizeof(*counters); i++)
-		if (!strcmp((char *)counters[i].name, "conn_reset"))
-			return counters[i].value;
-	fail("RDS does not count its resets");
-}
-
 /* The words on standard output ask for the link's state. */
 static void outage(void)
 {
 	uint32_t sent = 0;
 	uint64_t resets;
 
+	/* A case that has failed may have left the region exposed. */
+	ask(HIDE, 0);
 	EXPECT_EQ(ask(COUNT, 0), 0);
-	resets = connection_resets();
+	resets = rds_counter("conn_reset");
 	puts("down");
-	while (connection_resets() == resets) {
+	while (rds_counter("conn_reset") == resets) {
 		int err = try_send(DATA, sent, MSG_DONTWAIT, 0, NULL, 0);
 
 		EXPECT(!err || err == EAGAIN || err == ENOBUFS);
