@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* A user who is not root misbehaves, and resources run out. */
 #include <grp.h>
+#include <linux/rtnetlink.h>
 #include <rdma/ib_user_verbs.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -167,8 +169,40 @@ static void forge_commands(const void *data)
 	EXPECT(accepted && accepted < tried);
 }
 
+/* Returns a socket that becomes readable when a link or an address changes. */
+static int watch_network(void)
+{
+	struct sockaddr_nl groups = {
+		.nl_family = AF_NETLINK,
+		.nl_groups = RTMGRP_LINK | RTMGRP_IPV4_IFADDR |
+			     RTMGRP_IPV6_IFADDR,
+	};
+	int watch = socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE);
+
+	EXPECT(watch >= 0 &&
+	       !bind(watch, (struct sockaddr *)&groups, sizeof(groups)));
+	return watch;
+}
+
+/* ib_core tells every program when the host's network changes. */
+static void expect_only_events_of(int network)
+{
+	struct ibv_async_event event;
+
+	while (is_readable(device_context()->async_fd, 100)) {
+		EXPECT(!ibv_get_async_event(device_context(), &event));
+		ibv_ack_async_event(&event);
+		printf("# the victim got '%s'\n",
+		       ibv_event_type_str(event.event_type));
+		EXPECT(event.event_type == IBV_EVENT_GID_CHANGE ||
+		       event.event_type == IBV_EVENT_PORT_ACTIVE);
+		EXPECT(is_readable(network, 0));
+	}
+}
+
 static void beside_a_victim(const void *misdeed)
 {
+	int network = watch_network();
 	pid_t child = spawn(misdeed, NULL);
 	siginfo_t ended = {};
 
@@ -180,7 +214,7 @@ static void beside_a_victim(const void *misdeed)
 	}
 	expect_traffic(&rig);
 	expect_no_completion(a);
-	expect_no_async();
+	expect_only_events_of(network);
 	exit(await_exit(child));
 }
 
