@@ -8,7 +8,7 @@ import sys
 
 LAB = "tools/lab/lab"
 # Each run draws other random cases, unless it is told which to repeat.
-SEED = os.environ.get("TERN_SEED") or str(random.randrange(1, 1 << 30))
+SEED = os.environ.get("TERN_SEED", "").strip() or str(random.getrandbits(30))
 PACKAGES = "fio,nfs-kernel-server"
 LONG_PACKAGES = f"{PACKAGES},rdma-core,python3-pyverbs,qperf,ucx-utils," \
     "openmpi-bin,libopenmpi-dev,libfabric-bin"
@@ -187,6 +187,7 @@ def suites(full, lab_options=()):
             'echo "# selftest: ${test%% *}"; '
             "CMOCKA_MESSAGE_OUTPUT=TAP $test || status=1; done; exit $status"),
         "fuzz": ["tests/fuzz/run", "-seed=1", "-runs=2000"],
+        "runner": from_outside("runner"),
         "lab": from_outside("lab", *["--full"] * full),
         "lab-output": from_outside("output"),
         "lab-programs": from_outside("programs"),
