@@ -60,8 +60,7 @@ static void tern_ports_follow(struct work_struct *work)
 	struct tern_tcp_port *port;
 
 	guard(mutex)(&iwarp->lock);
-	list_for_each_entry(port, &iwarp->ports, link)
-	{
+	list_for_each_entry(port, &iwarp->ports, link) {
 		tern_socket_release(&port->socket);
 		tern_socket_poke(&port->socket);
 	}
