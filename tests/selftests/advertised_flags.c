@@ -132,7 +132,7 @@ static void invalidation(void)
 		post_receive(b, sge_at(b, 0, 0), 0);
 		post_invalidation(a, IBV_WR_SEND_WITH_INV, b->mr->rkey);
 		expect_completion(b, IBV_WC_REM_ACCESS_ERR);
-		expect_qp_event(b->qp, IBV_EVENT_QP_REQ_ERR);
+		expect_memory(&rig);
 		return;
 	}
 	window = read_through_window(IBV_MW_TYPE_2);

@@ -177,5 +177,5 @@ void largest_message(const void *data)
 	wr.num_sge = 2;
 	/* The stock provider leaves the refusal to the adapter. */
 	if (!ibv_post_send(a->qp, &wr, &bad))
-		expect_completion(a, IBV_WC_GENERAL_ERR);
+		expect_completion(a, IBV_WC_LOC_QP_OP_ERR);
 }
