@@ -308,16 +308,6 @@ void full_cq(const void *data)
 	expect_no_completion(&end);
 }
 
-static void expect_cq_event(void)
-{
-	struct ibv_cq *cq;
-	void *context;
-
-	EXPECT(is_readable(b->channel->fd, WAIT_MS));
-	EXPECT(!ibv_get_cq_event(b->channel, &cq, &context) && cq == b->cq);
-	ibv_ack_cq_events(cq, 1);
-}
-
 void vectors(const void *data)
 {
 	uint32_t count = device_context()->num_comp_vectors;
@@ -326,7 +316,7 @@ void vectors(const void *data)
 		connect_with_depth(DEPTH, 1);
 		EXPECT_EQ(ibv_req_notify_cq(b->cq, 0), 0);
 		expect_traffic(&rig);
-		expect_cq_event();
+		expect_cq_event(b);
 		rig_destroy(&rig);
 	}
 	EXPECT(!ibv_create_cq(device_context(), 1, NULL, NULL, count));
@@ -425,6 +415,6 @@ void moderation(const void *data)
 	start = now_ms();
 	post_receive(b, sge_at(b, 0, 0), 0);
 	EXPECT_EQ(try_request(IBV_WR_SEND, NULL, 0, 0, 0), 0);
-	expect_cq_event();
+	expect_cq_event(b);
 	EXPECT(now_ms() - start >= caps.max_cq_period / 1000 * 9 / 10);
 }

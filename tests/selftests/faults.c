@@ -13,14 +13,9 @@ static struct end *const a = &rig.a, *const b = &rig.b;
 
 static void expect_one_event(void)
 {
-	struct ibv_cq *cq;
-	void *context;
-
 	EXPECT(!ibv_req_notify_cq(b->cq, false));
 	expect_traffic(&rig);
-	EXPECT(is_readable(b->channel->fd, WAIT_MS));
-	EXPECT(!ibv_get_cq_event(b->channel, &cq, &context));
-	ibv_ack_cq_events(cq, 1);
+	expect_cq_event(b);
 	EXPECT(!is_readable(b->channel->fd, 100));
 	expect_no_completion(b);
 }
@@ -97,19 +92,6 @@ static void cq_in_error(const void *data)
 	rig_destroy(&rig);
 }
 
-static void expect_removal(struct end *end)
-{
-	enum rdma_cm_event_type type;
-	struct rdma_cm_event *event;
-
-	do {
-		EXPECT(is_readable(end->events->fd, WAIT_MS));
-		EXPECT(!rdma_get_cm_event(end->events, &event));
-		type = event->event;
-		rdma_ack_cm_event(event);
-	} while (type != RDMA_CM_EVENT_DEVICE_REMOVAL);
-}
-
 static void suffer(const void *fault)
 {
 	struct ibv_send_wr wr, *bad;
@@ -147,13 +129,17 @@ static void fatal(const void *fault)
 	expect_service();
 }
 
-/* The driver cannot free memory that the adapter may still be using. */
-static void refused_destruction(const void *data)
+/* A live QP that goes on could reach buffers that its program has taken back. */
+static void refuse_stop(void)
+{
+	inject("command fail kind=modify-qp nth=1");
+	EXPECT_EQ(set_state(a->qp, IBV_QPS_ERR), 0);
+}
+
+static void unstoppable_qp(const void *data)
 {
 	rig_connect(&rig, PAGE);
-	inject("command fail kind=destroy-qp nth=1");
-	EXPECT_EQ(ibv_destroy_qp(a->qp), 0);
-	a->qp = NULL;
+	refuse_stop();
 	/* The device has failed, but has not been removed yet. */
 	EXPECT(!ibv_alloc_pd(a->pd->context));
 	expect_removal(a);
@@ -168,8 +154,7 @@ static void request_to_a_failed_device(const void *data)
 
 	rig_connect(&rig, PAGE);
 	rig_prepare(&late);
-	inject("command fail kind=destroy-qp nth=1");
-	EXPECT_EQ(ibv_destroy_qp(a->qp), 0);
+	refuse_stop();
 	rdma_connect(late.a.id, &param);
 	await_event(&late.b, RDMA_CM_EVENT_DEVICE_REMOVAL);
 	await_device();
@@ -194,7 +179,7 @@ static const struct test_case cases[] = {
 	{ "a QP in error", qp_in_error },
 	{ "QP 1 in error", qp_1_in_error, .mode = ROCE },
 	{ "a CQ in error", cq_in_error },
-	{ "a QP that the adapter will not destroy", refused_destruction },
+	{ "a QP that the adapter will not stop", unstoppable_qp },
 	{ "a failed device offers no request", request_to_a_failed_device,
 	  .mode = IWARP },
 	{ "fatal: a command timeout", fatal, "timeout" },

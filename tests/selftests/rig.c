@@ -114,6 +114,19 @@ void await_event(struct end *end, enum rdma_cm_event_type type)
 	rdma_ack_cm_event(next_event(end, type));
 }
 
+void expect_removal(struct end *end)
+{
+	enum rdma_cm_event_type type;
+	struct rdma_cm_event *event;
+
+	do {
+		EXPECT(is_readable(end->events->fd, WAIT_MS));
+		EXPECT(!rdma_get_cm_event(end->events, &event));
+		type = event->event;
+		rdma_ack_cm_event(event);
+	} while (type != RDMA_CM_EVENT_DEVICE_REMOVAL);
+}
+
 void make_qp(struct end *end)
 {
 	struct ibv_context *context = end->id->verbs;
@@ -136,6 +149,18 @@ void make_qp(struct end *end)
 		prepare_qp(end, &attr);
 	EXPECT(!rdma_create_qp_ex(end->id, &attr));
 	end->qp = end->id->qp;
+}
+
+struct ibv_qp *unused_qp(const struct end *end)
+{
+	struct ibv_qp_init_attr attr = { .send_cq = end->cq,
+					 .recv_cq = end->cq,
+					 .qp_type = IBV_QPT_RC,
+					 .cap = { DEPTH, DEPTH, 1, 1 } };
+	struct ibv_qp *qp = ibv_create_qp(end->pd, &attr);
+
+	EXPECT(qp);
+	return qp;
 }
 
 void resolve_route(struct end *end, in_port_t port)
@@ -308,6 +333,16 @@ void expect_no_completion(struct end *end)
 	EXPECT(!poll_for(end, &wc, QUIET_MS));
 }
 
+void expect_cq_event(struct end *end)
+{
+	struct ibv_cq *cq;
+	void *context;
+
+	EXPECT(is_readable(end->channel->fd, WAIT_MS));
+	EXPECT(!ibv_get_cq_event(end->channel, &cq, &context) && cq == end->cq);
+	ibv_ack_cq_events(cq, 1);
+}
+
 void expect_state(struct end *end, enum ibv_qp_state state)
 {
 	struct ibv_qp_init_attr init;
@@ -391,7 +426,12 @@ void expect_qp_event(const struct ibv_qp *qp, enum ibv_event_type type)
 
 void expect_no_async(void)
 {
-	EXPECT(!is_readable(device_context()->async_fd, QUIET_MS));
+	struct ibv_async_event event;
+
+	if (!is_readable(device_context()->async_fd, QUIET_MS))
+		return;
+	EXPECT(!ibv_get_async_event(device_context(), &event));
+	fail("'%s' came", ibv_event_type_str(event.event_type));
 }
 
 struct ibv_wc expect_send(struct rig *rig, size_t offset, size_t length)

@@ -69,10 +69,14 @@ void resolve(struct end *end, in_port_t port);
 void make_qp(struct end *end);
 struct rdma_cm_event *next_event(struct end *end, enum rdma_cm_event_type type);
 void await_event(struct end *end, enum rdma_cm_event_type type);
+/* Pass over all events up to the removal of the device. */
+void expect_removal(struct end *end);
 void take_request(struct end *end);
 struct rdma_conn_param with_data(const void *data, unsigned char length);
 bool is_readable(int fd, int timeout_ms);
 
+/* One more RC QP with the PD and the CQ of @end */
+struct ibv_qp *unused_qp(const struct end *end);
 void give_memory(struct end *end, size_t size);
 /* b listens, and a is ready to connect. */
 void rig_prepare(struct rig *rig);
@@ -91,6 +95,8 @@ void post(struct end *end, struct ibv_send_wr *wr);
 void post_receive(struct end *end, struct ibv_sge sge, uint64_t wr_id);
 struct ibv_wc expect_completion(struct end *end, enum ibv_wc_status status);
 void expect_no_completion(struct end *end);
+/* The next event of the completion channel, which is acknowledged. */
+void expect_cq_event(struct end *end);
 void expect_state(struct end *end, enum ibv_qp_state state);
 int set_state(struct ibv_qp *qp, enum ibv_qp_state state);
 int move_qp(struct ibv_qp *qp, struct ibv_qp_attr attr, enum ibv_qp_state state,

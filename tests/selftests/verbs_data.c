@@ -227,16 +227,6 @@ static void send_one(unsigned int flags)
 	expect_completion(a, IBV_WC_SUCCESS);
 }
 
-static void expect_cq_event(struct end *end)
-{
-	struct ibv_cq *cq;
-	void *context;
-
-	EXPECT(is_readable(end->channel->fd, WAIT_MS));
-	EXPECT(!ibv_get_cq_event(end->channel, &cq, &context) && cq == end->cq);
-	ibv_ack_cq_events(cq, 1);
-}
-
 static void arming(const void *data)
 {
 	rig_connect(&rig, PAGE);

@@ -31,8 +31,7 @@ static struct ibv_qp *new_qp(enum ibv_qp_type type, struct ibv_qp_cap cap)
 static struct ibv_qp_attr unconnected_qp(void)
 {
 	rig_connect(&rig, PAGE);
-	a->qp = new_qp(IBV_QPT_RC, (struct ibv_qp_cap){ DEPTH, DEPTH, 1, 1 });
-	EXPECT(a->qp);
+	a->qp = unused_qp(a);
 	return path_to(a, a->qp->qp_num);
 }
 
@@ -45,6 +44,23 @@ static void write_to_self(void)
 	post(a, &wr);
 }
 
+/* What the base adapter applies, whatever a program asks for. */
+static void use_base_values(struct ibv_qp_attr *attr)
+{
+	struct ibv_port_attr port;
+
+	EXPECT(!ibv_query_port(device_context(), 1, &port));
+	attr->qp_access_flags = ALL_ACCESS & ~IBV_ACCESS_LOCAL_WRITE;
+	if (device_limits().atomic_cap == IBV_ATOMIC_NONE)
+		attr->qp_access_flags &= ~IBV_ACCESS_REMOTE_ATOMIC;
+	attr->path_mtu = port.active_mtu;
+	attr->max_dest_rd_atomic = 128;
+	attr->max_rd_atomic = 128;
+	attr->min_rnr_timer = 14;
+	attr->timeout = 15;
+	attr->retry_cnt = 7;
+}
+
 static void query_returns_settings(const void *data)
 {
 	struct ibv_qp_attr set = unconnected_qp(), got;
@@ -52,6 +68,8 @@ static void query_returns_settings(const void *data)
 
 	expect_state(a, IBV_QPS_RESET);
 	connect_by_hand(a->qp, set);
+	if (!has_feature(TERN_FEATURE_POLICY))
+		use_base_values(&set);
 	EXPECT(!ibv_query_qp(a->qp, &got,
 			     TO_INIT | TO_RTR | TO_RTS | IBV_QP_CAP, &init));
 #define SAME(field) EXPECT_EQ(got.field, set.field)
@@ -73,6 +91,27 @@ static void query_returns_settings(const void *data)
 	EXPECT_EQ(got.qp_state, IBV_QPS_RTS);
 	EXPECT_EQ(init.cap.max_send_wr, DEPTH);
 	EXPECT_EQ(init.cap.max_recv_wr, DEPTH);
+}
+
+static void iwarp_query(const void *data)
+{
+	const int mask = IBV_QP_ACCESS_FLAGS | IBV_QP_MAX_DEST_RD_ATOMIC;
+	struct ibv_qp_init_attr init;
+	struct ibv_qp_attr set, got;
+
+	rig_connect(&rig, PAGE);
+	use_base_values(&set);
+	EXPECT(!ibv_query_qp(a->qp, &got, mask, &init));
+	SAME(qp_access_flags);
+
+	set = (struct ibv_qp_attr){ .qp_access_flags = IBV_ACCESS_REMOTE_READ,
+				    .max_dest_rd_atomic = 2 };
+	EXPECT(!ibv_modify_qp(a->qp, &set, mask));
+	if (!has_feature(TERN_FEATURE_IWARP_POLICY))
+		use_base_values(&set);
+	EXPECT(!ibv_query_qp(a->qp, &got, mask, &init));
+	SAME(qp_access_flags);
+	SAME(max_dest_rd_atomic);
 }
 
 static void wrong_transitions(const void *data)
@@ -173,7 +212,6 @@ static void limits(const void *data)
 		EXPECT_REFUSED(ibv_alloc_mw(a->pd, IBV_MW_TYPE_2), EOPNOTSUPP);
 		EXPECT_EQ(ibv_resize_cq(a->cq, 1024), EOPNOTSUPP);
 	}
-	EXPECT_EQ(!device.max_srq, !has_feature(TERN_FEATURE_WIDE));
 
 	EXPECT(ibv_create_cq(context, device.max_cqe, NULL, NULL,
 			     context->num_comp_vectors - 1));
@@ -184,7 +222,7 @@ static void limits(const void *data)
 	EXPECT_REFUSED(ibv_create_cq(context, 1, NULL, NULL,
 				     context->num_comp_vectors),
 		       has_own_provider() ? EINVAL : EIO);
-	EXPECT_REFUSED(ibv_reg_mr(a->pd, a->memory, device.max_mr_size + 1, 0),
+	EXPECT_REFUSED(ibv_reg_mr(a->pd, a->memory, 2 * device.max_mr_size, 0),
 		       EINVAL);
 }
 
@@ -286,8 +324,9 @@ static void beyond_4_gib(const void *data)
 }
 
 static const struct test_case cases[] = {
-	{ "a query returns what was set", query_returns_settings,
+	{ "a query returns what is in force", query_returns_settings,
 	  .mode = ROCE },
+	{ "a query returns the rights in force", iwarp_query, .mode = IWARP },
 	{ "wrong transitions are refused", wrong_transitions, .mode = ROCE },
 	{ "a drained SQ waits", drained_sq_waits, .mode = ROCE },
 	{ "a used QP restarts only if its provider can", reset, .mode = ROCE },

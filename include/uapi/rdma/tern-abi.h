@@ -46,6 +46,37 @@ struct tern_create_queue_req {
 	__u32 reserved;
 };
 
+/*
+ * Tern's provider keeps this right behind the record of a base CQ, so that the
+ * driver can see an overrun while nobody polls.
+ */
+struct tern_cq_progress {
+	__u32 ci;
+	__u32 flags;
+#define TERN_PROGRESS_VALID 1 /* entries before @ci are marked */
+#define TERN_PROGRESS_SPARE 2 /* the ring is longer than the CQ's capacity */
+#define TERN_PROGRESS_OVERRUN 4 /* the provider has seen one */
+};
+
+/* Methods for base queues. Older drivers answer EPROTONOSUPPORT. */
+enum tern_cq_method {
+	/* Hold the CQ's events back until the next method. Holds nest. */
+	TERN_METHOD_CQ_HOLD_EVENTS = 0x1000,
+	TERN_METHOD_CQ_RELEASE_EVENTS,
+	/* Put an event that was held back into the CQ's channel after all. */
+	TERN_METHOD_CQ_DELIVER_EVENT,
+};
+
+enum tern_qp_method {
+	/* Have a QP that is stopped flush all that its records announce. */
+	TERN_METHOD_QP_REFLUSH = 0x1000,
+};
+
+enum tern_method_attr {
+	TERN_ATTR_HANDLE = 0x1000,
+	TERN_ATTR_HELD, /* __u32 from a release: whether an event was held back */
+};
+
 struct tern_create_cq_resp {
 	__u32 cqn;
 	__u32 depth;

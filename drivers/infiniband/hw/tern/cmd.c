@@ -8,14 +8,6 @@
 #define TERN_MAX_LOG_GIDS 8
 #define TERN_MAX_LOG_MR_SIZE 48
 
-static void tern_cmd_release(struct tern_dev *dev, enum tern_cmd_code code,
-			     struct tern_cmd *cmd)
-{
-	if (tern_cmdq_run(dev, code, cmd, NULL))
-		tern_adapter_fail(dev,
-				  "a command that must not fail was refused");
-}
-
 /* A command whose body is one word. */
 static struct tern_cmd *tern_cmd_word(struct tern_cmd *cmd, u32 word)
 {
@@ -138,6 +130,7 @@ int tern_cmd_alloc_db(struct tern_dev *dev, struct tern_db_pages *pages)
 	return 0;
 }
 
+/* The pages are the adapter's own, so it may keep them if it refuses. */
 void tern_cmd_free_db(struct tern_dev *dev, const struct tern_db_pages *pages)
 {
 	struct tern_cmd cmd;
@@ -146,7 +139,7 @@ void tern_cmd_free_db(struct tern_dev *dev, const struct tern_db_pages *pages)
 	cmd.db.sq_page = cpu_to_le16(pages->sq);
 	cmd.db.rq_page = cpu_to_le16(pages->rq);
 	cmd.db.cq_page = cpu_to_le16(pages->cq);
-	tern_cmd_release(dev, TERN_CMD_FREE_DB, &cmd);
+	tern_cmdq_run(dev, TERN_CMD_FREE_DB, &cmd, NULL);
 }
 
 static void tern_name_eq(struct tern_cmd_eq *body, u8 eqn)
@@ -169,12 +162,14 @@ int tern_cmd_create_eq(struct tern_dev *dev, u8 eqn,
 	return tern_cmdq_run(dev, TERN_CMD_CREATE_EQ, &cmd, NULL);
 }
 
+/* The device is ending anyway, so a refusal stops the adapter at once. */
 void tern_cmd_destroy_eq(struct tern_dev *dev, u8 eqn)
 {
 	struct tern_cmd cmd = {};
 
 	tern_name_eq(&cmd.eq, eqn);
-	tern_cmd_release(dev, TERN_CMD_DESTROY_EQ, &cmd);
+	if (tern_cmdq_run(dev, TERN_CMD_DESTROY_EQ, &cmd, NULL))
+		tern_adapter_fail(dev, "an event queue could not be destroyed");
 }
 
 int tern_cmd_create_cq(struct tern_dev *dev, u32 cqn,
@@ -203,17 +198,18 @@ int tern_cmd_create_cq(struct tern_dev *dev, u32 cqn,
 	if (cq->wide)
 		body->flags = cpu_to_le16(
 			(cq->ignore_overrun ? TERN_CQ_IGNORE_OVERRUN : 0) |
-			(cq->user ? 0 : TERN_CQ_ADAPTIVE));
+			(cq->adaptive ? TERN_CQ_ADAPTIVE : 0));
 	return tern_cmdq_run(
 		dev, cq->wide ? TERN_CMD_CREATE_WIDE_CQ : TERN_CMD_CREATE_CQ,
 		&cmd, NULL);
 }
 
-void tern_cmd_destroy_cq(struct tern_dev *dev, u32 cqn)
+int tern_cmd_destroy_cq(struct tern_dev *dev, u32 cqn)
 {
 	struct tern_cmd cmd;
 
-	tern_cmd_release(dev, TERN_CMD_DESTROY_CQ, tern_cmd_word(&cmd, cqn));
+	return tern_cmdq_run(dev, TERN_CMD_DESTROY_CQ, tern_cmd_word(&cmd, cqn),
+			     NULL);
 }
 
 int tern_cmd_moderate_cq(struct tern_dev *dev, u32 cqn, u16 count,
@@ -267,11 +263,12 @@ int tern_cmd_create_srq(struct tern_dev *dev, u32 srqn,
 	return tern_cmdq_run(dev, TERN_CMD_CREATE_SRQ, &cmd, NULL);
 }
 
-void tern_cmd_destroy_srq(struct tern_dev *dev, u32 srqn)
+int tern_cmd_destroy_srq(struct tern_dev *dev, u32 srqn)
 {
 	struct tern_cmd cmd;
 
-	tern_cmd_release(dev, TERN_CMD_DESTROY_SRQ, tern_cmd_word(&cmd, srqn));
+	return tern_cmdq_run(dev, TERN_CMD_DESTROY_SRQ,
+			     tern_cmd_word(&cmd, srqn), NULL);
 }
 
 int tern_cmd_arm_srq(struct tern_dev *dev, u32 srqn, u32 limit)
@@ -350,11 +347,12 @@ int tern_cmd_create_qp(struct tern_dev *dev, const struct tern_qp_params *qp,
 	return err;
 }
 
-void tern_cmd_destroy_qp(struct tern_dev *dev, u32 qpn)
+int tern_cmd_destroy_qp(struct tern_dev *dev, u32 qpn)
 {
 	struct tern_cmd cmd;
 
-	tern_cmd_release(dev, TERN_CMD_DESTROY_QP, tern_cmd_word(&cmd, qpn));
+	return tern_cmdq_run(dev, TERN_CMD_DESTROY_QP, tern_cmd_word(&cmd, qpn),
+			     NULL);
 }
 
 /* @params may be NULL. */
@@ -389,6 +387,15 @@ int tern_cmd_modify_iwarp(struct tern_dev *dev, u32 qpn,
 
 	tern_cmd_word(&cmd, FIELD_PREP(TERN_MODIFY_STATE, state) | qpn);
 	return tern_cmdq_run(dev, TERN_CMD_MODIFY_QP, &cmd, NULL);
+}
+
+int tern_cmd_set_iwarp_policy(struct tern_dev *dev,
+			      const struct tern_cmd_iwarp_policy *policy)
+{
+	struct tern_cmd cmd = {};
+
+	cmd.iwarp_policy = *policy;
+	return tern_cmdq_run(dev, TERN_CMD_SET_IWARP_POLICY, &cmd, NULL);
 }
 
 int tern_cmd_connect(struct tern_dev *dev, u32 qpn,
@@ -441,14 +448,14 @@ int tern_cmd_query_qp(struct tern_dev *dev, u32 qpn,
 	return 0;
 }
 
-void tern_cmd_reflush(struct tern_dev *dev, u32 qpn, u16 sq_pi, u16 rq_pi)
+int tern_cmd_reflush(struct tern_dev *dev, u32 qpn, u16 sq_pi, u16 rq_pi)
 {
 	struct tern_cmd cmd;
 
 	tern_cmd_word(&cmd, qpn);
 	cmd.reflush.sq_pi = cpu_to_le32(sq_pi);
 	cmd.reflush.rq_pi = cpu_to_le32(rq_pi);
-	tern_cmd_release(dev, TERN_CMD_REFLUSH, &cmd);
+	return tern_cmdq_run(dev, TERN_CMD_REFLUSH, &cmd, NULL);
 }
 
 static u32 tern_mr_key_word(u32 key)

@@ -2,8 +2,8 @@
 /*
  * One typed function for each command. All may sleep unless they say not.
  *
- * Those that return void take memory or requests back from the adapter. If it
- * refuses, it is stopped, so the caller gets them in any case.
+ * Memory that a command to destroy an object takes back may be freed only if
+ * that command returns 0 or -ENODEV; see tern_release_object().
  */
 #ifndef TERN_CMD_API_H
 #define TERN_CMD_API_H
@@ -33,7 +33,7 @@ struct tern_cq_params {
 	u8 eqn;
 	bool wide;
 	bool ignore_overrun;
-	bool user;
+	bool adaptive;
 	const struct tern_queue *queue;
 	const struct tern_db_pages *db;
 };
@@ -86,7 +86,7 @@ int tern_cmd_create_eq(struct tern_dev *dev, u8 eqn,
 void tern_cmd_destroy_eq(struct tern_dev *dev, u8 eqn);
 int tern_cmd_create_cq(struct tern_dev *dev, u32 cqn,
 		       const struct tern_cq_params *cq);
-void tern_cmd_destroy_cq(struct tern_dev *dev, u32 cqn);
+int tern_cmd_destroy_cq(struct tern_dev *dev, u32 cqn);
 int tern_cmd_moderate_cq(struct tern_dev *dev, u32 cqn, u16 count,
 			 u16 period_us);
 int tern_cmd_resize(struct tern_dev *dev, enum tern_cmd_code code, u32 number,
@@ -94,24 +94,26 @@ int tern_cmd_resize(struct tern_dev *dev, enum tern_cmd_code code, u32 number,
 
 int tern_cmd_create_srq(struct tern_dev *dev, u32 srqn,
 			const struct tern_srq_params *srq);
-void tern_cmd_destroy_srq(struct tern_dev *dev, u32 srqn);
+int tern_cmd_destroy_srq(struct tern_dev *dev, u32 srqn);
 int tern_cmd_arm_srq(struct tern_dev *dev, u32 srqn, u32 limit);
 int tern_cmd_query_srq(struct tern_dev *dev, u32 srqn, u32 *limit);
 
 int tern_cmd_create_qp(struct tern_dev *dev, const struct tern_qp_params *qp,
 		       u32 *cookie);
-void tern_cmd_destroy_qp(struct tern_dev *dev, u32 qpn);
+int tern_cmd_destroy_qp(struct tern_dev *dev, u32 qpn);
 int tern_cmd_modify_roce(struct tern_dev *dev, u32 qpn,
 			 enum tern_roce_state state,
 			 const struct tern_roce_params *params);
 int tern_cmd_modify_iwarp(struct tern_dev *dev, u32 qpn,
 			  enum tern_iwarp_state state);
+int tern_cmd_set_iwarp_policy(struct tern_dev *dev,
+			      const struct tern_cmd_iwarp_policy *policy);
 int tern_cmd_connect(struct tern_dev *dev, u32 qpn,
 		     const struct tern_iwarp_params *params);
 int tern_cmd_find_peer(struct tern_dev *dev, const u8 *mac, u32 *peer);
 int tern_cmd_query_qp(struct tern_dev *dev, u32 qpn,
 		      enum tern_roce_state *state, bool *draining);
-void tern_cmd_reflush(struct tern_dev *dev, u32 qpn, u16 sq_pi, u16 rq_pi);
+int tern_cmd_reflush(struct tern_dev *dev, u32 qpn, u16 sq_pi, u16 rq_pi);
 
 int tern_cmd_register_mr(struct tern_dev *dev, const struct tern_mr_params *mr);
 int tern_cmd_reregister_mr(struct tern_dev *dev,

@@ -21,7 +21,7 @@ struct tern_context {
 	struct rdma_user_mmap_entry *mappings[TERN_CQ_DOORBELL + 1];
 };
 
-extern const struct uapi_definition tern_context_uapi[];
+extern const struct uapi_definition tern_context_uapi[], tern_methods_uapi[];
 
 static inline struct tern_context *
 to_tern_context(struct ib_ucontext *ibcontext)

@@ -5,6 +5,8 @@
  */
 #include <rdma/tern-abi.h>
 
+#include <tern/overrun.h>
+
 #include "context.h"
 #include "cq.h"
 
@@ -12,37 +14,24 @@
 	(IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION | \
 	 IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN)
 
-bool tern_cq_notify(struct tern_eq *eq, u32 cqn)
+/* A base CQ of the kernel gets spare entries, by which an overrun shows. */
+static u32 tern_cq_depth(struct tern_dev *dev, const struct tern_cq *cq,
+			 u32 entries)
 {
-	struct tern_cq *cq = xa_load(&eq->cqs, cqn);
-
-	lockdep_assert_held(&eq->lock);
-	if (!cq)
-		return false;
-	/* A direct poller must not be called, whatever the adapter says. */
-	if (!cq->user && !xchg(&cq->armed, false))
-		return true;
-	WRITE_ONCE(cq->events, cq->events + 1);
-	if (cq->ibcq.comp_handler)
-		cq->ibcq.comp_handler(&cq->ibcq, cq->ibcq.cq_context);
-	return true;
+	if (cq->wide || cq->user)
+		return roundup_pow_of_two(entries);
+	return tern_base_cq_depth(
+		entries, min_t(u32, dev->caps.max_cq_depth,
+			       KMALLOC_MAX_SIZE / sizeof(struct tern_cqe)));
 }
 
-bool tern_cq_error(struct tern_dev *dev, u32 cqn)
+static void tern_free_cq(struct ib_cq *ibcq)
 {
-	struct tern_cq *cq = xa_load(&dev->cqs.table, cqn);
-	struct ib_event event = { .device = &dev->ibdev,
-				  .event = IB_EVENT_CQ_ERR };
+	struct tern_dev *dev = to_tern_dev(ibcq->device);
+	struct tern_cq *cq = to_tern_cq(ibcq);
 
-	if (!cq)
-		return false;
-	event.element.cq = &cq->ibcq;
-	if (cq->ibcq.event_handler)
-		cq->ibcq.event_handler(&event, cq->ibcq.cq_context);
-	/* Its QPs would never drain, and ib_core keeps CQs in a pool for good. */
-	if (!cq->user)
-		tern_adapter_fail_soon(dev, "a CQ of the kernel has failed");
-	return true;
+	tern_release_object(dev, tern_cmd_destroy_cq(dev, cq->cqn), &dev->cqs,
+			    cq->cqn, &cq->queue, NULL);
 }
 
 static int tern_create_cq(struct ib_cq *ibcq,
@@ -56,11 +45,17 @@ static int tern_create_cq(struct ib_cq *ibcq,
 		.wide = tern_wants_wide(dev, udata),
 		.ignore_overrun = attr->flags &
 				  IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN,
-		.user = udata,
+		/*
+		 * Moderation lets one CQ's event overtake another's, which RDS
+		 * cannot bear. So it is only for the CQs that ib_core polls
+		 * itself, which get their handler after this call.
+		 */
+		.adaptive = !udata && !ibcq->comp_handler,
 		.queue = &cq->queue,
 		.db = tern_db_pages(dev, udata),
 	};
 	struct tern_create_cq_resp resp;
+	u32 depth;
 	int err;
 
 	if (attr->flags & ~(params.wide ? TERN_WIDE_CQ_FLAGS : 0))
@@ -74,15 +69,21 @@ static int tern_create_cq(struct ib_cq *ibcq,
 	INIT_LIST_HEAD(&cq->flushing);
 	cq->eq = &dev->ceqs[attr->comp_vector];
 	cq->wide = params.wide;
-	cq->user = params.user;
+	cq->user = udata;
 	params.eqn = cq->eq->vector;
-	ibcq->cqe = roundup_pow_of_two(attr->cqe);
+	cq->watched = !cq->wide && !tern_caller_is_stock(udata);
+	depth = tern_cq_depth(dev, cq, attr->cqe);
+	ibcq->cqe = cq->wide || cq->user ?
+			    depth :
+			    tern_base_cq_capacity(depth, attr->cqe);
 
 	err = tern_id_reserve(&dev->cqs, &cq->cqn, GFP_KERNEL);
 	if (err)
 		return err;
-	err = tern_queue_get(dev, &cq->queue, &tern_cq_kind, ibcq->cqe,
-			     sizeof(struct tern_cqe), udata);
+	err = tern_queue_get(dev, &cq->queue,
+			     cq->user && cq->watched ? &tern_watched_cq_kind :
+						       &tern_cq_kind,
+			     depth, sizeof(struct tern_cqe), udata);
 	if (err)
 		goto release_number;
 	resp = (struct tern_create_cq_resp){ cq->cqn, cq->queue.depth };
@@ -93,13 +94,13 @@ static int tern_create_cq(struct ib_cq *ibcq,
 	if (err)
 		goto free_memory;
 	err = xa_insert_irq(&cq->eq->cqs, cq->cqn, cq, GFP_KERNEL);
-	if (err)
-		goto destroy;
+	if (err) {
+		tern_free_cq(ibcq);
+		return err;
+	}
 	tern_id_publish(&dev->cqs, cq->cqn, cq);
 	return 0;
 
-destroy:
-	tern_cmd_destroy_cq(dev, cq->cqn);
 free_memory:
 	tern_queue_free(dev, &cq->queue);
 release_number:
@@ -121,16 +122,6 @@ static int tern_silence_cq(struct ib_cq *ibcq)
 	tern_eq_quiesce(cq->eq);
 	tern_eq_quiesce(&dev->aeq);
 	return 0;
-}
-
-static void tern_free_cq(struct ib_cq *ibcq)
-{
-	struct tern_dev *dev = to_tern_dev(ibcq->device);
-	struct tern_cq *cq = to_tern_cq(ibcq);
-
-	tern_cmd_destroy_cq(dev, cq->cqn);
-	tern_queue_free(dev, &cq->queue);
-	tern_id_release(&dev->cqs, cq->cqn);
 }
 
 static int tern_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)

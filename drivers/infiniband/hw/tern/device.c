@@ -10,11 +10,18 @@
 
 #define TERN_MAX_MESSAGE BIT(31)
 
+enum ib_mtu tern_active_mtu(const struct tern_dev *dev)
+{
+	unsigned int mtu = READ_ONCE(dev->netdev->mtu);
+
+	return tern_is_roce(dev) ? max(iboe_get_mtu(mtu), IB_MTU_256) :
+				   ib_mtu_int_to_enum(mtu);
+}
+
 static int tern_query_port(struct ib_device *ibdev, u32 port,
 			   struct ib_port_attr *attr)
 {
 	struct tern_dev *dev = to_tern_dev(ibdev);
-	unsigned int mtu = READ_ONCE(dev->netdev->mtu);
 	int err;
 
 	attr->state = ib_get_curr_port_state(dev->netdev);
@@ -24,13 +31,12 @@ static int tern_query_port(struct ib_device *ibdev, u32 port,
 	attr->port_cap_flags = IB_PORT_CM_SUP;
 	attr->max_msg_sz = TERN_MAX_MESSAGE;
 	attr->max_mtu = IB_MTU_4096;
+	attr->active_mtu = tern_active_mtu(dev);
 	if (tern_is_roce(dev)) {
-		attr->active_mtu = max(iboe_get_mtu(mtu), IB_MTU_256);
 		attr->gid_tbl_len = dev->caps.max_gids;
 		attr->pkey_tbl_len = 1;
 		attr->ip_gids = true;
 	} else {
-		attr->active_mtu = ib_mtu_int_to_enum(mtu);
 		attr->gid_tbl_len = 1;
 	}
 	/* A netdev that is going away has no speed, but its port has a state. */
@@ -99,7 +105,10 @@ static struct attribute *tern_attrs[] = { &dev_attr_features.attr,
 static const struct attribute_group tern_attr_group = { .attrs = tern_attrs };
 
 static const struct uapi_definition tern_uapi[] = {
-	UAPI_DEF_CHAIN(tern_context_uapi), UAPI_DEF_CHAIN(tern_limits_uapi), {}
+	UAPI_DEF_CHAIN(tern_context_uapi),
+	UAPI_DEF_CHAIN(tern_limits_uapi),
+	UAPI_DEF_CHAIN(tern_methods_uapi),
+	{}
 };
 
 static const struct ib_device_ops tern_device_ops = {

@@ -70,16 +70,31 @@ static void tern_eq_drain(struct tern_eq *eq)
 	tern_ring_doorbell(&eq->ring, TERN_DB_ARM | eq->ci);
 }
 
-/* Handlers raise softirqs, which then run as they would after an interrupt. */
+static bool tern_eq_has_events(struct tern_eq *eq)
+{
+	guard(spinlock_irqsave)(&eq->lock);
+	return tern_eq_peek(eq);
+}
+
+/* Handle the events that have been written, without waiting for the interrupt. */
+void tern_eq_catch_up(struct tern_eq *eq)
+{
+	for (u32 handled = 0;
+	     handled < eq->ring.depth && tern_eq_has_events(eq);
+	     handled += TERN_EQ_BUDGET) {
+		/* Handlers raise softirqs, which then run as after an interrupt. */
+		local_bh_disable();
+		tern_eq_drain(eq);
+		local_bh_enable();
+	}
+}
+
 static void tern_eq_poll(struct tern_eq *eq)
 {
-	scoped_guard(spinlock_irqsave, &eq->lock)
-		if (!tern_eq_peek(eq))
-			return;
+	if (!tern_eq_has_events(eq))
+		return;
 	tern_count(eq->dev, TERN_MISSED_INTERRUPTS);
-	local_bh_disable();
-	tern_eq_drain(eq);
-	local_bh_enable();
+	tern_eq_catch_up(eq);
 }
 
 /* Handle the events whose interrupt has not come. */

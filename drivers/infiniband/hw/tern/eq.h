@@ -23,6 +23,7 @@ void tern_control_eqs_cleanup(struct tern_dev *dev);
 int tern_ceqs_init(struct tern_dev *dev);
 void tern_ceqs_cleanup(struct tern_dev *dev);
 void tern_eq_quiesce(struct tern_eq *eq);
+void tern_eq_catch_up(struct tern_eq *eq);
 void tern_eqs_poll(struct tern_dev *dev);
 void tern_eq_simulate(struct tern_eq *eq, u32 cqn);
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /*
- * Flushing the kernel QPs that the adapter does not flush by itself: base QPs
- * need a command for it, and after a failure the pollers make up the entries.
+ * Flushing the kernel QPs that the adapter does not flush by itself. Base QPs
+ * need a command for it. If the adapter has failed, or has refused to stop or
+ * to flush a QP, the pollers make up the entries.
  */
 #include "cmd.h"
 #include "cq.h"
@@ -65,10 +66,17 @@ void tern_qp_flush(struct work_struct *work)
 {
 	struct tern_qp *qp = container_of(work, struct tern_qp, flush);
 
-	if (!READ_ONCE(qp->dev->failed)) {
-		tern_cmd_reflush(qp->dev, qp->qpn, tern_wq_rung(&qp->sq),
-				 tern_wq_rung(&qp->rq));
+	if (READ_ONCE(qp->leaving))
 		return;
+	if (!tern_software_flushes(qp)) {
+		int err = tern_cmd_reflush(qp->dev, qp->qpn,
+					   tern_wq_rung(&qp->sq),
+					   tern_wq_rung(&qp->rq));
+
+		/* The adapter has stopped this QP, so it has let go of the buffers. */
+		if (!err || !READ_ONCE(qp->stopped))
+			return;
+		WRITE_ONCE(qp->flushed_in_software, true);
 	}
 	tern_flush_in_software(&qp->sq, qp->ibqp.send_cq);
 	tern_flush_in_software(&qp->rq, qp->ibqp.recv_cq);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* Noticing that the adapter is unwell, and giving it up. */
 #include "cmd.h"
+#include "cq.h"
 #include "function.h"
 #include "qp.h"
 
@@ -60,6 +61,7 @@ static void tern_watchdog(struct work_struct *work)
 		return;
 	}
 	tern_eqs_poll(dev);
+	tern_report_overruns(dev);
 	/* Programs ring their own doorbells, so silence would go unnoticed. */
 	if (!(++dev->periods % TERN_HEARTBEAT_PERIODS))
 		tern_cmd_heartbeat(dev);

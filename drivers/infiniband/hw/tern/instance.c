@@ -27,6 +27,7 @@ static int tern_tables_init(struct tern_dev *dev)
 
 static void tern_tables_cleanup(struct tern_dev *dev)
 {
+	tern_quarantine_cleanup(dev);
 	tern_ids_destroy(&dev->ahs);
 	tern_ids_destroy(&dev->pds);
 	tern_ids_destroy(&dev->mrs);

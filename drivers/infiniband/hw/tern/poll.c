@@ -20,8 +20,14 @@ static const struct tern_wr *tern_wq_find(const struct tern_wq *wq, u16 counter)
 	if (wr->counter != counter ||
 	    (u16)(wr->sequence - wq->tail) >= wq->shape.max_wr)
 		return NULL;
-	/* No entry may retire a signalled request without completing it. */
-	return wr->signals_before == wq->signals_seen ? wr : NULL;
+	return wr;
+}
+
+/* Whether a signalled request before @wr has yet to complete. */
+static bool tern_wr_overtakes(const struct tern_wq *wq,
+			      const struct tern_wr *wr)
+{
+	return wr->signals_before != wq->signals_seen;
 }
 
 /* This also retires the unsignalled requests before @wr. */
@@ -31,6 +37,20 @@ static void tern_wq_retire(struct tern_wq *wq, const struct tern_wr *wr)
 	wq->signals_seen += wr->signalled;
 	/* Pairs with tern_wq_is_full(). */
 	smp_store_release(&wq->tail, wr->sequence + 1);
+}
+
+/* Complete a request for which the adapter has given no entry. */
+static void tern_wq_flush(struct tern_wq *wq, const struct tern_wr *wr,
+			  struct ib_wc *wc)
+{
+	*wc = (struct ib_wc){
+		.wr_id = wr->wr_id,
+		.status = IB_WC_WR_FLUSH_ERR,
+		.opcode = wq == &wq->qp->rq ? IB_WC_RECV : wr->opcode,
+		.qp = &wq->qp->ibqp,
+		.port_num = TERN_PORT,
+	};
+	tern_wq_retire(wq, wr);
 }
 
 static void tern_decode_datagram(const struct tern_cqe *cqe, struct ib_wc *wc)
@@ -86,19 +106,25 @@ static bool tern_cqe_is_receive(const struct tern_cqe *cqe)
 	       TERN_QUEUE_SEND;
 }
 
+/* The queue of @qp that @cqe names, or NULL if that completes on another CQ. */
+static struct tern_wq *tern_cqe_queue(struct tern_cq *cq, struct tern_qp *qp,
+				      const struct tern_cqe *cqe)
+{
+	if (tern_cqe_is_receive(cqe))
+		return &cq->ibcq == qp->ibqp.recv_cq ? &qp->rq : NULL;
+	return &cq->ibcq == qp->ibqp.send_cq ? &qp->sq : NULL;
+}
+
 /* Retire the request that @cqe names. Returns false if there is none on @cq. */
 static bool tern_take_request(struct tern_cq *cq, struct tern_qp *qp,
 			      const struct tern_cqe *cqe, struct tern_wr *taken)
 {
-	bool receive = tern_cqe_is_receive(cqe);
-	struct tern_wq *wq = receive ? &qp->rq : &qp->sq;
+	struct tern_wq *wq = tern_cqe_queue(cq, qp, cqe);
 	u16 counter = be32_to_cpu(cqe->counter);
 	const struct tern_wr *wr;
 	struct tern_srq_wr shared;
 
-	if (&cq->ibcq != (receive ? qp->ibqp.recv_cq : qp->ibqp.send_cq))
-		return false;
-	if (receive && qp->ibqp.srq) {
+	if (wq == &qp->rq && qp->ibqp.srq) {
 		if (!tern_srq_retire(to_tern_srq(qp->ibqp.srq), counter,
 				     &shared))
 			return false;
@@ -106,14 +132,39 @@ static bool tern_take_request(struct tern_cq *cq, struct tern_qp *qp,
 					   counter };
 		return true;
 	}
-	if (!wq->shape.depth)
+	if (!wq || !wq->shape.depth)
 		return false;
 	wr = tern_wq_find(wq, counter);
-	if (!wr)
+	/* No entry may retire a signalled request without completing it. */
+	if (!wr || tern_wr_overtakes(wq, wr))
 		return false;
 	*taken = *wr;
 	tern_wq_retire(wq, taken);
 	return true;
+}
+
+/*
+ * An adapter may report an error ahead of the requests before it. Passing over
+ * that entry would leave a gap that no later one could cross. So the signalled
+ * requests before it are flushed first, one for each call, and their own
+ * entries are passed over. Returns whether @wc was filled.
+ */
+static bool tern_flush_overtaken(struct tern_cq *cq, struct tern_qp *qp,
+				 const struct tern_cqe *cqe, struct ib_wc *wc)
+{
+	struct tern_wq *wq = tern_cqe_queue(cq, qp, cqe);
+	const struct tern_wr *wr;
+
+	if (!wq || !wq->shape.depth || READ_ONCE(qp->leaving))
+		return false;
+	wr = tern_wq_find(wq, be32_to_cpu(cqe->counter));
+	if (!wr || !tern_wr_overtakes(wq, wr))
+		return false;
+	while ((wr = tern_wq_find(wq, wq->ci)) && !wr->signalled)
+		tern_wq_retire(wq, wr);
+	if (wr)
+		tern_wq_flush(wq, wr, wc);
+	return wr;
 }
 
 /* Returns false if the entry names nothing that is outstanding on this CQ. */
@@ -135,6 +186,8 @@ static bool tern_decode_cqe(struct tern_cq *cq, struct tern_qp *qp,
 		.qp = &qp->ibqp,
 		.port_num = TERN_PORT,
 	};
+	if (wc->status && qp->type == TERN_QP_RC && !READ_ONCE(qp->stopped))
+		tern_qp_mark_stopped(qp);
 	if (receive && !wc->status && !tern_decode_receive(cqe, &wr, wc)) {
 		tern_count(qp->dev, TERN_BAD_COMPLETIONS);
 		wc->status = IB_WC_GENERAL_ERR;
@@ -143,10 +196,30 @@ static bool tern_decode_cqe(struct tern_cq *cq, struct tern_qp *qp,
 
 	if (wc->status && wc->status != IB_WC_WR_FLUSH_ERR)
 		tern_count(qp->dev, TERN_COMPLETION_ERRORS);
-	if (wc->status && qp->type == TERN_QP_RC && !READ_ONCE(qp->stopped))
-		tern_qp_mark_stopped(qp);
 	trace_tern_completion(qp->dev, cq->cqn, wr.counter, wc);
 	return true;
+}
+
+/* Move past one entry. In a base CQ, the mark lets an overrun show. */
+static void tern_cq_consume(struct tern_cq *cq)
+{
+	struct tern_cqe *entry = tern_ring_entry(&cq->queue.ring, cq->ci++);
+
+	if (!cq->wide)
+		WRITE_ONCE(entry->qpn, 0);
+}
+
+/* Returns false if there is no entry, or none that can be believed. */
+static bool tern_cq_copy_next(struct tern_cq *cq, struct tern_cqe *cqe)
+{
+	const struct tern_cqe *entry = tern_ring_cqe(&cq->queue.ring, cq->ci);
+
+	if (!entry)
+		return false;
+	*cqe = *entry;
+	/* Check and use the copy alone. */
+	barrier();
+	return cq->wide || !tern_cq_has_overrun(cq);
 }
 
 static void tern_cq_publish_ci(struct tern_cq *cq)
@@ -158,7 +231,7 @@ static void tern_cq_publish_ci(struct tern_cq *cq)
 	WRITE_ONCE(*cq->queue.ring.record, cpu_to_le64(cq->ci));
 }
 
-/* Once the adapter has failed and its own entries are taken, the rest is flushed. */
+/* What software flushes comes after the adapter's own entries. */
 static int tern_poll_flushed(struct tern_cq *cq, int budget, struct ib_wc *wc)
 {
 	int polled = 0;
@@ -172,14 +245,7 @@ static int tern_poll_flushed(struct tern_cq *cq, int budget, struct ib_wc *wc)
 			list_del_init(&wq->flush_link);
 			continue;
 		}
-		wc[polled++] = (struct ib_wc){
-			.wr_id = wr->wr_id,
-			.status = IB_WC_WR_FLUSH_ERR,
-			.opcode = wq == &wq->qp->rq ? IB_WC_RECV : wr->opcode,
-			.qp = &wq->qp->ibqp,
-			.port_num = TERN_PORT,
-		};
-		tern_wq_retire(wq, wr);
+		tern_wq_flush(wq, wr, &wc[polled++]);
 	}
 	return polled;
 }
@@ -194,29 +260,33 @@ int tern_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
 
 	guard(spinlock_irqsave)(&cq->lock);
 	while (polled < budget && skipped < ring->depth) {
-		const struct tern_cqe *entry = tern_ring_cqe(ring, cq->ci);
 		struct tern_cqe cqe;
 		struct tern_qp *qp;
+		u8 status;
 
-		if (!entry) {
+		if (!tern_cq_copy_next(cq, &cqe)) {
 			polled += tern_poll_flushed(cq, budget - polled,
 						    wc + polled);
 			break;
 		}
-		cqe = *entry;
-		/* Check and use the copy alone. */
-		barrier();
-		cq->ci++;
-
 		qp = xa_load(&cq->qps, be32_to_cpu(cqe.qpn));
-		if (qp && tern_decode_cqe(cq, qp, &cqe, &wc[polled])) {
+		status = FIELD_GET(TERN_CQE_STATUS, be32_to_cpu(cqe.header));
+		if (unlikely(status) && qp &&
+		    tern_flush_overtaken(cq, qp, &cqe, &wc[polled])) {
+			polled++;
+			continue;
+		}
+		tern_cq_consume(cq);
+		if (qp && tern_decode_cqe(cq, qp, &cqe, &wc[polled]) &&
+		    (status != TERN_WC_FLUSHED || !READ_ONCE(qp->leaving))) {
 			polled++;
 			continue;
 		}
 		skipped++;
-		/* A QP that is being destroyed leaves before it is flushed. */
-		if (qp || FIELD_GET(TERN_CQE_STATUS, be32_to_cpu(cqe.header)) !=
-				  TERN_WC_FLUSHED)
+		/* The adapter may flush what nobody is waiting for any more. */
+		if (status != TERN_WC_FLUSHED ||
+		    (qp && !READ_ONCE(qp->leaving) &&
+		     !READ_ONCE(qp->flushed_in_software)))
 			tern_count(dev, TERN_BAD_COMPLETIONS);
 	}
 	if (polled || skipped)
@@ -233,6 +303,19 @@ static u32 tern_cq_end(const struct tern_cq *cq)
 	while (end - cq->ci < ring->depth && tern_ring_cqe(ring, end))
 		end++;
 	return end;
+}
+
+static bool tern_cq_has_entries_locked(struct tern_cq *cq)
+{
+	lockdep_assert_held(&cq->lock);
+	return (!cq->overrun && tern_ring_cqe(&cq->queue.ring, cq->ci)) ||
+	       !list_empty(&cq->flushing);
+}
+
+bool tern_cq_has_entries(struct tern_cq *cq)
+{
+	guard(spinlock_irqsave)(&cq->lock);
+	return tern_cq_has_entries_locked(cq);
 }
 
 int tern_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
@@ -252,13 +335,13 @@ int tern_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 		 FIELD_PREP(TERN_DB_EVENT_COUNT, READ_ONCE(cq->events) % 4) |
 		 (known & TERN_DB_CI);
 	cq->arms++;
+	WRITE_ONCE(cq->last_arm, flags);
 	WRITE_ONCE(cq->armed, true);
 	if (cq->wide)
 		writeq(value, cq->queue.ring.doorbell);
 	else
 		tern_ring_doorbell(&cq->queue.ring, value);
-	return report && (tern_ring_cqe(&cq->queue.ring, cq->ci) ||
-			  !list_empty(&cq->flushing));
+	return report && tern_cq_has_entries_locked(cq);
 }
 
 /* With a table of its own, a CQ's poller shares no lock with other CQs'. */
@@ -293,6 +376,8 @@ void tern_cq_purge(struct tern_cq *cq, struct tern_qp *qp)
 		list_del_init(&qp->sq.flush_link);
 	if (&cq->ibcq == qp->ibqp.recv_cq)
 		list_del_init(&qp->rq.flush_link);
+	if (tern_cq_has_overrun(cq))
+		return;
 	from = tern_cq_end(cq);
 	for (to = from; from != cq->ci;) {
 		struct tern_cqe kept =
@@ -309,6 +394,7 @@ void tern_cq_purge(struct tern_cq *cq, struct tern_qp *qp)
 		kept.header = (kept.header & ~owner) | (target->header & owner);
 		*target = kept;
 	}
-	cq->ci = to;
+	while (cq->ci != to)
+		tern_cq_consume(cq);
 	tern_cq_publish_ci(cq);
 }

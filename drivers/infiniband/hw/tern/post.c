@@ -12,6 +12,20 @@ static bool tern_wq_is_full(const struct tern_wq *wq)
 	       wq->shape.max_wr;
 }
 
+/* An iWARP peer's first message can be polled before the QP has entered RTS. */
+static bool tern_qp_takes_sends(const struct tern_qp *qp)
+{
+	return READ_ONCE(qp->state) >= IB_QPS_RTS ||
+	       READ_ONCE(qp->handed_over) || READ_ONCE(qp->stopped);
+}
+
+/* To the adapter, an iWARP QP in RESET is as idle as one in INIT. */
+static bool tern_qp_takes_receives(const struct tern_qp *qp)
+{
+	return READ_ONCE(qp->state) != IB_QPS_RESET || !tern_is_roce(qp->dev) ||
+	       READ_ONCE(qp->stopped);
+}
+
 static void tern_wq_push(struct tern_wq *wq, struct tern_wr wr,
 			 const void *entry, unsigned int slots)
 {
@@ -36,6 +50,8 @@ static int tern_post_one_send(struct tern_qp *qp,
 	union tern_sqe sqe;
 	int err;
 
+	if (!tern_qp_takes_sends(qp))
+		return -EINVAL;
 	if (tern_wq_is_full(&qp->sq))
 		return -ENOMEM;
 	context->pi = qp->sq.pi;
@@ -71,12 +87,16 @@ int tern_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	int err = 0;
 
 	guard(spinlock_irqsave)(&qp->sq.lock);
-	for (; wr; wr = wr->next) {
+	while (wr) {
+		/* Once posted, a request may complete and be freed at once. */
+		const struct ib_send_wr *next = wr->next;
+
 		err = tern_post_one_send(qp, &context, wr);
 		if (err) {
 			*bad_wr = wr;
 			break;
 		}
+		wr = next;
 	}
 	if (wr != first) {
 		tern_ring_announce(&qp->sq.queue.ring,
@@ -101,7 +121,7 @@ static int tern_post_one_recv(struct tern_qp *qp, const struct ib_recv_wr *wr)
 	struct tern_rqe rqe;
 	int slots;
 
-	if (qp->ibqp.srq)
+	if (qp->ibqp.srq || !tern_qp_takes_receives(qp))
 		return -EINVAL;
 	if (tern_wq_is_full(&qp->rq))
 		return -ENOMEM;
@@ -164,6 +184,9 @@ static void tern_wq_restart(struct tern_wq *wq)
 /* Follow the adapter's reset of a kernel QP. */
 void tern_qp_restart(struct tern_qp *qp)
 {
+	/* The work must not list the queues for a flush in software again. */
+	cancel_work_sync(&qp->flush);
+	WRITE_ONCE(qp->flushed_in_software, false);
 	/* After the purge, no poller finds the QP or marks it as stopped. */
 	tern_qp_purge_cqs(qp);
 	WRITE_ONCE(qp->stopped, false);

@@ -233,6 +233,7 @@ static void tern_qp_init(struct tern_qp *qp, struct ib_qp_init_attr *attr)
 	tern_wq_init(&qp->sq, qp);
 	tern_wq_init(&qp->rq, qp);
 	mutex_init(&qp->state_lock);
+	INIT_LIST_HEAD(&qp->groups);
 	refcount_set(&qp->refs, 1);
 	init_completion(&qp->unused);
 	INIT_WORK(&qp->flush, tern_qp_flush);
@@ -244,6 +245,7 @@ static void tern_qp_init(struct tern_qp *qp, struct ib_qp_init_attr *attr)
 	attr->cap.max_recv_sge = qp->rq.shape.max_sge;
 	attr->cap.max_inline_data = qp->sq.shape.max_inline;
 	qp->attr.cap = attr->cap;
+	tern_qp_reset_attr(qp);
 }
 
 static int tern_qp_announce(struct tern_qp *qp,
@@ -283,6 +285,16 @@ static int tern_qp_join_cqs(struct tern_qp *qp)
 		       tern_cq_add_qp(to_tern_cq(qp->ibqp.recv_cq), qp);
 }
 
+/* @err is the result of the command that was to destroy the QP. */
+static void tern_qp_release(struct tern_qp *qp, int err)
+{
+	kvfree(qp->sq.wrs);
+	kvfree(qp->rq.wrs);
+	mutex_destroy(&qp->state_lock);
+	tern_release_object(qp->dev, err, &qp->dev->qps, qp->qpn, &qp->sq.queue,
+			    &qp->rq.queue);
+}
+
 static int tern_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 			  struct ib_udata *udata)
 {
@@ -312,28 +324,24 @@ static int tern_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 	if (err)
 		return err;
 	err = udata ? tern_qp_pin_queues(qp, udata) : tern_qp_alloc_queues(qp);
-	if (err)
-		goto release_number;
-
+	if (err) {
+		tern_id_release(&dev->qps, qp->qpn);
+		return err;
+	}
 	err = tern_qp_announce(qp, attr, udata);
-	if (err)
-		goto free_queues;
+	if (err) {
+		tern_qp_release(qp, 0);
+		return err;
+	}
 	ibqp->qp_num = qp->qpn;
 	err = tern_qp_join_cqs(qp);
-	if (err)
-		goto destroy;
+	if (err) {
+		tern_qp_leave_cqs(qp);
+		tern_qp_release(qp, tern_cmd_destroy_qp(dev, qp->qpn));
+		return err;
+	}
 	tern_id_publish(&dev->qps, qp->qpn, qp);
 	return 0;
-
-destroy:
-	tern_qp_leave_cqs(qp);
-	tern_cmd_destroy_qp(dev, qp->qpn);
-free_queues:
-	tern_wq_free(dev, &qp->rq);
-	tern_wq_free(dev, &qp->sq);
-release_number:
-	tern_id_release(&dev->qps, qp->qpn);
-	return err;
 }
 
 /* The adapter must have finished with the QP. User CQs are not ours to edit. */
@@ -346,32 +354,40 @@ void tern_qp_purge_cqs(struct tern_qp *qp)
 		tern_cq_purge(to_tern_cq(qp->ibqp.recv_cq), qp);
 }
 
+/* Tern's provider does the same for a program's CQs. */
+static void tern_qp_for_flushed_cqs(struct tern_qp *qp,
+				    void (*step)(struct tern_cq *cq))
+{
+	if (qp->user || qp->wide)
+		return;
+	step(to_tern_cq(qp->ibqp.send_cq));
+	if (qp->ibqp.recv_cq != qp->ibqp.send_cq)
+		step(to_tern_cq(qp->ibqp.recv_cq));
+}
+
 static int tern_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 {
 	struct tern_qp *qp = to_tern_qp(ibqp);
-	struct tern_dev *dev = qp->dev;
+	int err;
 
-	/* A poller that no longer finds the QP cannot return receives to the SRQ. */
-	if (ibqp->srq && !qp->user) {
-		tern_qp_stop(qp, IB_QPS_ERR);
-		tern_qp_purge_cqs(qp);
-	}
-	tern_id_hide(&dev->qps, qp->qpn);
+	tern_id_hide(&qp->dev->qps, qp->qpn);
+	WRITE_ONCE(qp->leaving, true);
+	cancel_work_sync(&qp->flush);
+
+	/* Pollers still find the QP, so that they return its receives to an SRQ. */
+	tern_qp_for_flushed_cqs(qp, tern_cq_hold_events);
+	err = tern_qp_end(qp);
+	tern_qp_purge_cqs(qp);
 	tern_qp_leave_cqs(qp);
+	tern_qp_for_flushed_cqs(qp, tern_cq_resume_events);
+
 	/* Ending its connection makes iw_cm drop its reference. */
-	tern_qp_stop(qp, IB_QPS_ERR);
 	tern_iwarp_qp_stopped(qp);
 	tern_qp_put(qp);
 	wait_for_completion(&qp->unused);
 	cancel_work_sync(&qp->hang_up);
 	cancel_work_sync(&qp->flush);
-
-	tern_cmd_destroy_qp(dev, qp->qpn);
-	tern_qp_purge_cqs(qp);
-	tern_wq_free(dev, &qp->rq);
-	tern_wq_free(dev, &qp->sq);
-	mutex_destroy(&qp->state_lock);
-	tern_id_release(&dev->qps, qp->qpn);
+	tern_qp_release(qp, err);
 	return 0;
 }
 

@@ -51,12 +51,16 @@ struct tern_qp {
 	refcount_t refs;
 	struct completion unused;
 
-	struct mutex state_lock; /* guards the next three */
+	struct mutex state_lock; /* guards changes to the next five */
 	enum ib_qp_state state;
-	struct ib_qp_attr attr; /* as it was set */
+	struct ib_qp_attr attr; /* what is in force */
+	struct list_head groups; /* of multicast */
+	bool handed_over; /* it has, or is just getting, an iWARP connection */
 	bool spent; /* a stock QP whose counters the adapter has forgotten */
 
 	bool stopped;
+	bool flushed_in_software; /* the adapter has refused; until a restart */
+	bool leaving; /* it is being destroyed, and nothing of it is flushed */
 	bool left_srq; /* it has had the last-WQE event */
 	struct work_struct flush;
 
@@ -87,6 +91,14 @@ int tern_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 int tern_qp_connect(struct tern_qp *qp, const struct tern_iwarp_params *params);
 bool tern_qp_is_idle(struct tern_qp *qp);
 void tern_qp_stop(struct tern_qp *qp, enum ib_qp_state state);
+int tern_qp_end(struct tern_qp *qp);
+
+/* qp_attr.c */
+int tern_check_attr(const struct tern_qp *qp, const struct ib_qp_attr *attr,
+		    int mask);
+void tern_qp_reset_attr(struct tern_qp *qp);
+int tern_qp_apply_attr(struct tern_qp *qp, const struct ib_qp_attr *attr,
+		       int mask);
 
 /* post.c */
 int tern_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
@@ -100,10 +112,15 @@ void tern_qp_mark_stopped(struct tern_qp *qp);
 void tern_flush_all(struct tern_dev *dev);
 void tern_qp_flush(struct work_struct *work);
 
+static inline bool tern_software_flushes(const struct tern_qp *qp)
+{
+	return READ_ONCE(qp->dev->failed) || READ_ONCE(qp->flushed_in_software);
+}
+
 /* A post calls this under its queue's lock. */
 static inline void tern_flush_if_needed(struct tern_qp *qp)
 {
-	if (unlikely(READ_ONCE(qp->dev->failed) ||
+	if (unlikely(tern_software_flushes(qp) ||
 		     (!qp->wide && READ_ONCE(qp->stopped))))
 		queue_work(qp->dev->wq, &qp->flush);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* Changing and reporting a QP's state and attributes. */
+/* Changing and reporting a QP's state. */
 #include "cmd.h"
 #include "iwarp.h"
 #include "qp.h"
@@ -17,20 +17,64 @@ static void tern_qp_enter(struct tern_qp *qp, struct tern_transition transition,
 	if (!(transition.flags & TERN_ENTERS))
 		return;
 	trace_tern_qp_state(qp->dev, qp->qpn, qp->state, state);
-	qp->state = state;
-	if (transition.flags & TERN_STOPS)
+	WRITE_ONCE(qp->state, state);
+	if (transition.flags & TERN_STOPS) {
 		tern_qp_mark_stopped(qp);
-	else if (state < IB_QPS_RTR)
+	} else if (state < IB_QPS_RTR) {
 		WRITE_ONCE(qp->stopped, false);
+		WRITE_ONCE(qp->handed_over, false);
+	}
 
 	if (!(transition.flags & TERN_RESTARTS))
 		return;
-	qp->attr = (struct ib_qp_attr){ .cap = qp->attr.cap };
+	tern_qp_reset_attr(qp);
 	if (qp->stock)
-		qp->spent = tern_queue_was_rung(&qp->sq.queue) ||
-			    tern_queue_was_rung(&qp->rq.queue);
+		qp->spent = tern_queue_user_record(&qp->sq.queue) ||
+			    tern_queue_user_record(&qp->rq.queue);
 	else if (!qp->user)
 		tern_qp_restart(qp);
+}
+
+/* Whether the adapter may be moving data for this QP. */
+static bool tern_qp_is_live(const struct tern_qp *qp)
+{
+	/* Only the errors of RC are sure to stop both queues. */
+	if (qp->type == TERN_QP_RC && READ_ONCE(qp->stopped))
+		return false;
+	if (!tern_is_roce(qp->dev))
+		return qp->state == IB_QPS_RTS;
+	return qp->state >= IB_QPS_RTR && qp->state != IB_QPS_ERR;
+}
+
+/*
+ * The adapter has refused to stop a QP with @err. The real one is not known to
+ * accept that in every state, so the refusal is fatal only where buffers are at
+ * stake. Returns 0 if the QP counts as stopped all the same.
+ */
+static int tern_qp_stop_refused(struct tern_qp *qp, int err)
+{
+	if (err == -ENODEV || tern_qp_is_live(qp)) {
+		tern_adapter_fail(qp->dev, "a QP could not be stopped");
+		return 0;
+	}
+	if (qp->state == IB_QPS_ERR ||
+	    (qp->type == TERN_QP_RC && READ_ONCE(qp->stopped)))
+		return 0;
+	/* The QP is idle, and nobody could flush a program's receives. */
+	if (qp->user)
+		return err;
+	WRITE_ONCE(qp->flushed_in_software, true);
+	return 0;
+}
+
+/*
+ * After a flush in software the adapter still holds requests whose buffers have
+ * gone back, so only a restart of its queues makes the QP usable again.
+ */
+static bool tern_qp_needs_restart(struct tern_qp *qp)
+{
+	flush_work(&qp->flush);
+	return READ_ONCE(qp->flushed_in_software);
 }
 
 static int tern_qp_move(struct tern_qp *qp, enum ib_qp_state from,
@@ -46,17 +90,20 @@ static int tern_qp_move(struct tern_qp *qp, enum ib_qp_state from,
 		return -EINVAL;
 	if (to >= IB_QPS_INIT && to <= IB_QPS_RTS && tern_is_ending(dev))
 		return -ENODEV;
+	if (to <= IB_QPS_RTS && !(transition.flags & TERN_RESTARTS) &&
+	    tern_qp_needs_restart(qp))
+		return -EINVAL;
 	if (transition.flags & TERN_COMMAND)
 		err = tern_is_roce(dev) ?
 			      tern_cmd_modify_roce(dev, qp->qpn,
 						   transition.code, params) :
 			      tern_cmd_modify_iwarp(dev, qp->qpn,
 						    transition.code);
-	/* Nobody may be left waiting for a QP that could not be stopped. */
-	if (err && transition.flags & TERN_STOPS) {
-		tern_adapter_fail(dev, "a QP could not be stopped");
-		err = 0;
-	}
+	if (err && transition.flags & TERN_STOPS)
+		err = tern_qp_stop_refused(qp, err);
+	/* ib_core does not try again, and no connection can be made without it. */
+	if (err && qp->ibqp.qp_type == IB_QPT_GSI && from < IB_QPS_RTS)
+		tern_adapter_fail_soon(dev, "QP 1 could not be started");
 	if (!err)
 		tern_qp_enter(qp, transition, to);
 	return err;
@@ -67,6 +114,31 @@ void tern_qp_stop(struct tern_qp *qp, enum ib_qp_state state)
 {
 	guard(mutex)(&qp->state_lock);
 	tern_qp_move(qp, qp->state, state, NULL);
+}
+
+/**
+ * tern_qp_end() - Have the adapter destroy a QP.
+ * @qp: the QP, which afterwards is in the error state and reaches no buffer
+ *
+ * The extended adapter destroys a live QP, and flushes nothing. The base adapter
+ * is known to work only if it is told to stop the QP first.
+ *
+ * Return: the result of the command, for tern_release_object().
+ */
+int tern_qp_end(struct tern_qp *qp)
+{
+	const struct tern_transition end = { TERN_ENTERS | TERN_STOPS };
+	int err;
+
+	guard(mutex)(&qp->state_lock);
+	if (!tern_is_wide(qp->dev))
+		tern_qp_move(qp, qp->state, IB_QPS_ERR, NULL);
+	err = tern_cmd_destroy_qp(qp->dev, qp->qpn);
+	if (err && tern_qp_is_live(qp))
+		tern_qp_move(qp, qp->state, IB_QPS_ERR, NULL);
+	if (qp->state != IB_QPS_ERR)
+		tern_qp_enter(qp, end, IB_QPS_ERR);
+	return err;
 }
 
 static struct tern_transition tern_qp_connecting(struct tern_qp *qp)
@@ -85,6 +157,10 @@ bool tern_qp_is_idle(struct tern_qp *qp)
 /* Hand an iWARP QP its TCP connection. */
 int tern_qp_connect(struct tern_qp *qp, const struct tern_iwarp_params *params)
 {
+	const struct ib_qp_attr limits = {
+		.max_rd_atomic = params->max_reads,
+		.max_dest_rd_atomic = params->max_peer_reads,
+	};
 	struct tern_transition transition;
 	int err;
 
@@ -92,10 +168,26 @@ int tern_qp_connect(struct tern_qp *qp, const struct tern_iwarp_params *params)
 	transition = tern_qp_connecting(qp);
 	if (!(transition.flags & TERN_BY_CM) || tern_is_ending(qp->dev))
 		return -ECONNABORTED;
+	/* A stream brings its read limits along. */
+	if (!params->standard) {
+		err = tern_qp_apply_attr(qp, &limits,
+					 IB_QP_MAX_QP_RD_ATOMIC |
+						 IB_QP_MAX_DEST_RD_ATOMIC);
+		if (err)
+			return err;
+	}
+	WRITE_ONCE(qp->handed_over, true);
 	err = tern_cmd_connect(qp->dev, qp->qpn, params);
-	if (!err)
-		tern_qp_enter(qp, transition, IB_QPS_RTS);
-	return err;
+	if (err) {
+		WRITE_ONCE(qp->handed_over, false);
+		return err;
+	}
+	if (params->standard) {
+		qp->attr.max_rd_atomic = limits.max_rd_atomic;
+		qp->attr.max_dest_rd_atomic = limits.max_dest_rd_atomic;
+	}
+	tern_qp_enter(qp, transition, IB_QPS_RTS);
+	return 0;
 }
 
 /* The adapter leaves states by itself, after errors. */
@@ -106,7 +198,7 @@ static int tern_roce_refresh(struct tern_qp *qp, bool *draining)
 
 	if (!err && (int)state != qp->state) {
 		trace_tern_qp_state(qp->dev, qp->qpn, qp->state, state);
-		qp->state = (enum ib_qp_state)state;
+		WRITE_ONCE(qp->state, (enum ib_qp_state)state);
 	}
 	return err;
 }
@@ -156,66 +248,6 @@ static int tern_modify_iwarp(struct tern_qp *qp, const struct ib_qp_attr *attr,
 	return tern_qp_move(qp, qp->state, to, NULL);
 }
 
-static int tern_check_attr(const struct tern_qp *qp,
-			   const struct ib_qp_attr *attr, int mask)
-{
-	if (mask & ~IB_QP_ATTR_STANDARD_BITS || mask & IB_QP_ALT_PATH ||
-	    mask & IB_QP_CAP ||
-	    (mask & IB_QP_PATH_MIG_STATE &&
-	     attr->path_mig_state != IB_MIG_MIGRATED) ||
-	    (mask & IB_QP_EN_SQD_ASYNC_NOTIFY && attr->en_sqd_async_notify &&
-	     !(qp->wide && tern_is_roce(qp->dev))))
-		return -EOPNOTSUPP;
-	if ((mask & IB_QP_PORT && attr->port_num != TERN_PORT) ||
-	    (mask & IB_QP_PKEY_INDEX && attr->pkey_index) ||
-	    (mask & IB_QP_PATH_MTU && ib_mtu_enum_to_int(attr->path_mtu) < 0) ||
-	    (mask & IB_QP_MAX_QP_RD_ATOMIC &&
-	     attr->max_rd_atomic > TERN_MAX_READS) ||
-	    (mask & IB_QP_MAX_DEST_RD_ATOMIC &&
-	     attr->max_dest_rd_atomic > TERN_MAX_READS) ||
-	    (mask & IB_QP_TIMEOUT && attr->timeout > 31) ||
-	    (mask & IB_QP_MIN_RNR_TIMER && attr->min_rnr_timer > 31) ||
-	    (mask & IB_QP_RETRY_CNT && attr->retry_cnt > 7) ||
-	    (mask & IB_QP_RNR_RETRY && attr->rnr_retry > 7))
-		return -EINVAL;
-	return 0;
-}
-
-static void tern_remember_attr(struct ib_qp_attr *to,
-			       const struct ib_qp_attr *from, int mask)
-{
-#define ATTRIBUTE(bit, field)                      \
-	{ bit, offsetof(struct ib_qp_attr, field), \
-	  sizeof_field(struct ib_qp_attr, field) }
-	static const struct {
-		int bit;
-		u16 offset, size;
-	} attributes[] = {
-		ATTRIBUTE(IB_QP_ACCESS_FLAGS, qp_access_flags),
-		ATTRIBUTE(IB_QP_PORT, port_num),
-		ATTRIBUTE(IB_QP_QKEY, qkey),
-		ATTRIBUTE(IB_QP_AV, ah_attr),
-		ATTRIBUTE(IB_QP_PATH_MTU, path_mtu),
-		ATTRIBUTE(IB_QP_TIMEOUT, timeout),
-		ATTRIBUTE(IB_QP_RETRY_CNT, retry_cnt),
-		ATTRIBUTE(IB_QP_RNR_RETRY, rnr_retry),
-		ATTRIBUTE(IB_QP_RQ_PSN, rq_psn),
-		ATTRIBUTE(IB_QP_SQ_PSN, sq_psn),
-		ATTRIBUTE(IB_QP_MAX_QP_RD_ATOMIC, max_rd_atomic),
-		ATTRIBUTE(IB_QP_MAX_DEST_RD_ATOMIC, max_dest_rd_atomic),
-		ATTRIBUTE(IB_QP_MIN_RNR_TIMER, min_rnr_timer),
-		ATTRIBUTE(IB_QP_DEST_QPN, dest_qp_num),
-	};
-
-	for (int i = 0; i < ARRAY_SIZE(attributes); i++)
-		if (mask & attributes[i].bit)
-			memcpy((void *)to + attributes[i].offset,
-			       (void *)from + attributes[i].offset,
-			       attributes[i].size);
-	/* That reference is the caller's. */
-	to->ah_attr.grh.sgid_attr = NULL;
-}
-
 int tern_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		   struct ib_udata *udata)
 {
@@ -235,11 +267,11 @@ int tern_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 					      tern_modify_iwarp(qp, attr, mask);
 		if (err)
 			return err;
-		tern_remember_attr(&qp->attr, attr, mask);
+		err = tern_qp_apply_attr(qp, attr, mask);
 	}
 	if (mask & IB_QP_STATE && attr->qp_state >= IB_QPS_SQD)
 		tern_iwarp_qp_stopped(qp);
-	return 0;
+	return err;
 }
 
 int tern_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,

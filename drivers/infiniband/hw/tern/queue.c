@@ -36,6 +36,12 @@ const struct tern_queue_kind tern_cq_kind = {
 	.kernel_doorbell = TERN_DB_CQ_SPACE,
 };
 
+const struct tern_queue_kind tern_watched_cq_kind = {
+	.max_page_shift = TERN_KERNEL_CQ_PAGE_SHIFT,
+	.max_inline_pages = 1,
+	.after_record = sizeof(struct tern_cq_progress),
+};
+
 int tern_queue_alloc(struct tern_dev *dev, struct tern_queue *queue,
 		     const struct tern_queue_kind *kind, u32 depth, u32 stride)
 {
@@ -113,7 +119,8 @@ int tern_queue_pin(struct tern_dev *dev, struct tern_queue *queue,
 	if (!IS_ALIGNED(addr, TERN_ABI_ALIGN) ||
 	    !IS_ALIGNED(record, sizeof(__le64)))
 		return -EINVAL;
-	queue->record_umem = ib_umem_get_va(&dev->ibdev, record, sizeof(__le64),
+	queue->record_umem = ib_umem_get_va(&dev->ibdev, record,
+					    sizeof(__le64) + kind->after_record,
 					    IB_ACCESS_LOCAL_WRITE);
 	if (IS_ERR(queue->record_umem))
 		return PTR_ERR(queue->record_umem);
@@ -175,12 +182,11 @@ void tern_queue_free(struct tern_dev *dev, struct tern_queue *queue)
 	ib_umem_release(queue->record_umem);
 }
 
-/* Whether a program has posted to its queue. */
-bool tern_queue_was_rung(const struct tern_queue *queue)
+/* The last doorbell value of a program's queue, or 0 before the first. */
+u64 tern_queue_user_record(const struct tern_queue *queue)
 {
-	__le64 record;
+	__le64 record = 0;
 
-	return ib_umem_copy_from(&record, queue->record_umem, 0,
-				 sizeof(record)) ||
-	       record;
+	ib_umem_copy_from(&record, queue->record_umem, 0, sizeof(record));
+	return le64_to_cpu(record);
 }

@@ -8,17 +8,19 @@
 
 struct ib_udata;
 struct ib_umem;
+struct tern_ids;
 
 /* What the commands that create queues can describe. */
 struct tern_queue_kind {
 	u8 max_page_shift; /* for users */
 	u8 kernel_page_shift;
 	u8 max_inline_pages;
+	u8 after_record; /* bytes that a user shares there with the driver */
 	u32 kernel_doorbell;
 };
 
 extern const struct tern_queue_kind tern_sq_kind, tern_rq_kind, tern_srq_kind,
-	tern_cq_kind;
+	tern_cq_kind, tern_watched_cq_kind;
 
 struct tern_queue {
 	u32 depth; /* 0 if there is no memory */
@@ -40,10 +42,16 @@ int tern_queue_get(struct tern_dev *dev, struct tern_queue *queue,
 		   struct ib_udata *udata);
 void tern_queue_free(struct tern_dev *dev, struct tern_queue *queue);
 size_t tern_queue_user_size(u32 depth, u32 stride);
-bool tern_queue_was_rung(const struct tern_queue *queue);
+u64 tern_queue_user_record(const struct tern_queue *queue);
 
 int tern_mtt_from_umem(struct tern_dev *dev, struct tern_mtt *mtt,
 		       struct ib_umem *umem, u64 page_sizes, u64 iova,
 		       unsigned int max_inline, bool multi_level);
+
+/* quarantine.c */
+void tern_release_object(struct tern_dev *dev, int err, struct tern_ids *ids,
+			 u32 number, const struct tern_queue *first,
+			 const struct tern_queue *second);
+void tern_quarantine_cleanup(struct tern_dev *dev);
 
 #endif

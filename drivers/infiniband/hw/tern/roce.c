@@ -117,10 +117,12 @@ static void tern_ah_release(struct work_struct *work)
 {
 	struct tern_ah_entry *entry =
 		container_of(work, struct tern_ah_entry, release);
+	struct tern_dev *dev = entry->dev;
+	int err = tern_cmd_destroy_ah(dev, entry->number, entry->pd);
 
-	/* This fails if creation timed out and never took effect. */
-	tern_cmd_destroy_ah(entry->dev, entry->number, entry->pd);
-	tern_id_release(&entry->dev->ahs, entry->number);
+	/* The command is bound to fail if creation never took effect. */
+	tern_release_object(dev, entry->created ? err : 0, &dev->ahs,
+			    entry->number, NULL, NULL);
 	kfree(entry);
 }
 
@@ -154,6 +156,7 @@ static int tern_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init,
 		       rdma_flow_label_to_udp_sport(
 			       init->ah_attr->grh.flow_label ?: entry->number));
 	err = tern_cmd_create_ah(dev, entry->number, entry->pd, &av, may_sleep);
+	entry->created = !err;
 	resp.number = entry->number;
 	if (!err && udata)
 		err = ib_respond_udata(udata, resp);
@@ -173,12 +176,15 @@ static int tern_query_ah(struct ib_ah *ibah, struct rdma_ah_attr *attr)
 	return 0;
 }
 
-/* An AH owns no memory, so nobody has to wait for the adapter. */
+/* An AH owns no memory, so a caller that cannot wait for the adapter need not. */
 static int tern_destroy_ah(struct ib_ah *ibah, u32 flags)
 {
 	struct tern_ah_entry *entry = to_tern_ah(ibah)->entry;
 
-	queue_work(entry->dev->wq, &entry->release);
+	if (flags & RDMA_DESTROY_AH_SLEEPABLE)
+		tern_ah_release(&entry->release);
+	else
+		queue_work(entry->dev->wq, &entry->release);
 	return 0;
 }
 
@@ -192,23 +198,6 @@ const struct ib_device_ops tern_roce_ops = {
 
 	INIT_RDMA_OBJ_SIZE(ib_ah, tern_ah, ibah),
 };
-
-static int tern_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
-{
-	return tern_cmd_set_membership(to_tern_dev(ibqp->device), ibqp->qp_num,
-				       gid, true);
-}
-
-/* A QP cannot be destroyed until this has succeeded. */
-static int tern_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
-{
-	int err = tern_cmd_set_membership(to_tern_dev(ibqp->device),
-					  ibqp->qp_num, gid, false);
-
-	if (err == -ENODEV)
-		return 0;
-	return err ? -EINVAL : 0;
-}
 
 const struct ib_device_ops tern_datagram_ops = {
 	.attach_mcast = tern_attach_mcast,

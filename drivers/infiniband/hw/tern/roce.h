@@ -13,6 +13,7 @@ struct tern_ah_entry {
 	struct tern_dev *dev;
 	u32 number;
 	u32 pd;
+	bool created; /* the adapter has confirmed that */
 };
 
 struct tern_ah {
@@ -28,5 +29,9 @@ static inline struct tern_ah *to_tern_ah(struct ib_ah *ibah)
 
 int tern_roce_qp_params(const struct tern_qp *qp, const struct ib_qp_attr *attr,
 			int mask, struct tern_roce_params *params);
+
+/* multicast.c */
+int tern_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid);
+int tern_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid);
 
 #endif

@@ -181,13 +181,18 @@ static int tern_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
 {
 	struct tern_dev *dev = to_tern_dev(ibsrq->device);
 	struct tern_srq *srq = to_tern_srq(ibsrq);
+	int err;
 
 	tern_id_hide(&dev->srqs, srq->srqn);
 	tern_eq_quiesce(&dev->aeq);
-	tern_cmd_destroy_srq(dev, srq->srqn);
-	tern_queue_free(dev, &srq->queue);
+	err = tern_cmd_destroy_srq(dev, srq->srqn);
+	/* Peers name an XRC SRQ by its number, so its receives would stay in reach. */
+	if (err && ibsrq->srq_type == IB_SRQT_XRC) {
+		tern_adapter_fail(dev, "an XRC SRQ could not be destroyed");
+		err = 0;
+	}
 	kvfree(srq->wrs);
-	tern_id_release(&dev->srqs, srq->srqn);
+	tern_release_object(dev, err, &dev->srqs, srq->srqn, &srq->queue, NULL);
 	return 0;
 }
 

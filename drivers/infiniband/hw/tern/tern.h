@@ -15,6 +15,7 @@
 #ifndef TERN_H
 #define TERN_H
 
+#include <linux/llist.h>
 #include <linux/netdevice.h>
 #include <linux/pci.h>
 #include <rdma/ib_verbs.h>
@@ -65,6 +66,7 @@ struct tern_dev {
 
 	struct tern_ids qps, cqs, srqs, mrs, pds, ahs;
 	struct mutex resize_lock; /* of any CQ or SRQ */
+	struct llist_head quarantine; /* what the adapter refused to destroy */
 
 	struct net_device *netdev; /* fixed while ibdev is registered */
 	struct notifier_block netdev_notifier;
@@ -77,6 +79,7 @@ struct tern_dev {
 	const char *doom; /* why the watchdog is to fail it */
 	struct delayed_work watchdog;
 	unsigned int periods;
+	u32 next_watched_cqn; /* where its search for overruns goes on */
 
 	atomic64_t counters[TERN_COUNTERS];
 };
@@ -124,6 +127,7 @@ int tern_watchdog_start(struct tern_dev *dev);
 void tern_watchdog_stop(struct tern_dev *dev);
 
 /* device.c */
+enum ib_mtu tern_active_mtu(const struct tern_dev *dev);
 int tern_device_register(struct tern_dev *dev);
 void tern_device_unregister(struct tern_dev *dev);
 
