@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <tern/overrun.h>
+
 #include "cq.h"
 #include "domain.h"
 
@@ -43,6 +45,35 @@ static int announce(struct ibv_context *context, struct tern_cq *cq,
 	return err;
 }
 
+static int choose_depth(struct ibv_context *context, struct tern_cq *cq,
+			u32 entries)
+{
+	struct ibv_device_attr limits;
+	int err;
+
+	cq->depth = tern_power_of_two(entries);
+	if (cq->wide)
+		return 0;
+	err = ibv_query_device(context, &limits);
+	if (err)
+		return err;
+	cq->depth = tern_base_cq_depth(entries, limits.max_cqe);
+	if (cq->depth < MIN_BASE_DEPTH)
+		cq->depth = MIN_BASE_DEPTH;
+	return 0;
+}
+
+/* Set a base CQ up so that an overrun shows. */
+static void start_watching(struct tern_cq *cq, u32 entries)
+{
+	u32 capacity = tern_base_cq_capacity(cq->depth, entries);
+
+	cq->verbs.cq.cqe = (int)capacity;
+	cq->progress = (struct tern_cq_progress *)(cq->buffer.records + 1);
+	cq->progress->flags = TERN_PROGRESS_VALID |
+			      (capacity < cq->depth ? TERN_PROGRESS_SPARE : 0);
+}
+
 static struct ibv_cq_ex *create_cq_ex(struct ibv_context *context,
 				      struct ibv_cq_init_attr_ex *attr)
 {
@@ -63,11 +94,9 @@ static struct ibv_cq_ex *create_cq_ex(struct ibv_context *context,
 			   tern_new_lock(false) :
 			   tern_lock_for(pd);
 	cq->wide = to_context(context)->wide;
-	cq->depth = tern_power_of_two(attr->cqe);
-	if (!cq->wide && cq->depth < MIN_BASE_DEPTH)
-		cq->depth = MIN_BASE_DEPTH;
-	err = tern_buffer_alloc(&cq->buffer, pd, TERN_RESOURCE_CQ,
-				cq->depth * sizeof(struct tern_cqe));
+	err = choose_depth(context, cq, attr->cqe) ?:
+		      tern_buffer_alloc(&cq->buffer, pd, TERN_RESOURCE_CQ,
+					cq->depth * sizeof(struct tern_cqe));
 	if (err)
 		return tern_discard(cq, err);
 	err = announce(context, cq, attr);
@@ -75,6 +104,8 @@ static struct ibv_cq_ex *create_cq_ex(struct ibv_context *context,
 		tern_buffer_free(&cq->buffer);
 		return tern_discard(cq, err);
 	}
+	if (!cq->wide)
+		start_watching(cq, attr->cqe);
 	tern_set_poll_ops(&cq->verbs.cq_ex);
 	return &cq->verbs.cq_ex;
 }
@@ -113,11 +144,20 @@ static int arm_cq(struct ibv_cq *ibcq, int solicited_only)
 		    FIELD_PREP(TERN_DB_EVENT_COUNT, cq->events) |
 		    (__atomic_load_n(&cq->ci, __ATOMIC_RELAXED) & TERN_DB_CI);
 
-	if (cq->wide)
+	if (cq->wide) {
 		tern_write_doorbell(doorbell, value);
-	else
-		tern_ring(doorbell, cq->buffer.records, value);
+		return 0;
+	}
+	atomic_store_explicit(&cq->solicited_only, solicited_only,
+			      memory_order_relaxed);
+	tern_ring(doorbell, cq->buffer.records, value);
 	return 0;
+}
+
+void tern_cq_rearm(struct tern_cq *cq)
+{
+	cq->events++;
+	arm_cq(&cq->verbs.cq, cq->solicited_only);
 }
 
 static void count_event(struct ibv_cq *cq)

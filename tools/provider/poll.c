@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* Turning CQEs into work completions, for both ways of polling. */
+#include <tern/overrun.h>
+
 #include "cq.h"
 #include "qp.h"
 #include "srq.h"
@@ -27,6 +29,44 @@ static struct tern_cqe *written_entry(const struct tern_cq *cq, u32 counter)
 	/* The rest of the entry is valid only after its owner bit. */
 	udma_from_device_barrier();
 	return cqe;
+}
+
+static bool is_known_overrun(const struct tern_cq *cq)
+{
+	return !cq->wide && cq->progress->flags & TERN_PROGRESS_OVERRUN;
+}
+
+/* Whether a base CQ has lost entries. It stays so, and the driver reports it. */
+static bool has_overrun(struct tern_cq *cq)
+{
+	u32 header;
+
+	if (cq->wide)
+		return false;
+	/* An entry that was read before is sound if the guard still has its mark. */
+	udma_from_device_barrier();
+	if (!__atomic_load_n(&entry_at(cq, cq->ci - TERN_CQ_SPARE)->qpn,
+			     __ATOMIC_RELAXED))
+		return is_known_overrun(cq);
+	udma_from_device_barrier();
+	header = __atomic_load_n(&entry_at(cq, cq->ci)->header,
+				 __ATOMIC_RELAXED);
+	if (tern_is_overrun(cq->progress->flags & TERN_PROGRESS_SPARE,
+			    be32toh(header), cq->ci, cq->depth))
+		cq->progress->flags |= TERN_PROGRESS_OVERRUN;
+	return is_known_overrun(cq);
+}
+
+/* Move past one entry. In a base CQ, the mark lets an overrun show. */
+static void consume(struct tern_cq *cq)
+{
+	if (!cq->wide) {
+		__atomic_store_n(&entry_at(cq, cq->ci)->qpn, 0,
+				 __ATOMIC_RELAXED);
+		__atomic_store_n(&cq->progress->ci, cq->ci + 1,
+				 __ATOMIC_RELEASE);
+	}
+	__atomic_store_n(&cq->ci, cq->ci + 1, __ATOMIC_RELAXED);
 }
 
 static void publish_ci(struct tern_cq *cq)
@@ -71,22 +111,114 @@ static void decode_receive(const struct tern_cqe *cqe, bool datagram,
 	}
 }
 
-/* This also retires the unsignalled requests before that one. */
-static bool retire(struct tern_wq *wq, u16 counter, struct ibv_wc *wc)
+/* The outstanding request whose first entry has this counter, or NULL. */
+static const struct tern_wr *find_request(struct tern_wq *wq, u16 counter)
 {
 	const struct tern_wr *wr;
 
 	if (!wq->shape.depth)
-		return false;
+		return NULL;
 	wr = &wq->wrs[counter & (wq->shape.depth - 1)];
 	if (wr->counter != counter ||
 	    (u16)(wr->sequence - wq->tail) >=
 		    (u16)(__atomic_load_n(&wq->head, __ATOMIC_RELAXED) -
 			  wq->tail))
+		return NULL;
+	return wr;
+}
+
+/* This also retires the unsignalled requests before that one. */
+static bool retire(struct tern_wq *wq, u16 counter, struct ibv_wc *wc)
+{
+	const struct tern_wr *wr = find_request(wq, counter);
+
+	if (!wr)
 		return false;
 	wc->wr_id = wr->wr_id;
 	wc->opcode = wr->opcode;
 	__atomic_store_n(&wq->tail, wr->sequence + 1, __ATOMIC_RELEASE);
+	return true;
+}
+
+static struct tern_qp *qp_of(const struct tern_cq *cq,
+			     const struct tern_cqe *cqe)
+{
+	if (queue_of(cqe) == TERN_QUEUE_XRC)
+		return NULL;
+	return to_context(cq->verbs.cq.context)
+		->qps[be32toh(cqe->qpn) % TERN_MAX_QPS];
+}
+
+static u8 status_of(const struct tern_cqe *cqe)
+{
+	return FIELD_GET(TERN_CQE_STATUS, be32toh(cqe->header));
+}
+
+/* Whether the entry only comes of the destruction of its QP. */
+static bool is_hidden(const struct tern_cq *cq, const struct tern_cqe *cqe)
+{
+	const struct tern_qp *qp;
+
+	if (status_of(cqe) != TERN_WC_FLUSHED)
+		return false;
+	qp = qp_of(cq, cqe);
+	return qp && qp->leaving;
+}
+
+static u64 sqe_header(struct tern_wq *sq, u16 counter)
+{
+	return le64toh(*(__le64 *)tern_entry(&sq->shape, sq->ring, counter));
+}
+
+/* The outstanding request before @wr, which in a base SQ can take several slots. */
+static const struct tern_wr *
+previous_request(struct tern_wq *wq, const struct tern_wr *wr, bool is_send)
+{
+	if (!is_send)
+		return find_request(wq, wr->counter - 1);
+	for (int slots = 1; slots <= TERN_SQE_MAX_SLOTS; slots++) {
+		const struct tern_wr *found =
+			find_request(wq, wr->counter - slots);
+
+		/* The table keeps old requests at the slots where none starts now. */
+		if (found && found->sequence == (u16)(wr->sequence - 1) &&
+		    (u16)sqe_header(wq, found->counter) == wr->counter)
+			return found;
+	}
+	return NULL;
+}
+
+/*
+ * An adapter may report an error ahead of the requests before it, which that
+ * entry would retire without a completion. So the signalled ones are flushed
+ * first, one for each call. Returns whether @wc was filled.
+ */
+static bool flush_overtaken(struct tern_cq *cq, const struct tern_cqe *cqe,
+			    struct ibv_wc *wc)
+{
+	bool is_send = queue_of(cqe) == TERN_QUEUE_SEND;
+	const struct tern_wr *wr, *oldest = NULL;
+	struct tern_qp *qp = qp_of(cq, cqe);
+	u16 counter = be32toh(cqe->counter);
+	struct tern_wq *wq;
+
+	if (!qp || qp->leaving)
+		return false;
+	wq = is_send ? &qp->sq : &qp->rq;
+	wr = find_request(wq, counter);
+	while (wr && wr->sequence != wq->tail) {
+		wr = previous_request(wq, wr, is_send);
+		if (wr && (!is_send ||
+			   sqe_header(wq, wr->counter) & TERN_SQE_SIGNALLED))
+			oldest = wr;
+	}
+	if (!oldest)
+		return false;
+	*wc = (struct ibv_wc){ .status = IBV_WC_WR_FLUSH_ERR,
+			       .qp_num = qp->verbs.qp.qp_num };
+	retire(wq, oldest->counter, wc);
+	if (!is_send)
+		wc->opcode = IBV_WC_RECV;
 	return true;
 }
 
@@ -111,9 +243,11 @@ static bool decode(struct tern_cq *cq, const struct tern_cqe *cqe,
 		decode_receive(cqe, false, wc);
 		return srq && tern_srq_retire(srq, counter, wc);
 	}
-	qp = context->qps[wc->qp_num % TERN_MAX_QPS];
+	qp = qp_of(cq, cqe);
 	if (!qp)
 		return false;
+	if (wc->status)
+		qp->stopped = true;
 	if (queue_of(cqe) == TERN_QUEUE_SEND)
 		return retire(&qp->sq, counter, wc);
 	if (!(qp->verbs.qp.srq ?
@@ -124,32 +258,57 @@ static bool decode(struct tern_cq *cq, const struct tern_cqe *cqe,
 	return true;
 }
 
-/* The entry stays valid until the CI is published. */
-static const struct tern_cqe *poll_one(struct tern_cq *cq, struct ibv_wc *wc)
+/* Returns false if there is no completion. @cqe receives the entry behind it. */
+static bool poll_one(struct tern_cq *cq, struct tern_cqe *cqe,
+		     struct ibv_wc *wc)
 {
-	const struct tern_cqe *cqe;
+	const struct tern_cqe *entry;
 
-	while ((cqe = written_entry(cq, cq->ci))) {
-		__atomic_store_n(&cq->ci, cq->ci + 1, __ATOMIC_RELAXED);
-		if (decode(cq, cqe, wc))
-			break;
+	while ((entry = written_entry(cq, cq->ci))) {
+		*cqe = *entry;
+		if (has_overrun(cq))
+			return false;
+		if (status_of(cqe) && flush_overtaken(cq, cqe, wc))
+			return true;
+		consume(cq);
+		if (decode(cq, cqe, wc) && !is_hidden(cq, cqe))
+			return true;
 		publish_ci(cq);
 	}
-	return cqe;
+	return false;
 }
 
 int tern_poll_cq(struct ibv_cq *ibcq, int budget, struct ibv_wc *wc)
 {
 	struct tern_cq *cq = to_cq(ibcq);
+	struct tern_cqe cqe;
 	int polled = 0;
 
 	tern_lock(&cq->lock);
-	while (polled < budget && poll_one(cq, &wc[polled]))
+	while (polled < budget && poll_one(cq, &cqe, &wc[polled]))
 		polled++;
 	if (polled)
 		publish_ci(cq);
+	else if (has_overrun(cq))
+		polled = -EOVERFLOW;
 	tern_unlock(&cq->lock);
 	return polled;
+}
+
+/* Whether a poll would have something to tell the program. */
+bool tern_cq_has_completions(struct tern_cq *cq)
+{
+	const struct tern_cqe *cqe;
+	bool found;
+
+	tern_lock(&cq->lock);
+	found = has_overrun(cq);
+	for (u32 i = 0;
+	     !found && i < cq->depth && (cqe = written_entry(cq, cq->ci + i));
+	     i++)
+		found = !is_hidden(cq, cqe);
+	tern_unlock(&cq->lock);
+	return found;
 }
 
 static bool belongs_to(const struct tern_cqe *cqe, u32 number, bool xrc)
@@ -167,6 +326,10 @@ void tern_cq_purge(struct ibv_cq *ibcq, u32 number, bool xrc)
 	u32 from, to;
 
 	tern_lock(&cq->lock);
+	if (has_overrun(cq)) {
+		tern_unlock(&cq->lock);
+		return;
+	}
 	from = cq->ci;
 	while (from - cq->ci < cq->depth && written_entry(cq, from))
 		from++;
@@ -182,7 +345,8 @@ void tern_cq_purge(struct ibv_cq *ibcq, u32 number, bool xrc)
 		kept.header = (kept.header & ~owner) | (target->header & owner);
 		*target = kept;
 	}
-	__atomic_store_n(&cq->ci, to, __ATOMIC_RELAXED);
+	while (cq->ci != to)
+		consume(cq);
 	/* The entries that were moved must not land on top of new ones. */
 	udma_to_device_barrier();
 	publish_ci(cq);
@@ -197,11 +361,11 @@ static struct tern_cq *from_ex(struct ibv_cq_ex *cq)
 static int next_poll(struct ibv_cq_ex *ex)
 {
 	struct tern_cq *cq = from_ex(ex);
-	const struct tern_cqe *cqe = poll_one(cq, &cq->wc);
+	struct tern_cqe cqe;
 
-	if (!cqe)
-		return ENOENT;
-	cq->time = (u64)be32toh(cqe->time_high) << 32 | be32toh(cqe->time_low);
+	if (!poll_one(cq, &cqe, &cq->wc))
+		return has_overrun(cq) ? EOVERFLOW : ENOENT;
+	cq->time = (u64)be32toh(cqe.time_high) << 32 | be32toh(cqe.time_low);
 	publish_ci(cq);
 	ex->wr_id = cq->wc.wr_id;
 	ex->status = cq->wc.status;

@@ -175,15 +175,31 @@ static void purge_cqs(struct ibv_qp *qp)
 		tern_cq_purge(qp->recv_cq, qp->qp_num, false);
 }
 
+static void visit_cqs(struct ibv_qp *qp, void (*step)(struct ibv_cq *cq))
+{
+	if (!to_qp(qp)->buffer.rings)
+		return;
+	step(qp->send_cq);
+	if (qp->qp_type != IBV_QPT_XRC_SEND && qp->recv_cq != qp->send_cq)
+		step(qp->recv_cq);
+}
+
 static int destroy_qp(struct ibv_qp *qp)
 {
 	struct tern_context *context = to_context(qp->context);
-	int err = tern_destroyed(ibv_cmd_destroy_qp(qp));
+	int err;
 
+	/* A UD QP lives on if it is still in a group, and must then miss nothing. */
+	to_qp(qp)->leaving = qp->qp_type != IBV_QPT_UD;
+	visit_cqs(qp, tern_cq_hold_events);
+	err = tern_destroyed(ibv_cmd_destroy_qp(qp));
+	if (err)
+		to_qp(qp)->leaving = false;
+	else if (to_qp(qp)->buffer.rings)
+		purge_cqs(qp);
+	visit_cqs(qp, tern_cq_resume_events);
 	if (err)
 		return err;
-	if (to_qp(qp)->buffer.rings)
-		purge_cqs(qp);
 	/* Another thread may have been given the number by now. */
 	pthread_mutex_lock(&context->tables);
 	if (context->qps[qp->qp_num] == to_qp(qp))
@@ -210,14 +226,32 @@ static int modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
 	struct ibv_modify_qp cmd = {};
 	int err = ibv_cmd_modify_qp(ibqp, attr, mask, &cmd, sizeof(cmd));
 
+	if (err || !(mask & IBV_QP_STATE))
+		return tern_result(err);
 	/* A base iWARP QP keeps its counters for life. */
-	if (!err && mask & IBV_QP_STATE && attr->qp_state == IBV_QPS_RESET &&
-	    qp->buffer.rings && (qp->roce || qp->wide)) {
+	if (attr->qp_state == IBV_QPS_RESET && qp->buffer.rings &&
+	    (qp->roce || qp->wide)) {
 		purge_cqs(ibqp);
 		restart_wq(&qp->sq);
 		restart_wq(&qp->rq);
 	}
-	return tern_result(err);
+	/* In iWARP mode, SQD is a disconnect. */
+	if (attr->qp_state >= (qp->roce ? IBV_QPS_ERR : IBV_QPS_SQD))
+		qp->stopped = true;
+	else if (attr->qp_state < IBV_QPS_RTR)
+		qp->stopped = false;
+	return 0;
+}
+
+/* Each event of a base QP says that it has failed. */
+static void note_event(struct ibv_context *context,
+		       struct ibv_async_event *event)
+{
+	if (!to_context(context)->wide &&
+	    (event->event_type == IBV_EVENT_QP_FATAL ||
+	     event->event_type == IBV_EVENT_QP_REQ_ERR ||
+	     event->event_type == IBV_EVENT_QP_ACCESS_ERR))
+		to_qp(event->element.qp)->stopped = true;
 }
 
 static int query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
@@ -230,6 +264,7 @@ static int query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 }
 
 const struct verbs_context_ops tern_qp_ops = {
+	.async_event = note_event,
 	.create_qp = create_qp,
 	.create_qp_ex = create_qp_ex,
 	.destroy_qp = destroy_qp,

@@ -4,6 +4,7 @@
 #define TERN_PROVIDER_QP_H
 
 #include "buffer.h"
+#include "methods.h"
 
 struct tern_wr {
 	u64 wr_id;
@@ -39,6 +40,8 @@ struct tern_qp {
 	struct tern_buffer buffer;
 	u32 opcodes; /* a bit for each enum tern_opcode that it can send */
 	bool wide, roce, signal_all;
+	atomic_bool stopped; /* as far as the provider has been told */
+	atomic_bool leaving; /* it is being destroyed, so its flush is hidden */
 	union tern_sqe
 		*draft; /* for a base SQE, which may wrap around the ring */
 };
@@ -60,17 +63,18 @@ static inline bool tern_wq_is_full(struct tern_wq *wq, u16 head)
 	       wq->shape.max_wr;
 }
 
-/*
- * Only a RoCEv2 QP is sure to change its state through the library. A base
- * adapter is not known to flush what is posted after an error.
- */
+/* Only a RoCEv2 QP is sure to change its state through the library. */
 static inline bool tern_qp_takes_work(const struct tern_qp *qp,
 				      enum ibv_qp_state first)
 {
-	enum ibv_qp_state state = qp->verbs.qp.state;
+	return qp->verbs.qp.state >= first || !qp->roce;
+}
 
-	return (state >= first || !qp->roce) &&
-	       (state != IBV_QPS_ERR || qp->wide);
+/* The base adapter is not known to flush a stopped QP on a doorbell. */
+static inline void tern_flush_if_needed(struct tern_qp *qp)
+{
+	if (!qp->wide && (qp->stopped || qp->verbs.qp.state == IBV_QPS_ERR))
+		tern_reflush(&qp->verbs.qp);
 }
 
 /* send.c */

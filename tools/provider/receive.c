@@ -59,15 +59,22 @@ int tern_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *wr,
 	int err = 0;
 
 	tern_lock(&qp->rq.lock);
-	for (; wr; wr = wr->next) {
+	while (wr) {
+		/* Once posted, a request may complete and be freed at once. */
+		struct ibv_recv_wr *next = wr->next;
+
 		err = post_one(qp, wr);
 		if (err) {
 			*bad_wr = wr;
 			break;
 		}
+		wr = next;
 	}
-	if (qp->wide && wr != first)
-		ring_rq(qp);
+	if (wr != first) {
+		if (qp->wide)
+			ring_rq(qp);
+		tern_flush_if_needed(qp);
+	}
 	tern_unlock(&qp->rq.lock);
 	return tern_result(err);
 }

@@ -79,6 +79,7 @@ void tern_batch_commit(struct tern_qp *qp)
 		tern_ring(sq->doorbell, sq->record,
 			  FIELD_PREP(TERN_DB_QPN, qp->verbs.qp.qp_num) |
 				  sq->pi);
+		tern_flush_if_needed(qp);
 	}
 	tern_unlock(&sq->lock);
 }
