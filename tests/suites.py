@@ -19,7 +19,8 @@ IWARP_SIZES = "TERN_SIZES=1,4097,262144"
 IWARP_PROGRAMS = f"rping.sh TERN_FAMILIES=IPv4 {IWARP_SIZES} rstream.sh " \
     "perftest.sh TERN_CONNECTIONS=1000 ucmatose.sh"
 WIRE_PROGRAMS = f"{PROGRAMS} mtus.sh TERN_FAMILIES=IPv4 nvme.sh"
-VERBS = "1:manual 1:verbs_errors 2:verbs_data 2:verbs_objects 2:verbs_provider"
+VERBS = "1:manual 1:verbs_errors 2:verbs_data 2:verbs_objects " \
+    "2:verbs_provider 2:completions"
 WIDE_VERBS = "1:verbs_memory 2:verbs_queues 1:verbs_transports"
 ADVERTISED = "1:advertised 2:advertised_stock.sh"
 # These change settings for good, so they come last.
@@ -53,7 +54,8 @@ CLUSTERS = {
              f"{WIDE_VERBS} {ADVERTISED} "
              "TERN_ROUNDS=5 1:reload.sh 1:observe.sh "
              f"2:unprivileged.sh 2:netdev.sh {STORAGE} rds.sh"),
-    "faults": ("", "1:faults 2:containment 2:unwinding TERN_ROUNDS=5 2:races "
+    "faults": ("", "1:faults 2:refusals 2:containment 2:unwinding "
+               "TERN_ROUNDS=5 2:races "
                "TERN_CASE_SECONDS=120 TERN_FAULTS=reset recovery.sh"),
     "wire-loss": ("--loss 5", f"TERN_LOSSY=1 TERN_FAMILIES=IPv4 {SMALL} "
                   f"{WIRE_PROGRAMS}"),
@@ -64,7 +66,7 @@ CLUSTERS = {
                   f"iwarp_peers {FEW} rping.sh TERN_FAMILIES=IPv6 nvme.sh"),
     "minimal": (MINIMAL, f"TERN_MINIMAL=1 {FEW} rping.sh nvme.sh "
                 "1:verbs_errors 2:verbs_data 2:verbs_objects 1:containment "
-                f"1:manual {ADVERTISED} "
+                f"1:manual {ADVERTISED} 1:completions 1:refusals "
                 "2:unprivileged.sh 2:kernel_verbs.sh"),
     "wire-tern-rxe": ("--driver tern,rxe", f"{SMALL} {WIRE_PROGRAMS} "
                       "TERN_PINGPONGS=ud,uc,srq pingpong.sh"),
@@ -76,7 +78,7 @@ CLUSTERS = {
                             f"{FEW} {IWARP_PROGRAMS} 2:advertised"),
     "roce-stock": ("--driver tern,mainline --provider stock",
                    f"{FEW} {PROGRAMS} 1:verbs_errors 1:verbs_objects "
-                   "1:advertised"),
+                   "1:advertised 1:completions"),
     "roce-base": ("--adapter base --driver tern,mainline",
                   f"{FEW} {PROGRAMS} 1:provider_choice.sh "
                   "2:provider_choice.sh 1:advertised 1:advertised_stock.sh "
@@ -94,8 +96,8 @@ CLUSTERS = {
 
 APPLICATIONS = "ucx.sh libfabric.sh datagrams.sh TERN_PINGPONGS=xsrq " \
     f"pingpong.sh {WIDE_PROGRAMS} TERN_QPERF=1 rds.sh"
-ERROR_PATHS = "unwinding faults containment TERN_ROUNDS=50 races netdev.sh " \
-    "TERN_STRIDE=100 probe.sh unload.sh"
+ERROR_PATHS = "unwinding faults refusals containment TERN_ROUNDS=50 races " \
+    "netdev.sh TERN_STRIDE=100 probe.sh unload.sh"
 SOAK = "TERN_CASE_SECONDS=300 TERN_SOAK_SECONDS=1800 recovery.sh unload.sh"
 LONG_CLUSTERS = {
     "soak-roce-debug": (DEBUG, SOAK),

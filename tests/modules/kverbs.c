@@ -16,7 +16,8 @@ module_param(seed, ulong, 0);
 MODULE_PARM_DESC(seed, "of the data in each case");
 
 static const struct kverbs_case *const lists[] = { limit_cases, page_cases,
-						   base_cases, wide_cases };
+						   base_cases, wide_cases,
+						   queue_cases };
 
 static int run(const struct kverbs_case *test, bool wide)
 {

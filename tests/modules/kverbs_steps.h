@@ -20,7 +20,7 @@ struct kverbs_case {
 };
 
 extern const struct kverbs_case limit_cases[], page_cases[], base_cases[],
-	wide_cases[];
+	wide_cases[], queue_cases[];
 
 /* Writes to a parameter are serialised, and so are the cases. */
 extern struct rig rig;

@@ -304,40 +304,6 @@ static void moderation(void)
 	send_bytes(8);
 }
 
-static void overrun(void)
-{
-	struct ib_cq *cq = ib_create_cq(a->id->device, NULL, note_event, NULL,
-					&(struct ib_cq_init_attr){ 2 });
-	struct ib_qp_init_attr attr = { .qp_type = IB_QPT_RC,
-					.send_cq = cq,
-					.recv_cq = cq,
-					.cap = { 0, 4 } };
-	unsigned long deadline = jiffies + PATIENCE;
-	struct ib_qp *qp;
-	struct ib_wc wc;
-
-	events = 0;
-	if (!EXPECT(!IS_ERR(cq)))
-		return;
-	qp = ib_create_qp(a->pd, &attr);
-	if (EXPECT(!IS_ERR(qp))) {
-		EXPECT(!move_qp(
-			qp, (struct ib_qp_attr){ .port_num = 1 }, IB_QPS_INIT,
-			IB_QP_PKEY_INDEX | IB_QP_PORT | IB_QP_ACCESS_FLAGS));
-		EXPECT(!move_qp(qp, (struct ib_qp_attr){}, IB_QPS_ERR, 0));
-		for (int i = 0; i < 9; i++) {
-			EXPECT(!test_bit(IB_EVENT_CQ_ERR, &events));
-			EXPECT(!ib_post_recv(qp, &(struct ib_recv_wr){}, NULL));
-			while (i < 6 && !ib_poll_cq(cq, 1, &wc) &&
-			       EXPECT(time_before(jiffies, deadline)))
-				cond_resched();
-		}
-		EXPECT(event_comes(IB_EVENT_CQ_ERR));
-		ib_destroy_qp(qp);
-	}
-	ib_destroy_cq(cq);
-}
-
 const struct kverbs_case wide_cases[] = {
 	{ "masked_atomics", masked_atomics },
 	{ "atomic_write", atomic_write },
@@ -347,6 +313,5 @@ const struct kverbs_case wide_cases[] = {
 	{ "multicast", multicast, .roce_only = true },
 	{ "shared_receives", shared_receives, IB_POLL_DIRECT, true },
 	{ "moderation", moderation, IB_POLL_SOFTIRQ },
-	{ "overrun", overrun },
 	{}
 };

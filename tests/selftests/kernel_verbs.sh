@@ -31,12 +31,32 @@ run_case()
 	return 1
 }
 
+# The adapter refuses one command of kind $1 in the middle of stop_unused.
+refused()
+{
+	echo "$(command -v ternctl) fault $SELF command fail kind=$1 nth=1 <>/dev/null >&0 2>&0" >"${RUN%/*}/fault"
+	run_case stop_unused
+	local status=$?
+
+	ternctl fault "$SELF" none
+	echo true >"${RUN%/*}/fault"
+	return "$status"
+}
+
 echo "# TERN_SEED=${TERN_SEED:-1}"
 modprobe rdma_cm
 allow_failing_allocations
 check "the module loads" insmod "$MODULE" "address=$ADDR" \
 	"full=${TERN_FULL:-0}" "seed=${TERN_SEED:-1}"
 on_exit unload
+for kind in modify-qp reflush; do
+	name="an unused QP is flushed in spite of a refused $kind"
+	if [ -n "${LAB_GUEST-}" ]; then
+		check "$name" refused "$kind"
+	else
+		skip "$name" "only the lab can inject faults"
+	fi
+done
 for name in $(<"$RUN"); do
 	run_case "$name" >"$LOG" 2>&1
 	status=$?

@@ -300,7 +300,8 @@ static void qp_without_right(const void *data)
 	struct ibv_send_wr wr;
 	struct ibv_sge sge;
 
-	need_feature(TERN_FEATURE_POLICY);
+	need_feature(device_mode == ROCE ? TERN_FEATURE_POLICY :
+					   TERN_FEATURE_IWARP_POLICY);
 	rig_connect(&rig, SIZE);
 	EXPECT(!ibv_modify_qp(b->qp, &attr, IBV_QP_ACCESS_FLAGS));
 	sge = sge_at(a, 0, 8);
@@ -374,9 +375,9 @@ static const struct test_case others[] = {
 	{ "a send that invalidates an MR", refused_invalidation },
 	{ "a peer that is gone", peer_gone, .mode = ROCE },
 	{ "no receive and no RNR retry", no_rnr_retries, .mode = ROCE },
-	{ "a QP without remote write", qp_without_right, &operations[4], ROCE },
-	{ "a QP without remote read", qp_without_right, &operations[5], ROCE },
-	{ "a QP without atomics", qp_without_right, &operations[6], ROCE },
+	{ "a QP without remote write", qp_without_right, &operations[4] },
+	{ "a QP without remote read", qp_without_right, &operations[5] },
+	{ "a QP without atomics", qp_without_right, &operations[6] },
 	{ "the error state flushes in order", flush },
 	{ "another context's doorbells", foreign_doorbell },
 };

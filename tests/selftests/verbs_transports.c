@@ -153,7 +153,9 @@ static void multicast(const void *data)
 	start_ud(&third);
 	give_memory(&third, SIZE);
 	EXPECT_EQ(ibv_attach_mcast(b->qp, &group, 0), 0);
+	/* RoCE ignores the LID, so the QP stays a member until both are detached. */
 	EXPECT_EQ(ibv_attach_mcast(third.qp, &group, 0), 0);
+	EXPECT_EQ(ibv_attach_mcast(third.qp, &group, 0xc001), 0);
 	for (int i = 0; i < 2; i++) {
 		post_receive(b, sge_at(b, 0, PAGE), 0);
 		post_receive(&third, sge_at(&third, 0, PAGE), 0);
@@ -163,9 +165,12 @@ static void multicast(const void *data)
 	expect_datagram(&third, a, 10);
 
 	EXPECT_EQ(ibv_detach_mcast(b->qp, &group, 0), 0);
+	EXPECT_EQ(ibv_detach_mcast(third.qp, &group, 0), 0);
 	send_datagram(a, ah, 0xffffff, QKEY, 20, IBV_WC_SUCCESS);
 	expect_datagram(&third, a, 20);
 	expect_no_completion(b);
+	EXPECT_EQ(ibv_detach_mcast(third.qp, &group, 0xc001), 0);
+	EXPECT_EQ(ibv_destroy_qp(third.qp), 0);
 }
 
 static void connect_ends(void)
