@@ -87,18 +87,15 @@ TERN_GUARD(mutex, mutex_lock(lock), mutex_unlock(held->lock))
 TERN_GUARD(spinlock, spin_lock(lock), spin_unlock(held->lock))
 TERN_GUARD(spinlock_irqsave, spin_lock_irqsave((spinlock_t *)lock, held.flags),
 	   spin_unlock_irqrestore(held->lock, held->flags))
-TERN_GUARD(rcu, rcu_read_lock(), rcu_read_unlock())
 
 #define TERN_HOLD(kind, name)                                        \
 	struct tern_guard name                                       \
 		__attribute__((cleanup(tern_give_##kind), unused)) = \
 			tern_take_##kind
 #define guard(kind) TERN_HOLD(kind, __UNIQUE_ID(guard))
-#define scoped_guard(kind, ...)                                              \
-	for (TERN_HOLD(kind, scope)(__VA_ARGS__ + 0), *ended = NULL; !ended; \
+#define scoped_guard(kind, ...)                                          \
+	for (TERN_HOLD(kind, scope)(__VA_ARGS__), *ended = NULL; !ended; \
 	     ended = &scope)
-#elif defined(TERN_LACKS_RCU_GUARD)
-DEFINE_LOCK_GUARD_0(rcu, rcu_read_lock(), rcu_read_unlock())
 #endif
 
 #ifndef devm_mutex_init
@@ -207,10 +204,6 @@ static inline void tern_netdev_put(struct net_device *netdev)
 }
 
 #define dev_put tern_netdev_put
-
-#ifdef TERN_LACKS_DEV_NET_RCU
-#define dev_net_rcu dev_net
-#endif
 
 #ifdef TERN_LACKS_DST_DEV
 #define dst_dev(dst) READ_ONCE((dst)->dev)

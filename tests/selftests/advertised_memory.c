@@ -135,8 +135,8 @@ void largest_mr(const void *data)
 
 static struct ibv_mr *long_mr(struct end *end, size_t length)
 {
-	struct ibv_mr *mr =
-		ibv_reg_mr(end->pd, long_memory(length, 0), length, ALL_ACCESS);
+	struct ibv_mr *mr = ibv_reg_mr(
+		end->pd, long_memory(length, MFD_HUGETLB), length, ALL_ACCESS);
 
 	EXPECT(mr);
 	return mr;
