@@ -364,7 +364,7 @@ static int next_poll(struct ibv_cq_ex *ex)
 	struct tern_cqe cqe;
 
 	if (!poll_one(cq, &cqe, &cq->wc))
-		return has_overrun(cq) ? EOVERFLOW : ENOENT;
+		return has_overrun(cq) ? tern_result(EOVERFLOW) : ENOENT;
 	cq->time = (u64)be32toh(cqe.time_high) << 32 | be32toh(cqe.time_low);
 	publish_ci(cq);
 	ex->wr_id = cq->wc.wr_id;
