@@ -21,11 +21,18 @@ BACKPORTED = ("linux", "linux-signed-amd64", "linux-signed-arm64",
 HOST_KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 DEBIAN_SUITES = {"bullseye", "bookworm", "trixie", "forky", "sid",
                  "oldstable", "stable", "testing", "unstable"}
+# Snapshots of the archive, and hosts with a wrong clock, need the last two.
+NETWORK_SETTINGS = ("Dir::Etc::netrc", "Dir::Etc::netrcparts",
+                    "Acquire::ForceIPv4", "Acquire::ForceIPv6",
+                    "Acquire::Check-Date", "Acquire::Check-Valid-Until")
 
 
 def mirror() -> str:
     """Return the Debian mirror that this machine uses."""
     chosen = os.environ.get("TERN_MIRROR", "").strip()
+    if not re.fullmatch(r"([A-Za-z][\w+.-]*:\S+)?", chosen):
+        raise LabError(f"TERN_MIRROR is {chosen!r}, which is not one URL",
+                       "set it as Debian's list of mirrors gives it")
     if chosen:
         return chosen
     targets = subprocess.run(
@@ -47,6 +54,19 @@ def keyring() -> Path:
                        "sudo apt-get install debian-archive-keyring, or set "
                        "TERN_KEYRING to a copy of its keyring")
     return path
+
+
+def _network_settings() -> str:
+    """Return the host's settings for reaching the mirror, and no others.
+
+    Many of apt's settings weaken its checks or run hooks, so a list of those
+    to override would never be complete.
+    """
+    transports = {"http", "https", *mirror().partition(":")[0].split("+")}
+    return subprocess.run(
+        [host.program("apt-config", "apt"), "dump", "--no-empty",
+         *(f"Acquire::{name}" for name in sorted(transports)),
+         *NETWORK_SETTINGS], capture_output=True, text=True).stdout
 
 
 class Archive:
@@ -90,7 +110,8 @@ class Archive:
         return [f"-o{name}={value}" for name, value in settings.items()]
 
     def _argv(self, program: str, *words: str) -> list[str]:
-        return [host.program(program, "apt"), "-c", f"{self.state}/apt.conf",
+        return ["env", f"APT_CONFIG={self.state}/apt.conf",
+                host.program(program, "apt"),
                 *self.options(self.state, self._status), *words]
 
     def _get(self, title: str, remedy: str, *words: str) -> None:
@@ -152,9 +173,12 @@ def archive(work: Path, status: Path, log: Path, *,
     (state / "preferences").write_text(
         "Package: " + " ".join(f"src:{name}:any" for name in BACKPORTED) +
         f"\nPin: release n={BACKPORTS}\nPin-Priority: 600\n")
-    # The host's proxies apply. Its hooks concern the host's own packages.
+    # apt reads this file first, and then looks for the host's in vain. A
+    # proxy's address may hold a password.
+    (state / "apt.conf").touch(0o600)
     (state / "apt.conf").write_text(
-        "#clear APT::Update;\n#clear DPkg;\n#clear APT::Architectures;\n")
+        'Dir::Etc::Main "/dev/null";\nDir::Etc::Parts "/dev/null";\n' +
+        _network_settings())
     opened = Archive(state, status, log, architectures)
     for suite in sorted({SUITE, BACKPORTS, older_suite}):
         opened.add_source("deb", suite)
