@@ -191,6 +191,7 @@ def suites(full, lab_options=()):
         "fuzz": ["tests/fuzz/run", "-seed=1", "-runs=2000"],
         "runner": from_outside("runner"),
         "lab": from_outside("lab", *["--full"] * full),
+        "lab-host": from_outside("host"),
         "lab-output": from_outside("output"),
         "lab-programs": from_outside("programs"),
         "install": from_outside("install"),

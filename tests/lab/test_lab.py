@@ -14,8 +14,8 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from support import (FULL_TESTS, LAB, ONE, PROJECT, TESTS, Skip, expect, lab,
-                     main, start)
+from support import (FULL_TESTS, LAB, ONE, PROJECT, TESTS, Skip, expect,
+                     internal, lab, main, start)
 
 NOBODY = 65534
 
@@ -59,10 +59,55 @@ def wrong_options_name_cause_and_remedy():
             (["--env", "TERN_UNSET"], "not set on the host"),
             (["--hugepages", "1G"], "raise --memory"),
             (["--module", __file__], "does not end in .ko"),
+            (["--mode", "RoCEv1"], "not one of roce, iwarp"),
+            (["--timeout", "0"], "not a time"),
+            (["--timeout", "5m30"], "not a time"),
+            (["--timeout", "1,000"], "not a time"),
+            (["--memory", "1,024M"], "not a size"),
+            (["--uplink", ""], "not the name of a network device"),
+            (["--kernel", ""], "neither one of"),
+            (["--pcap", "/tmp"], "not a name for a file"),
+            (["--pcap", "/nowhere/x"], "--pcap: cannot make /nowhere/x"),
+            (["--logs", f"{__file__}/x"], "--logs: cannot make"),
+            (["--results", str(internal("cache").folder())], "lab's cache"),
             (["--colour"], "--colour")]:
         expect(lab("run", *args, "--", "true"), 125, cause, "remedy:")
     expect(lab("run"), 125, "no command", "remedy:")
     expect(lab("run", "--", "true", cwd="/"), 125, "another folder")
+
+
+@TESTS.append
+def options_take_the_usual_spellings():
+    def parsed(option, text):
+        chosen = vars(internal("options").parse(
+            ["run", f"--{option}={text}", "--", "true"]))
+        return {name: value for name, value in chosen.items()
+                if name != "named_folders"}
+
+    for option, clean, *typed in [
+            ("mode", "roce", "RoCEv2", "RoCE v2", "roce-v2", "ROCE\r"),
+            ("mode", "iwarp", "iWARP", " i-warp "),
+            ("driver", "tern,rxe,mainline", "Tern; Soft-RoCE erdma\r\n"),
+            ("adapter", "base", "Base"),
+            ("provider", "stock", "STOCK "),
+            ("path", "wire", "Wire"),
+            ("arch", "amd64", "X86_64", "x86-64"),
+            ("kernel", "6.12", "v6.12", "Linux 6.12", "6.12\r"),
+            ("kernel", "debug", "Debug"),
+            ("timeout", "300", "5m", "5 Min", "300s", "4m 60s", "5 minutes"),
+            ("timeout", "5400", "1h30m", "1.5h", "1,5 h"),
+            ("memory", "1536", "1.5G", "1,5 GiB", "1536mb", "1572864K"),
+            ("hugepages", "1", "512k"),
+            ("loss", "0.5", ".5%", "0,5 %"),
+            ("guests", "3", " 3\r"),
+            ("uplink", "tap0", "tap0\r"),
+            ("packages", "fio,gdb", "FIO; gdb"),
+            ("share", str(Path.home()), "~"),
+            ("results", f"{Path.home()}/new", "~/new")]:
+        for text in typed:
+            assert parsed(option, text) == parsed(option, clean), text
+    assert parsed("timeout", "5m")["timeout"] == 300
+    assert parsed("memory", "1.5G")["memory"] == 1536
 
 
 @TESTS.append
@@ -106,6 +151,7 @@ def guests_get_what_the_manual_promises():
         test -z "$(ip route show default)"
         rdma link | grep ACTIVE
         fio --version
+        seq 24 | xargs -P 8 -I{} ternctl adapters >/dev/null
         [ "$LAB_GUEST" = 2 ] || { sleep 1; echo before; }
         lab-sync
         echo "after $PWD"
@@ -125,6 +171,12 @@ def guests_get_what_the_manual_promises():
         assert Path(folder, "given").read_text() == "text"
     assert run.stdout.index("[1] before") < run.stdout.index("[2] after")
     assert "[2] to stderr" in run.stderr and "to stderr" not in run.stdout
+
+
+@TESTS.append
+def a_guests_two_adapters_reach_each_other():
+    expect(lab("run", *ONE, "--adapters", "2", "--",
+               "tests/lab/two_adapters.sh", cwd=PROJECT), 0)
 
 
 @TESTS.append

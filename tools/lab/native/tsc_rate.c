@@ -57,7 +57,8 @@ static struct reading read_both_clocks(void)
 
 int main(void)
 {
-	const struct timespec interval = { .tv_nsec = INTERVAL_MS * 1L * NS_PER_MS };
+	const struct timespec interval = { .tv_nsec = INTERVAL_MS * 1L *
+						      NS_PER_MS };
 	struct reading first, last;
 
 	first = read_both_clocks();

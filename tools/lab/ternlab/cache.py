@@ -8,29 +8,55 @@ import shutil
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Callable, Iterator, Sequence
+from typing import IO, Callable, Iterator, Sequence
 
 from .report import say
 
 DAY = 24 * 3600
 
 
-def folder() -> Path:
+def location() -> Path:
     base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    path = Path(base).resolve() / "tern"
-    path.mkdir(parents=True, exist_ok=True)
+    return Path(base).resolve() / "tern"
+
+
+def folder() -> Path:
+    path = location()
+    # Its roots hold set-id programs, and its entries ignore the umask.
+    path.mkdir(0o700, parents=True, exist_ok=True)
     return path
+
+
+def _try_lock(file: IO[str]) -> bool:
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 @contextmanager
 def locked(path: Path, what: str) -> Iterator[None]:
     with path.open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if not _try_lock(lock):
             say(f"waiting for another run to finish {what}")
             fcntl.flock(lock, fcntl.LOCK_EX)
         yield
+
+
+def is_locked(path: Path) -> bool:
+    with path.open("a") as lock:
+        return not _try_lock(lock)
+
+
+@contextmanager
+def _readable_in_guests() -> Iterator[None]:
+    """Users of a guest other than root must be able to read its root."""
+    users = os.umask(0o022)
+    try:
+        yield
+    finally:
+        os.umask(users)
 
 
 def entry(kind: str, inputs: Sequence[str],
@@ -49,12 +75,21 @@ def entry(kind: str, inputs: Sequence[str],
             partial = final.with_suffix(".partial")
             if partial.exists():
                 shutil.rmtree(partial)
-            partial.mkdir()
             log = final.with_suffix(".log")
             log.write_text("")
-            make(partial, log)
+            with _readable_in_guests():
+                partial.mkdir()
+                make(partial, log)
             partial.rename(final)
     return final
+
+
+def forget_unfinished() -> None:
+    """Remove what is left of set-ups that failed or were killed."""
+    for partial in folder().glob("*.partial"):
+        with partial.with_suffix(".lock").open("a") as lock:
+            if _try_lock(lock):
+                shutil.rmtree(partial, ignore_errors=True)
 
 
 def forget_others(kind: str, kept: Path) -> None:

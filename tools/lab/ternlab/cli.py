@@ -3,58 +3,47 @@
 
 import argparse
 import os
-import shutil
 import signal
 import sys
-import tempfile
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Iterator, NoReturn, Optional, Sequence
+from typing import NoReturn, Sequence
 
-from . import (cache, folders, kernel, options, project, qemu, root, sandbox,
-               stage, terminal)
+from . import (cache, folders, kernel, options, project, qemu, root, runs,
+               sandbox, stage, terminal)
 from .cluster import Cluster
 from .report import LabError, say
 
 LAB_FAILED = 125
-KEPT_RUNS = 20
 
 
-@contextmanager
-def _run_folder(logs: Optional[Path]) -> Iterator[Path]:
-    """Make a folder for one run. Only logs remain, of the newest runs."""
-    runs = cache.folder() / "runs"
-    runs.mkdir(exist_ok=True)
-    run = Path(tempfile.mkdtemp(dir=runs, prefix=""))
-    try:
-        yield run
-    finally:
-        shutil.rmtree(run / "stage", ignore_errors=True)
-        for path in run.iterdir():
-            if path.suffix != ".log":
-                path.unlink()
-            elif logs:
-                # A guest may have left a link of that name there.
-                (logs / path.name).unlink(missing_ok=True)
-                shutil.copy(path, logs)
-        with cache.locked(runs / "lock", "tidying up"):
-            (run / "ended").touch()
-            for old in sorted(runs.glob("*/ended"),
-                              key=os.path.getmtime)[:-KEPT_RUNS]:
-                shutil.rmtree(old.parent)
+def _make_destinations(chosen: argparse.Namespace) -> None:
+    """Fail now, and not after a run whose results have nowhere to go."""
+    for option in ("results", "logs", "pcap"):
+        path = getattr(chosen, option)
+        if not path:
+            continue
+        try:
+            if option == "pcap":
+                os.close(os.open(path, os.O_RDWR | os.O_CREAT, 0o666))
+            else:
+                path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise LabError(f"--{option}: cannot make {path}: {error.strerror}",
+                           "name a place in a folder that exists, and that "
+                           "you may write to") from None
+        if not os.access(path, os.W_OK):
+            raise LabError(f"--{option}: you may not write to {path}",
+                           "name another folder")
 
 
 def _run_cluster(chosen: argparse.Namespace) -> int:
     folders.check(chosen)
-    for folder in (chosen.results, chosen.logs):
-        if folder:
-            folder.mkdir(parents=True, exist_ok=True)
+    _make_destinations(chosen)
     guest_root = root.for_guests(chosen.arch, chosen.packages)
     guest_kernel = kernel.choose(chosen.kernel, chosen.arch)
-    # These two may be slow, and set-up does not count towards --timeout.
-    kernel.initramfs(guest_kernel)
-    qemu.kvm_works()
-    with _run_folder(chosen.logs) as run, ExitStack() as cleanup:
+    qemu.set_up(chosen, guest_kernel)
+    with runs.folder(chosen.logs) as run, ExitStack() as cleanup:
         project.build_ternd(chosen, run)
         stage.prepare(run, chosen, guest_kernel, guest_root,
                       terminal.shell_command() if chosen.action == "shell"
@@ -66,9 +55,12 @@ def _build(chosen: argparse.Namespace) -> NoReturn:
     target = kernel.choose(chosen.kernel, chosen.arch)
     argv = project.enter_toolchain(
         root.with_packages(target.tools, chosen.packages), target, Path.cwd(),
-        [path for path in folders.shared(chosen) if path != Path.cwd()])
+        folders.for_build(chosen))
+    argv += sandbox.hidden_variables(dict(chosen.variables))
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    os.execv(argv[0], [*argv, *chosen.variables, *chosen.command])
+    # The shell gives a command that cannot be run its usual status.
+    argv += ["/bin/sh", "-c", 'exec "$@"', "lab", *chosen.command]
+    os.execve(argv[0], argv, {})
 
 
 def _check_standard_streams() -> None:
@@ -83,6 +75,15 @@ def _check_standard_streams() -> None:
                        "to discard the output, redirect it to /dev/null")
 
 
+def _remedy(error: OSError) -> str:
+    remedy = "check the path, its rights and the free space there"
+    if isinstance(error.filename, (str, Path)):
+        path, kept = Path(error.filename), cache.location()
+        if path.is_relative_to(kept) or kept.is_relative_to(path):
+            return f"{remedy}; XDG_CACHE_HOME moves the cache"
+    return remedy
+
+
 def _interrupted(number: int, _frame: object) -> None:
     raise SystemExit(128 + number)
 
@@ -90,12 +91,11 @@ def _interrupted(number: int, _frame: object) -> None:
 def main(argv: Sequence[str]) -> int:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, _interrupted)
-    # Users of a guest other than root must be able to read its files.
-    os.umask(0o022)
     try:
         _check_standard_streams()
         chosen = options.parse(argv)
         sandbox.check()
+        cache.forget_unfinished()
         if chosen.action == "build":
             _build(chosen)
         return _run_cluster(chosen)
@@ -103,8 +103,7 @@ def main(argv: Sequence[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         return 128 + signal.SIGPIPE
     except OSError as error:
-        say(str(LabError(str(error), "check the rights and the free space "
-                         "there; XDG_CACHE_HOME moves the cache")))
+        say(str(LabError(str(error), _remedy(error))))
     except LabError as error:
         say(str(error))
     return LAB_FAILED

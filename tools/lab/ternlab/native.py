@@ -22,6 +22,11 @@ def _compiled(name: str, *flags: str) -> Path:
                                   *flags], make) / name
 
 
+def confinement() -> Path:
+    """Return the library that limits what QEMU makes for its guest."""
+    return _compiled("confine", "-D_GNU_SOURCE", "-shared", "-fPIC")
+
+
 @functools.cache
 def tsc_khz() -> int:
     """Return the rate of an emulated x86 guest's TSC."""

@@ -2,6 +2,7 @@
 """The lab's command line."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 from typing import NoReturn, Sequence
@@ -12,6 +13,7 @@ from .report import LabError
 MAX_GUESTS = 32
 MAX_ADAPTERS = 4
 MAX_CPUS = 64
+PATHS = ("direct", "wire")
 NAME = "tern-lab" if Path(sys.argv[0]).name == "tern-lab" else "lab"
 
 
@@ -22,7 +24,7 @@ class _Parser(argparse.ArgumentParser):
 
 def _choice(parser: argparse.ArgumentParser, option: str,
             choices: Sequence[str], meaning: str) -> None:
-    parser.add_argument(option, type=values.word, choices=choices,
+    parser.add_argument(option, type=values.one_of(choices), choices=choices,
                         default=choices[0],
                         help=f"{meaning} (default: {choices[0]})")
 
@@ -31,8 +33,8 @@ def _add_root_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--kernel", type=values.kernel_name, default="latest",
                         help=f"{', '.join(kernel.NAMES)}, or the folder in "
                         "which you built one (default: latest)")
-    parser.add_argument("--arch", type=values.arch_name, choices=arch.BY_NAME,
-                        default=arch.HOST.name,
+    parser.add_argument("--arch", type=values.one_of([*arch.BY_NAME]),
+                        choices=arch.BY_NAME, default=arch.HOST.name,
                         help="the guests' architecture (default: the host's)")
     parser.add_argument("--share", type=values.folder, action="append",
                         default=[], dest="shares", metavar="FOLDER",
@@ -86,14 +88,13 @@ def _add_cluster_options(parser: argparse.ArgumentParser) -> None:
                         help="put the adapters behind an IOMMU")
     _choice(parser, "--provider", ["tern", "stock"],
             "the libibverbs provider for tern's devices")
-    parser.add_argument("--path", type=values.word,
-                        choices=["direct", "wire"],
+    parser.add_argument("--path", type=values.one_of(PATHS), choices=PATHS,
                         help="how requests travel (default: direct)")
     parser.add_argument("--loss", type=values.percentage, metavar="PERCENT",
                         help="drop frames; implies --path wire")
-    parser.add_argument("--pcap", type=Path, metavar="FILE",
+    parser.add_argument("--pcap", type=values.new_file, metavar="FILE",
                         help="record frames; implies --path wire")
-    parser.add_argument("--uplink", metavar="TAP",
+    parser.add_argument("--uplink", type=values.interface, metavar="TAP",
                         help="join the guests' network to this TAP device")
     parser.add_argument("--first-guest", type=values.count(254 - MAX_GUESTS),
                         default=1, metavar="N",
@@ -106,9 +107,9 @@ def _add_cluster_options(parser: argparse.ArgumentParser) -> None:
                         help="memory of each guest (default: 1G)")
     parser.add_argument("--coverage", action="store_true",
                         help="record which lines of tern and ternd run")
-    parser.add_argument("--timeout", type=values.count(10**7),
-                        metavar="SECONDS",
-                        help="limit for boot and command (default: none)")
+    parser.add_argument("--timeout", type=values.seconds, metavar="TIME",
+                        help="limit for boot and command, such as 90 (seconds)"
+                        " or 5m (default: none)")
     _add_program_options(parser)
     _add_root_options(parser)
 
@@ -192,6 +193,14 @@ def _check_kernel(options: argparse.Namespace) -> None:
                        "host's architecture", "use --kernel 6.12 or latest")
 
 
+def _resolve_paths(options: argparse.Namespace) -> None:
+    """Follow the user's links now, before any guest can make one."""
+    options.named_folders += filter(None, [options.results])
+    for name in ("results", "logs", "pcap"):
+        path = getattr(options, name)
+        setattr(options, name, path and Path(os.path.realpath(path)))
+
+
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     options = _parser().parse_args(argv)
     options.arch = arch.BY_NAME[options.arch]
@@ -202,7 +211,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         if not options.command:
             raise LabError("no command was given",
                            f"{NAME} {options.action} -- COMMAND [ARG...]")
+    options.named_folders = [*options.shares]
     if options.action != "build":
+        _resolve_paths(options)
         _one_driver_for_each_guest(options)
         _choose_path(options)
         _check_machine(options)

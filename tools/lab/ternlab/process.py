@@ -25,7 +25,7 @@ class Process:
             self._sandbox = subprocess.Popen(
                 [argv[0], "--info-fd", str(info_writer), *argv[1:]],
                 stdin=subprocess.DEVNULL, stdout=stdout or out, stderr=out,
-                pass_fds=(info_writer, *fds), preexec_fn=os.setpgrp)
+                pass_fds=(info_writer, *fds), preexec_fn=os.setpgrp, env={})
         os.close(info_writer)
         self._child: Optional[int] = None
         # A sandbox that fails at once has no child; its log says why.

@@ -42,14 +42,14 @@ def enter_toolchain(tools: Path, kernel: Kernel, work: Path,
                     shares: Sequence[Path] = ()) -> list[str]:
     """Return the start of a command line that builds in the work folder."""
     arch = kernel.arch
-    cross = [f"CC={arch.triplet}-gcc", f"ARCH={arch.kernel}",
-             f"CROSS_COMPILE={arch.triplet}-"]
-    return [*sandbox.prefix(tools, writable={"/src": work},
-                            readable={"/rdma-core": root.rdma_core_source(),
-                                      **{str(path): path for path in shares},
-                                      **kernel.mounts}),
-            "env", "--chdir=/src", f"KDIR={kernel.headers}",
-            "RDMA_CORE=/rdma-core", *cross * (arch != HOST)]
+    variables = {"KDIR": kernel.headers, "RDMA_CORE": "/rdma-core"}
+    if arch != HOST:
+        variables.update(CC=f"{arch.triplet}-gcc", ARCH=arch.kernel,
+                         CROSS_COMPILE=f"{arch.triplet}-")
+    return sandbox.prefix(tools, writable={"/src": work}, folder="/src",
+                          readable={"/rdma-core": root.rdma_core_source(),
+                                    **{str(path): path for path in shares},
+                                    **kernel.mounts}, variables=variables)
 
 
 def output(options: argparse.Namespace, kernel: Kernel) -> Path:

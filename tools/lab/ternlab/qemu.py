@@ -85,6 +85,15 @@ def kvm_works() -> bool:
     return (cache.entry("kvm", machine, trial) / "works").exists()
 
 
+def set_up(options: argparse.Namespace, kernel: Kernel) -> None:
+    """Fill the cache now, because set-up does not count towards --timeout."""
+    kernels.initramfs(kernel)
+    kvm_works()
+    native.tsc_khz()
+    if options.results:
+        native.confinement()
+
+
 def _slot(name: str, number: int) -> list[str]:
     return ["-device", f"pcie-root-port,id={name},chassis={number},"
             "io-reserve=0"]
@@ -135,12 +144,17 @@ def _enter(options: argparse.Namespace, kernel: Kernel, guest_root: Path,
                    for name, path in folders.exports(options).items()},
                 **_boot_files(kernel)}
     writable = {"/lab": run}
+    variables = {}
     if options.results:
         writable["/share/results"] = options.results
+        readable["/confine.so"] = native.confinement()
+        variables = {"LD_PRELOAD": "/confine.so",
+                     "LAB_RESULTS": str(options.results)}
     if options.coverage:
         writable["/coverage"] = project.folder() / project.output(options,
                                                                   kernel)
-    return sandbox.prefix(kernel.tools, writable=writable, readable=readable)
+    return sandbox.prefix(kernel.tools, writable=writable, readable=readable,
+                          variables=variables)
 
 
 def command(*, guest: int, options: argparse.Namespace, kernel: Kernel,

@@ -49,7 +49,8 @@ def _act(program: str, words: Sequence[str], asker: Guest,
          guests: Sequence[Guest], ternd: Ternd) -> Answer:
     names = {f"guest{guest.number}": guest for guest in guests}
     actions = ACTIONS.get(program, {})
-    *name, action = [word.lower() for word in words] or [""]
+    *name, action = [word.strip().lower().replace("_", "-")
+                     for word in words] or [""]
     guest = names.get(name[0]) if name else asker
     if len(name) > 1 or not guest or action not in actions:
         return USAGE, os.fsencode(f"usage: {program} [{'|'.join(names)}] "

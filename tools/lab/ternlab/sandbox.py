@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 """Running programs of a Debian root on the host, without privileges."""
 
+import os
 import subprocess
 from pathlib import Path
 from typing import Mapping, Optional
@@ -20,7 +21,7 @@ Mounts = Optional[Mapping[str, Path]]
 
 def _bwrap() -> list[str]:
     return [host.program("bwrap", "bubblewrap"), "--die-with-parent",
-            "--unshare-user", "--uid", "0", "--gid", "0"]
+            "--unshare-user", "--uid", "0", "--gid", "0", "--cap-drop", "ALL"]
 
 
 def _remedy_for_namespaces() -> str:
@@ -42,14 +43,33 @@ def check() -> None:
                        _remedy_for_namespaces())
 
 
+def _settings(variables: Mapping[str, str]) -> list[str]:
+    return [word for pair in variables.items() for word in ("--setenv", *pair)]
+
+
+def hidden_variables(variables: Mapping[str, str]) -> list[str]:
+    """Return options that follow a prefix, for an exec of it.
+
+    All users of the host can read a command line, so the values go in a file.
+    """
+    fd = os.memfd_create("variables", 0)
+    with open(fd, "wb", closefd=False) as file:
+        file.writelines(os.fsencode(f"{word}\0")
+                        for word in _settings(variables))
+    os.lseek(fd, 0, os.SEEK_SET)
+    return ["--args", str(fd)]
+
+
 def prefix(root: Path, *, writable: Mounts = None, readable: Mounts = None,
            change_root: bool = False, own_pids: bool = True,
-           taps: bool = False) -> list[str]:
+           taps: bool = False, folder: str = "/",
+           variables: Optional[Mapping[str, str]] = None) -> list[str]:
     """Return the start of a command line that enters the root.
 
     The program sees no network, a clean environment, and of the host only
     the given folders. With own_pids, its children end when it does. With
-    taps, it shares the host's network, to open a TAP device there.
+    taps, it shares the host's network, to open a TAP device there. The
+    variables appear on the command line; see hidden_variables().
     """
     argv = _bwrap()
     if change_root:
@@ -62,9 +82,10 @@ def prefix(root: Path, *, writable: Mounts = None, readable: Mounts = None,
     if own_pids:
         argv += ["--unshare-pid"]
     argv += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp",
-             "--dev-bind-try", "/dev/kvm", "/dev/kvm", "--chdir", "/",
-             "--clearenv", "--setenv", "PATH", PATH, "--setenv", "HOME",
-             "/tmp", "--setenv", "LC_ALL", "C.UTF-8"]
+             "--dev-bind-try", "/dev/kvm", "/dev/kvm", "--chdir", folder,
+             "--clearenv", *_settings({"PATH": PATH, "HOME": "/tmp",
+                                       "LC_ALL": "C.UTF-8",
+                                       **(variables or {})})]
     argv += ["--dev-bind", "/dev/net/tun", "/dev/net/tun"] if taps else \
         ["--unshare-net"]
     for option, mounts in (("--bind", writable), ("--ro-bind", readable)):

@@ -75,16 +75,17 @@ def _add_ssh(run: Path) -> None:
 
 def _enter_script(options: argparse.Namespace) -> str:
     """It runs a command in a folder, with the user's variables and root."""
-    variables = [*[f"LAB_RESULTS={options.results}"] * bool(options.results),
-                 *options.variables]
-    return "".join(f"export {shlex.quote(text)}\n" for text in variables) + (
+    variables = [*[("LAB_RESULTS", str(options.results))]
+                 * bool(options.results), *options.variables]
+    return "".join(f"export {name}={shlex.quote(value)}\n"
+                   for name, value in variables) + (
         f'exec /usr/bin/unshare --root={USER_ROOT} --wd "$@"\n'
         if options.root else 'cd "$1" && shift && exec "$@"\n')
 
 
 def _add_scripts(stage: Path, options: argparse.Namespace,
                  command: list[str]) -> None:
-    for name in ("boot", "folders", "ssh-session"):
+    for name in ("boot", "folders", "port", "ssh-session"):
         shutil.copy(GUEST_FILES / name, stage / SCRIPTS)
     for name in ("lab-sync", "lab-plug"):
         shutil.copy(GUEST_FILES / name, stage / COMMANDS)
@@ -104,6 +105,13 @@ def _hosts(last: int) -> str:
         f"192.0.2.{n} guest{n}\n" for n in range(1, last + 1))
 
 
+def _open_to_all(stage: Path) -> None:
+    """A guest's other users need these files, whatever the host's umask."""
+    for path in [stage, *stage.rglob("*")]:
+        if not path.is_symlink() and path != stage / SCRIPTS / "key":
+            path.chmod(0o755 if path.stat().st_mode & 0o100 else 0o644)
+
+
 def prepare(run: Path, options: argparse.Namespace, kernel: Kernel,
             guest_root: Path, command: list[str]) -> None:
     """Fill run/stage, which guests see on top of their root."""
@@ -119,3 +127,4 @@ def prepare(run: Path, options: argparse.Namespace, kernel: Kernel,
     _add_ssh(run)
     _add_scripts(stage, options, command)
     (stage / "etc/hosts").write_text(_hosts(options.numbers[-1]))
+    _open_to_all(stage)

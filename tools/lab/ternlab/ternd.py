@@ -22,10 +22,9 @@ def _command(options: argparse.Namespace, run: Path) -> list[str]:
     argv = ["/lab/ternd", "--dir", "/lab", "--mtu", str(qemu.mtu(options)),
             "--mode", options.mode, "--level",
             "extended" if options.adapter == "extended" else "base",
-            "--path", options.path, "--impair", f"loss={options.loss or 0}"]
+            "--path", options.path, "--impair", f"loss={options.loss or 0:f}"]
     if options.pcap:
-        options.pcap.touch()
-        writable["/frames.pcap"] = options.pcap.resolve()
+        writable["/frames.pcap"] = options.pcap
         argv += ["--pcap", "/frames.pcap"]
     if options.coverage:
         built = project.output(options, kernel.latest())
@@ -75,9 +74,12 @@ class Ternd:
 
     def control(self, words: Sequence[str]) -> tuple[int, bytes]:
         """Run ternctl, and return its status and its output."""
-        done = subprocess.run(
-            [*sandbox.prefix(root.base(), readable={"/lab": self._run}),
-             "/lab/ternctl", "--dir", "/lab", *words],
-            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT)
+        try:
+            done = subprocess.run(
+                [*sandbox.prefix(root.base(), readable={"/lab": self._run}),
+                 "/lab/ternctl", "--dir", "/lab", *words],
+                stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT, env={}, timeout=ANSWER_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise self.error("did not answer ternctl") from None
         return done.returncode, done.stdout
