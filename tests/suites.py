@@ -88,7 +88,7 @@ CLUSTERS = {
              f"2:endpoint.sh {FEW} TERN_FAMILIES=IPv4 TERN_PINGPONGS=xsrq "
              f"pingpong.sh {WIDE_PROGRAMS}"),
     "iommu": ("--iommu --adapters 2", f"{FEW} TERN_FAMILIES=IPv4 rping.sh "
-              "TERN_DEV=tern_1 rping.sh nvme.sh"),
+              "1:large_mr TERN_DEV=tern_1 rping.sh nvme.sh"),
     "deaths": ("--guests 3", "deaths.sh"),
     "roce-four-guests": ("--driver tern,tern,mainline,mainline",
                          "all_to_all.sh"),
