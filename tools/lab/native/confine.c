@@ -50,7 +50,7 @@ static bool stays_inside(const char *target)
 {
 	size_t length = strlen(folder);
 
-	if (*target == '/' && (strncmp(target, folder, length) ||
+	if (*target == '/' && (strncmp(target, folder, length) != 0 ||
 			       (target[length] && target[length] != '/')))
 		return false;
 	for (; *target; target += length + !!target[length]) {
