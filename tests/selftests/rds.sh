@@ -53,14 +53,25 @@ qperf_pair()
 	between 18523
 }
 
+# Linux 7.1 is the first whose RDS is sure to survive its own atomics.
+atomics_are_refused()
+{
+	grep -q masked-atomics=0 "$SYSFS/capabilities" &&
+		printf '%s\n' "$(uname -r)" 7.1 | sort -CV
+}
+
+# The log shows that the refusal is the driver's.
+refused_atomic()
+{
+	ask refused && dmesg | grep -q 'atomic ib_post_send to .* returned -95'
+}
+
 # RDS stays loaded: Linux 7.3 warns of a leak when it goes, also with rxe.
 on_exit stop_server
 check "the server starts" on server start_answering
 check "datagrams arrive whole and in order" crosses 1000000 on client ask datagrams
 check "RDMA writes and reads" on client ask rdma
-if [[ $(uname -r) == 5.* ]]; then
-	skip "atomics, plain and masked" "this kernel's RDS crashes on the completion of its own masked atomics"
-else
+if ! atomics_are_refused; then
 	check "atomics, plain and masked" on client atomics
 fi
 check "congestion holds the sender back" on client ask congestion
@@ -73,4 +84,8 @@ if [ "${TERN_QPERF-}" = 1 ]; then
 	need_programs qperf
 	check "qperf rds_lat" crosses 100 qperf_pair rds_lat
 	check "qperf rds_bw" crosses 100000 qperf_pair rds_bw
+fi
+# This comes last, since RDS then sends nothing more until it reconnects.
+if atomics_are_refused; then
+	check "an atomic is refused where it would crash RDS" on client refused_atomic
 fi

@@ -332,6 +332,21 @@ static void atomics(void)
 	ask(HIDE, 0);
 }
 
+static void refused(void)
+{
+	struct rds_atomic_args args = { server_region(), (uintptr_t)region, 0,
+					.flags = RDS_RDMA_NOTIFY_ME };
+
+	fill(region, sizeof(uint64_t), 9);
+	EXPECT_EQ(try_send(COMPARE, 0, 0, RDS_CMSG_ATOMIC_FADD, &args,
+			   sizeof(args)),
+		  EOPNOTSUPP);
+	/* poll() would not do, since it also reports changes in congestion. */
+	sleep(1);
+	EXPECT_EQ(try_receive(fd, MSG_DONTWAIT), -1);
+	EXPECT(holds(region, sizeof(uint64_t), 9));
+}
+
 /* Returns how many it sent before the slow port was reported as congested. */
 static uint32_t congest(void)
 {
@@ -408,6 +423,7 @@ int main(int argc, char **argv)
 	} cases[] = { { "datagrams", datagrams },
 		      { "rdma", rdma },
 		      { "atomics", atomics },
+		      { "refused", refused },
 		      { "congestion", congestion },
 		      { "outage", outage } };
 
