@@ -24,6 +24,7 @@ struct plugs {
 };
 
 struct fabric {
+	struct copier copier; /* first, since it is aligned to cache lines */
 	enum tern_protocol protocol;
 	bool extended;
 	struct profile profile;
@@ -36,7 +37,6 @@ struct fabric {
 	/* QPs that sleep on the direct path, where no timer would wake them */
 	struct wait_list link_watchers;
 	struct poller poller;
-	struct copier copier;
 	struct ethernet_switch ethernet;
 	struct adapter *adapters[FABRIC_MAX_ADAPTERS];
 	unsigned int adapter_count; /* with those that were removed */
