@@ -67,7 +67,8 @@ CLUSTERS = {
     "minimal": (MINIMAL, f"TERN_MINIMAL=1 {FEW} rping.sh nvme.sh "
                 "1:verbs_errors 2:verbs_data 2:verbs_objects 1:containment "
                 f"1:manual {ADVERTISED} 1:completions 1:refusals "
-                "2:unprivileged.sh 2:kernel_verbs.sh"),
+                "2:unprivileged.sh 2:kernel_verbs.sh "
+                "TERN_EXCEPT=thousand 1:iwarp_cm"),
     "wire-tern-rxe": ("--driver tern,rxe", f"{SMALL} {WIRE_PROGRAMS} "
                       "TERN_PINGPONGS=ud,uc,srq pingpong.sh"),
     "wire-rxe-tern": ("--driver rxe,tern", f"{SMALL} {WIRE_PROGRAMS}"),
