@@ -134,7 +134,8 @@ LONG_CLUSTERS = {
     "iwarp-base": ("--adapter base --mode iwarp --guests 1",
                    "manual verbs_data advertised advertised_stock.sh "
                    "kernel_verbs.sh"),
-    "limits": ("--guests 1 --memory 7G", "TERN_FULL=1 advertised "
+    "limits": ("--guests 1 --memory 7G",
+               "TERN_FULL=1 TERN_CASE_SECONDS=1800 advertised "
                "advertised_stock.sh kernel_verbs.sh"),
     "reload": ("--guests 1", "reload.sh"),
     **{f"{name}-{kernel}": (f"--kernel {kernel} {CLUSTERS[name][0]}",

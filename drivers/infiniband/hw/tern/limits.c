@@ -210,16 +210,19 @@ static int tern_query_device_command(struct uverbs_attr_bundle *attrs)
 				min(sizeof(resp), attrs->ucore.outlen));
 }
 
-#define TERN_QUERY_DEVICE_SIZES                                        \
-	.write.req_size = sizeof(struct ib_uverbs_query_device),       \
-	.write.resp_size = sizeof(struct ib_uverbs_query_device_resp), \
-	.write.has_resp = true
-
+/* A driver's definition of a command takes the place of ib_core's. */
 const struct uapi_definition tern_limits_uapi[] = {
-	DECLARE_UVERBS_OBJECT(
-		UVERBS_OBJECT_DEVICE,
-		DECLARE_UVERBS_WRITE(IB_USER_VERBS_CMD_QUERY_DEVICE,
-				     tern_query_device_command,
-				     TERN_QUERY_DEVICE_SIZES)),
+	DECLARE_UVERBS_OBJECT(UVERBS_OBJECT_DEVICE),
+	{
+		.kind = UAPI_DEF_WRITE,
+		.scope = UAPI_SCOPE_OBJECT,
+		.write = {
+			.command_num = IB_USER_VERBS_CMD_QUERY_DEVICE,
+			.has_resp = true,
+			.req_size = sizeof(struct ib_uverbs_query_device),
+			.resp_size = sizeof(struct ib_uverbs_query_device_resp),
+		},
+		.func_write = tern_query_device_command,
+	},
 	{}
 };
