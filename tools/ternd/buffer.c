@@ -179,8 +179,8 @@ static enum fault cursor_move_word(struct cursor *cursor, u8 *word, u64 size,
  * The two sides can differ in alignment, so the copy follows the words of the
  * side that a program may be using meanwhile: the source of a read, and
  * otherwise the target. Runs of those words are copied in bulk. A word that is
- * incomplete, is cut by a page or SGE of the other side, or has some of the
- * last 8 bytes, is collected first and then placed.
+ * incomplete, or is cut by a page or SGE of the other side, is collected first
+ * and then placed. Words with some of the last 8 bytes wait for all others.
  */
 struct copy_faults buffer_copy(const struct buffer *target, u64 target_offset,
 			       const struct buffer *source, u64 source_offset,
@@ -208,17 +208,19 @@ struct copy_faults buffer_copy(const struct buffer *target, u64 target_offset,
 		if (faults.source || faults.target)
 			break;
 		misalignment = (uintptr_t)lead->piece % WORD_SIZE;
-		size = MIN(MIN(from.left, to.left),
-			   length - MIN(length, WORD_SIZE));
+		size = MIN(from.left, to.left);
+		if (length >= 2 * WORD_SIZE) {
+			size = MIN(size, length - WORD_SIZE);
+		} else {
+			if (copier)
+				copier_flush(copier);
+			copier = NULL;
+			atomic_thread_fence(memory_order_acq_rel);
+		}
 		size -= size % WORD_SIZE;
 		if (size && !misalignment) {
 			copy_run(copier, &to, &from, size);
 			continue;
-		}
-		if (length < 2 * WORD_SIZE) {
-			if (copier)
-				copier_flush(copier);
-			atomic_thread_fence(memory_order_acq_rel);
 		}
 		size = MIN(WORD_SIZE - misalignment, lead->left);
 		faults.source = cursor_move_word(&from, word, size, length);

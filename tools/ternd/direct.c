@@ -351,28 +351,25 @@ static struct step_result fetch(struct qp *qp, struct qp *peer,
 }
 
 /* Sends and writes that wait only for the oldest request complete with it. */
-static void respond(struct qp *qp, struct qp *peer, struct turn *turn)
+static void respond(struct qp *qp, struct qp *peer, struct request *oldest,
+		    struct turn *turn)
 {
-	struct request request;
-
-	if (!send_window_oldest(qp, &request))
-		return;
 	while (turn->budget) {
-		struct step_result result = fetch(qp, peer, &request, turn);
+		struct step_result result = fetch(qp, peer, oldest, turn);
 
 		if (result.status)
-			send_window_complete(qp, &request, result.status);
+			send_window_complete(qp, oldest, result.status);
 		else if (result.verdict.status)
-			complete_refused(qp, peer, &request, result.verdict);
+			complete_refused(qp, peer, oldest, result.verdict);
 		if (result.status || result.verdict.status)
 			return;
-		if (qp->direct.fetched < request.message.length)
+		if (qp->direct.fetched < oldest->message.length)
 			continue;
 		qp->direct.fetched = 0;
 		qp->direct.response_due = false;
 		do
-			complete(qp, peer, &request);
-		while (send_window_oldest_is_sent(qp, &request));
+			complete(qp, peer, oldest);
+		while (send_window_oldest_is_sent(qp, oldest));
 		if (!qp->window.transmitted)
 			return;
 		turn_charge(turn, REQUEST_BYTES);
@@ -387,10 +384,11 @@ static bool may_follow(const struct qp *qp, const struct message *message)
 	       (message_fetches(message) || !qp->direct.response_due);
 }
 
-bool direct_carry(struct qp *qp, struct qp *peer, const struct request *next,
+bool direct_carry(struct qp *qp, struct qp *peer, struct request *next,
 		  struct turn *turn)
 {
 	bool in_flight = qp->window.transmitted;
+	struct request oldest;
 
 	/* What went to an earlier life of that QP does not count. */
 	if (qp->direct.peer_connection != peer->connection) {
@@ -400,10 +398,15 @@ bool direct_carry(struct qp *qp, struct qp *peer, const struct request *next,
 	}
 	qp->direct.response_due |= in_flight && turn->budget == TURN_BYTES;
 	if (next && (!in_flight || may_follow(qp, &next->message)) &&
-	    transmit(qp, peer, next, turn))
+	    transmit(qp, peer, next, turn)) {
+		/* A read that is alone need not be fetched a second time. */
+		if (!in_flight && qp->window.transmitted &&
+		    qp->window.transmitted == wq_outstanding(&qp->sq))
+			respond(qp, peer, next, turn);
 		return true;
-	if (in_flight)
-		respond(qp, peer, turn);
+	}
+	if (in_flight && send_window_oldest(qp, &oldest))
+		respond(qp, peer, &oldest, turn);
 	return in_flight;
 }
 

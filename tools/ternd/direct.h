@@ -23,7 +23,7 @@ bool direct_is_in_step(const struct qp *qp, const struct qp *peer);
  * Transmit some of @next, which the send window has offered, or else respond
  * to reads in flight. @next may be NULL. Returns false if the QP has to wait.
  */
-bool direct_carry(struct qp *qp, struct qp *peer, const struct request *next,
+bool direct_carry(struct qp *qp, struct qp *peer, struct request *next,
 		  struct turn *turn);
 /* Forget all progress. Returns how many PSNs the peer has already taken. */
 u32 direct_abandon(struct qp *qp);

@@ -24,8 +24,7 @@ static bool has_work(const struct qp *qp)
  */
 
 /* Whatever is not in order goes to the wire, which knows what to make of it. */
-static bool send_roce(struct qp *qp, const struct request *next,
-		      struct turn *turn)
+static bool send_roce(struct qp *qp, struct request *next, struct turn *turn)
 {
 	struct qp *peer = direct_roce_peer(qp);
 
@@ -41,8 +40,7 @@ static bool send_roce(struct qp *qp, const struct request *next,
 }
 
 /* Under TCP, a bad link only stalls or delays. */
-static bool send_iwarp(struct qp *qp, const struct request *next,
-		       struct turn *turn)
+static bool send_iwarp(struct qp *qp, struct request *next, struct turn *turn)
 {
 	struct direct_state *direct = &qp->direct;
 	struct qp *peer = direct_peer(qp);
@@ -77,7 +75,7 @@ static bool advance(struct qp *qp, struct turn *turn)
 {
 	struct request request;
 	enum window_step step = send_window_next(qp, &request);
-	const struct request *next = step == WINDOW_OFFERS ? &request : NULL;
+	struct request *next = step == WINDOW_OFFERS ? &request : NULL;
 
 	if (step == WINDOW_COMPLETED)
 		return true;

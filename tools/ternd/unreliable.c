@@ -111,8 +111,7 @@ static bool send_packet(struct qp *qp, const struct request *request,
 	return true;
 }
 
-bool unreliable_send(struct qp *qp, const struct request *request,
-		     struct turn *turn)
+bool unreliable_send(struct qp *qp, struct request *request, struct turn *turn)
 {
 	struct qp *peer;
 

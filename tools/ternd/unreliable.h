@@ -7,7 +7,6 @@
 #include "transport.h"
 
 /* Advance the oldest request. Returns false if the QP has to wait. */
-bool unreliable_send(struct qp *qp, const struct request *request,
-		     struct turn *turn);
+bool unreliable_send(struct qp *qp, struct request *request, struct turn *turn);
 
 #endif
