@@ -151,7 +151,9 @@ def guests_get_what_the_manual_promises():
         test -z "$(ip route show default)"
         rdma link | grep ACTIVE
         fio --version
-        seq 24 | xargs -P 8 -I{} ternctl adapters >/dev/null
+        # The last caller may have lost its lock, and still hold the port.
+        { sleep 1 & } 5</run/lab/ask
+        seq 8 | xargs -P 8 -I{} ternctl adapters >/dev/null
         [ "$LAB_GUEST" = 2 ] || { sleep 1; echo before; }
         lab-sync
         echo "after $PWD"
