@@ -257,7 +257,8 @@ static void failing_allocations(void)
 		made = make_and_destroy();
 		failures += !made;
 	} while (!xchg(&current->fail_nth, 0));
-	EXPECT(made && failures > 5);
+	/* Five allocations are certain. An SRQ adds more, and tables may grow. */
+	EXPECT(made && failures >= 5 + !!a->id->device->attrs.max_srq);
 }
 #endif
 
