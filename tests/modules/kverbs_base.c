@@ -220,8 +220,15 @@ static void destroy_purges(void)
 }
 
 #ifdef CONFIG_FAULT_INJECTION
-/* Returns whether every object could be made. */
-static bool make_and_destroy(void)
+enum {
+	FAILED_CQ = BIT(0),
+	FAILED_QP = BIT(1),
+	FAILED_MR = BIT(2),
+	FAILED_SRQ = BIT(3),
+};
+
+/* Returns the objects that could not be made. */
+static unsigned int make_and_destroy(void)
 {
 	struct ib_device *device = a->id->device;
 	struct ib_srq_init_attr shared = { .attr = { 100, 1 } };
@@ -243,22 +250,35 @@ static bool make_and_destroy(void)
 		ib_destroy_qp(qp);
 	if (!IS_ERR(cq))
 		ib_free_cq(cq);
-	return !IS_ERR(qp) && !IS_ERR(mr) &&
-	       (!IS_ERR(srq) || !device->attrs.max_srq);
+	return (IS_ERR(cq) ? FAILED_CQ : 0) |
+	       (IS_ERR(qp) && !IS_ERR(cq) ? FAILED_QP : 0) |
+	       (IS_ERR(mr) ? FAILED_MR : 0) |
+	       (IS_ERR(srq) && device->attrs.max_srq ? FAILED_SRQ : 0);
 }
+
+/*
+ * Tables of numbers and the kernel's detectors allocate only now and then. That
+ * shifts the later allocations, so one sweep can step over any of them.
+ */
+#define SWEEPS 3
 
 static void failing_allocations(void)
 {
-	unsigned int failures = 0, nth = 0;
-	bool made;
+	unsigned int ever_failed = 0, failed;
 
-	do {
-		WRITE_ONCE(current->fail_nth, ++nth);
-		made = make_and_destroy();
-		failures += !made;
-	} while (!xchg(&current->fail_nth, 0));
-	/* Five allocations are certain. An SRQ adds more, and tables may grow. */
-	EXPECT(made && failures >= 5 + !!a->id->device->attrs.max_srq);
+	for (int sweep = 0; sweep < SWEEPS; sweep++) {
+		unsigned int nth = 0;
+
+		do {
+			WRITE_ONCE(current->fail_nth, ++nth);
+			failed = make_and_destroy();
+			ever_failed |= failed;
+		} while (!xchg(&current->fail_nth, 0));
+		EXPECT(!failed);
+	}
+	EXPECT(ever_failed ==
+	       (FAILED_CQ | FAILED_QP | FAILED_MR |
+		(a->id->device->attrs.max_srq ? FAILED_SRQ : 0)));
 }
 #endif
 
