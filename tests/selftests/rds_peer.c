@@ -420,12 +420,9 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} cases[] = { { "datagrams", datagrams },
-		      { "rdma", rdma },
-		      { "atomics", atomics },
-		      { "refused", refused },
-		      { "congestion", congestion },
-		      { "outage", outage } };
+	} cases[] = { { "datagrams", datagrams },   { "rdma", rdma },
+		      { "atomics", atomics },	    { "refused", refused },
+		      { "congestion", congestion }, { "outage", outage } };
 
 	setlinebuf(stdout);
 	EXPECT((argc == 2 || argc == 4) && inet_aton(argv[1], &local.sin_addr));
