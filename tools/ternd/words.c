@@ -9,7 +9,7 @@
  * bytes within an aligned word.
  */
 #define UNALIGNED __attribute__((aligned(1), may_alias))
-#define AT(type, pointer) (*(volatile type *)(pointer))
+#define AT(type, pointer) (*(volatile typeof(type) *)(pointer))
 
 typedef u16 UNALIGNED unit16;
 typedef u32 UNALIGNED unit32;
