@@ -396,7 +396,7 @@ void post_sqe(struct test_qp *qp, u8 *sqe, u64 slots, u64 opcode, u64 header)
 		ring_sq(qp);
 }
 
-static void put_sge(u8 *bytes, u64 addr, u32 length, u32 key)
+void put_sge(u8 *bytes, u64 addr, u32 length, u32 key)
 {
 	put64(bytes, addr);
 	put32(bytes + 8, length);

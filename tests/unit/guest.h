@@ -79,6 +79,7 @@ u64 test_seed(u64 otherwise);
 
 void put32(u8 *bytes, u32 value);
 void put64(u8 *bytes, u64 value);
+void put_sge(u8 *bytes, u64 addr, u32 length, u32 key);
 u32 get_be32(const u8 *bytes);
 /* Spaces in @hex only separate fields. */
 size_t parse_hex(u8 *bytes, const char *hex);

@@ -106,12 +106,6 @@ static void post_receives(void)
 	expect_cqe(&program.ends[1], 0);
 }
 
-static void put_sge(u8 *sge, u64 addr, u32 length, u32 key)
-{
-	put64(sge, addr);
-	put64(sge + 8, (u64)key << 32 | length);
-}
-
 static void post_request(unsigned int number)
 {
 	static const u8 opcodes[] = { 0, 0, 1, 1, 1, 2, 3, 9, 17, 18, 26 };
