@@ -20,9 +20,7 @@ static u32 tern_cq_depth(struct tern_dev *dev, const struct tern_cq *cq,
 {
 	if (cq->wide || cq->user)
 		return roundup_pow_of_two(entries);
-	return tern_base_cq_depth(
-		entries, min_t(u32, dev->caps.max_cq_depth,
-			       KMALLOC_MAX_SIZE / sizeof(struct tern_cqe)));
+	return tern_base_cq_depth(entries, dev->ibdev.attrs.max_cqe);
 }
 
 static void tern_free_cq(struct ib_cq *ibcq)
