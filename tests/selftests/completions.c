@@ -156,30 +156,11 @@ static void late_posts_are_reflushed(const void *data)
 	EXPECT_EQ(port_counter("command_errors"), refused + 1);
 }
 
-static struct tern_cqe *cq_ring;
+static struct exposed_ring small_cq;
 
-static void *allocate_ring(struct ibv_pd *pd, void *context, size_t size,
-			   size_t alignment, uint64_t type)
-{
-	cq_ring = aligned_alloc(alignment, size);
-	return cq_ring;
-}
-
-static void free_ring(struct ibv_pd *pd, void *context, void *ring,
-		      uint64_t type)
-{
-	free(ring);
-}
-
-/* Give a the smallest CQ, with its ring at cq_ring, and a long SQ. */
+/* Give a the smallest CQ, with its ring in small_cq, and a long SQ. */
 static void with_small_cq(struct end *end, struct ibv_qp_init_attr_ex *attr)
 {
-	struct ibv_parent_domain_init_attr parent = {
-		.pd = end->pd,
-		.comp_mask = IBV_PARENT_DOMAIN_INIT_ATTR_ALLOCATORS,
-		.alloc = allocate_ring,
-		.free = free_ring,
-	};
 	struct ibv_cq_init_attr_ex init = {
 		.cqe = 8,
 		.comp_mask = IBV_CQ_INIT_ATTR_MASK_PD,
@@ -188,7 +169,7 @@ static void with_small_cq(struct end *end, struct ibv_qp_init_attr_ex *attr)
 	if (end != a)
 		return;
 	EXPECT_EQ(ibv_destroy_cq(end->cq), 0);
-	init.parent_domain = ibv_alloc_parent_domain(device_context(), &parent);
+	init.parent_domain = exposing_domain(end->pd, &small_cq);
 	end->cq = ibv_cq_ex_to_cq(ibv_create_cq_ex(device_context(), &init));
 	EXPECT(end->cq);
 	attr->send_cq = end->cq;
@@ -251,10 +232,11 @@ static void error_out_of_order(const void *data)
 {
 	struct ibv_sge bad = { 0, 1, 0 };
 	struct ibv_send_wr wrs[4];
-	struct tern_cqe early;
+	struct tern_cqe early, *cq_ring;
 	long deadline;
 
 	connect_with_small_cq();
+	cq_ring = small_cq.bytes;
 	for (int i = 0; i < 4; i++) {
 		wrs[i] = request(IBV_WR_SEND, &bad, b, 0);
 		wrs[i].wr_id = i;

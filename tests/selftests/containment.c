@@ -20,10 +20,7 @@
 
 static struct rig rig;
 static struct end *const a = &rig.a, *const b = &rig.b;
-static struct {
-	unsigned char *bytes;
-	size_t size;
-} rings[2];
+static struct exposed_ring rings[2];
 
 static void become_nobody(void)
 {
@@ -34,35 +31,9 @@ static void become_nobody(void)
 		       !setuid(NOBODY));
 }
 
-static void *lend_ring(struct ibv_pd *pd, void *slot, size_t size,
-		       size_t alignment, uint64_t type)
-{
-	typeof(&rings[0]) ring = slot;
-
-	ring->size = size;
-	ring->bytes = aligned_alloc(alignment, size);
-	return ring->bytes;
-}
-
-static void take_ring_back(struct ibv_pd *pd, void *slot, void *bytes,
-			   uint64_t type)
-{
-	free(bytes);
-}
-
 static void expose_rings(struct end *end, struct ibv_qp_init_attr_ex *attr)
 {
-	struct ibv_parent_domain_init_attr domain = {
-		.pd = end->pd,
-		.comp_mask = IBV_PARENT_DOMAIN_INIT_ATTR_ALLOCATORS |
-			     IBV_PARENT_DOMAIN_INIT_ATTR_PD_CONTEXT,
-		.alloc = lend_ring,
-		.free = take_ring_back,
-		.pd_context = &rings[end == b],
-	};
-
-	attr->pd = ibv_alloc_parent_domain(end->pd->context, &domain);
-	EXPECT(attr->pd);
+	attr->pd = exposing_domain(end->pd, &rings[end == b]);
 }
 
 /* Mostly small numbers, which get furthest. */
@@ -90,9 +61,11 @@ static void scribble(const void *data)
 			wr = request(i ? i % 5 : IBV_WR_SEND, &sge, b, 0);
 			post(a, &wr);
 		}
-		for (int i = 0; i < 200; i++)
-			rings[i % 2].bytes[random() % rings[i % 2].size] =
-				junk();
+		for (int i = 0; i < 200; i++) {
+			unsigned char *bytes = rings[i % 2].bytes;
+
+			bytes[random() % rings[i % 2].size] = junk();
+		}
 		for (int i = 0; i < DEPTH; i++)
 			post_receive(b, sge_at(b, 0, PAGE), i);
 		count = find_doorbells(pages, ARRAY_SIZE(pages));

@@ -260,6 +260,37 @@ void expect_memory(const struct rig *rig)
 	expect_end_memory(&rig->b, "b");
 }
 
+static void *lend_ring(struct ibv_pd *pd, void *context, size_t size,
+		       size_t alignment, uint64_t type)
+{
+	struct exposed_ring *ring = context;
+
+	*ring = (struct exposed_ring){ aligned_alloc(alignment, size), size };
+	return ring->bytes;
+}
+
+static void take_ring_back(struct ibv_pd *pd, void *context, void *bytes,
+			   uint64_t type)
+{
+	free(bytes);
+}
+
+struct ibv_pd *exposing_domain(struct ibv_pd *pd, struct exposed_ring *ring)
+{
+	struct ibv_parent_domain_init_attr attr = {
+		.pd = pd,
+		.comp_mask = IBV_PARENT_DOMAIN_INIT_ATTR_ALLOCATORS |
+			     IBV_PARENT_DOMAIN_INIT_ATTR_PD_CONTEXT,
+		.alloc = lend_ring,
+		.free = take_ring_back,
+		.pd_context = ring,
+	};
+	struct ibv_pd *domain = ibv_alloc_parent_domain(pd->context, &attr);
+
+	EXPECT(domain);
+	return domain;
+}
+
 struct ibv_sge sge_at(const struct end *end, size_t offset, size_t length)
 {
 	return (struct ibv_sge){ (uintptr_t)end->memory + offset, length,

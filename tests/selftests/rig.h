@@ -87,6 +87,15 @@ void rig_destroy(struct rig *rig);
 /* Fail unless both ends' memory is as expected, guard pages included. */
 void expect_memory(const struct rig *rig);
 
+/* A ring that the test has allocated for the provider, and so can change. */
+struct exposed_ring {
+	void *bytes;
+	size_t size;
+};
+
+/* Make a parent domain of @pd whose newest ring is described in @ring. */
+struct ibv_pd *exposing_domain(struct ibv_pd *pd, struct exposed_ring *ring);
+
 struct ibv_sge sge_at(const struct end *end, size_t offset, size_t length);
 /* A signalled request for @offset in the memory of @to. */
 struct ibv_send_wr request(enum ibv_wr_opcode opcode, struct ibv_sge *sge,
