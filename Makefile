@@ -33,7 +33,10 @@ module-tree:
 	@mkdir -p '$(MODULE_TREE)'
 	@cp -rsf $(foreach name,Kbuild compat include drivers $(wildcard tests),'$(CURDIR)/$(name)') '$(MODULE_TREE)'
 
-TERND_SOURCES := $(wildcard tools/ternd/*.c)
+# Each of these folders includes and calls only those before it.
+TERND_LAYERS := base memory net proto verbs transport device host
+sources_of = $(foreach layer,$1,$(wildcard tools/ternd/$(layer)/*.c tools/ternd/$(layer)/*/*.c))
+TERND_SOURCES := $(call sources_of,$(TERND_LAYERS))
 TERND_LIBS := -lisal -ljson-c -lpcap
 
 ternd: $(BUILD)/ternd $(BUILD)/ternctl ## build ternd and ternctl with the host's compiler
@@ -48,7 +51,7 @@ $(BUILD)/objects/%.o: %.c Makefile VERSION
 	@mkdir -p $(@D)
 	$(CC) $(USER_FLAGS) $(CPPFLAGS) $(CFLAGS) -flto=auto -MMD -MP -c -o $@ $<
 
--include $(wildcard $(BUILD)/objects/tools/ternd/*.d $(BUILD)/objects/tools/ternd/ctl/*.d)
+-include $(TERND_SOURCES:%.c=$(BUILD)/objects/%.d) $(BUILD)/objects/tools/ternd/ctl/ternctl.d
 
 bench-programs: $(addprefix $(BUILD)/bench/,copy_rate frame_rate rdma_bench registration_rate)
 

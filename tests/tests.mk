@@ -50,7 +50,7 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 unit-tests: $(UNIT_PROGRAMS:tests/%.c=$(BUILD)/%) $(BUILD)/unit/test_copier_threads
 
 $(BUILD)/unit/test_copier_threads: $(UNIT_LINKED:$(BUILD)/sanitized/%.o=%.c) tests/unit/test_copier.c \
-		$(wildcard tools/ternd/*.h)
+		$(wildcard tools/ternd/*/*.h tools/ternd/*/*/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(USER_FLAGS) -Wno-tsan -g -fsanitize=thread -o $@ $(filter %.c,$^) -lcmocka $(TERND_LIBS)
 

@@ -37,7 +37,7 @@ def driver_lines(build):
 
 
 def model_lines(build):
-    for notes in build.glob("objects/tools/ternd/*.gcno"):
+    for notes in build.glob("objects/tools/ternd/**/*.gcno"):
         for file in json.loads(output("gcov", "-jt", notes))["files"]:
             if file["file"].endswith(".c"):
                 for line in file["lines"]:

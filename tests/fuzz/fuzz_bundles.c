@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* Frames cross the uplink in bundles, which the host may change on the way. */
-#include "bundle.h"
+#include "host/bundle.h"
 #include "scene.h"
 
 static struct bundle bundle;

@@ -3,7 +3,7 @@
 #include <json-c/json.h>
 #include <stdio.h>
 
-#include "control.h"
+#include "host/control.h"
 #include "scene.h"
 
 static const char *const vocabulary[] = {

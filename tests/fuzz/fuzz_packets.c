@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* The network changes the frames that it has seen, and sends them again. */
-#include "packet.h"
+#include "proto/packet.h"
 #include "scene.h"
 
 #define IP_LENGTH 16

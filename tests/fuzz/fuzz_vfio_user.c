@@ -4,8 +4,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "host/vfio_user.h"
 #include "scene.h"
-#include "vfio_user.h"
 
 static void pass_files(struct passed_fds *fds)
 {

@@ -4,7 +4,7 @@
 #define UNIT_FAKE_TCP_H
 
 #include "guest.h"
-#include "stream.h"
+#include "transport/iwarp/tcp.h"
 
 #define STREAM_PASSIVE 1
 #define STREAM_CRC 2

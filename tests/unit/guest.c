@@ -190,7 +190,7 @@ static void plug_in(struct guest *guest, u8 number)
 	assert_int_equal(ftruncate(guest->memory_fd, MEMORY_SIZE), 0);
 	guest->memory = mmap(NULL, MEMORY_SIZE, PROT_READ | PROT_WRITE,
 			     MAP_SHARED, guest->memory_fd, 0);
-	assert_int_equal(dma_map(&guest->adapter->dma, BUS_BASE, MEMORY_SIZE,
+	assert_int_equal(dma_map(&guest->adapter->space, BUS_BASE, MEMORY_SIZE,
 				 DMA_READ | DMA_WRITE, guest->memory_fd, 0),
 			 0);
 	pci_config_write(guest->adapter, 4, &bus_master, 1);

@@ -14,7 +14,7 @@
 
 #include <cmocka.h>
 
-#include "adapter.h"
+#include "device/adapter.h"
 
 #define PAGE 4096ULL
 #define BUS_BASE 0x100000000ULL

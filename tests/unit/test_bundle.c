@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* Frames must come out of a bundle as sound as they went in. */
-#include "bundle.h"
 #include "guest.h"
-#include "packet.h"
+#include "host/bundle.h"
+#include "proto/packet.h"
 
 static struct guest *const one = &guests[0], *const two = &guests[1];
 static struct ethernet_switch far_switch;

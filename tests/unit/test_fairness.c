@@ -6,7 +6,7 @@
 #include <json-c/json.h>
 #include <sanitizer/asan_interface.h>
 
-#include "control.h"
+#include "host/control.h"
 #include "wide_guest.h"
 
 #define QPS 1000

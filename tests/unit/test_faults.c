@@ -154,7 +154,7 @@ static void files_have_a_limit(void **state)
 		int fd = memfd_create("more", 0);
 
 		assert_int_equal(ftruncate(fd, PAGE), 0);
-		assert_int_equal(dma_map(&one->adapter->dma, i * PAGE, PAGE,
+		assert_int_equal(dma_map(&one->adapter->space, i * PAGE, PAGE,
 					 DMA_READ, fd, 0),
 				 i < 256 ? 0 : -ENOMEM);
 		close(fd);
@@ -182,7 +182,7 @@ static void interrupt_a_write(void (*blow)(struct adapter *adapter))
 
 static void unmap(struct adapter *adapter)
 {
-	dma_unmap_all(&adapter->dma);
+	dma_unmap_all(&adapter->space);
 }
 
 static void the_target_unmaps_its_memory(void **state)

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "guest.h"
-#include "vfio_user.h"
+#include "host/vfio_user.h"
 
 static struct guest *const one = &guests[0];
 static u8 reply[VFIO_USER_MAX_REPLY];
@@ -91,7 +91,7 @@ static int map(u32 addr, u32 size, u32 offset, u32 flags)
 
 static void windows(void **state)
 {
-	struct dma *dma = &one->adapter->dma;
+	struct address_space *space = &one->adapter->space;
 	u64 length = 2 * PAGE;
 
 	assert_int_equal(map(0x1000, PAGE, 0x9000, 3), 0);
@@ -99,29 +99,29 @@ static void windows(void **state)
 	assert_int_equal(map(0x2fff, PAGE, 0, 3), EEXIST);
 	assert_int_equal(map(0x8000, PAGE, MEMORY_SIZE - 1, 3), EINVAL);
 	assert_int_equal(map(0x8000, 0, 0, 3), EINVAL);
-	assert_int_equal(dma->file_count, 1);
+	assert_int_equal(space->file_count, 1);
 
-	*dma_translate(dma, 0x1010, &length, DMA_WRITE) = 77;
+	*dma_translate(space, 0x1010, &length, DMA_WRITE) = 77;
 	assert_int_equal(one->memory[0x9010], 77);
 	assert_int_equal(length, PAGE - 0x10);
-	assert_null(dma_object(dma, 0x1ffc, 8, DMA_READ));
-	assert_null(dma_object(dma, 0x2000, 8, DMA_WRITE));
-	assert_non_null(dma_object(dma, 0x2000, 8, DMA_READ));
+	assert_null(dma_object(space, 0x1ffc, 8, DMA_READ));
+	assert_null(dma_object(space, 0x2000, 8, DMA_WRITE));
+	assert_non_null(dma_object(space, 0x2000, 8, DMA_READ));
 
 	assert_int_equal(ask(3, WORDS(24, 0, 0x2000, 0, 8, 0), -1), ENOENT);
 	assert_int_equal(ask(3, WORDS(24, 0, 0x2000, 0, PAGE, 0), -1), 0);
-	assert_null(dma_object(dma, 0x2000, 8, DMA_READ));
+	assert_null(dma_object(space, 0x2000, 8, DMA_READ));
 }
 
 static void windows_are_limited(void **state)
 {
-	struct dma *dma = &one->adapter->dma;
+	struct address_space *space = &one->adapter->space;
 
 	/* Behind an IOMMU, each page of the guest can be mapped 16 times. */
 	for (u64 i = 1; i < 65535 + 16 * MEMORY_SIZE / PAGE; i++)
-		assert_int_equal(dma_map(dma, i * PAGE, PAGE, 3, -1, 0), 0);
-	assert_int_equal(dma_map(dma, 0, PAGE, 3, -1, 0), -ENOSPC);
-	assert_null(dma_object(dma, PAGE, 1, DMA_READ));
+		assert_int_equal(dma_map(space, i * PAGE, PAGE, 3, -1, 0), 0);
+	assert_int_equal(dma_map(space, 0, PAGE, 3, -1, 0), -ENOSPC);
+	assert_null(dma_object(space, PAGE, 1, DMA_READ));
 }
 
 static void reset_keeps_the_windows(void **state)

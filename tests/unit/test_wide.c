@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* Wide queues, and the packets of the transports that only they have. */
-#include "packet.h"
+#include "proto/packet.h"
 #include "wide_guest.h"
 
 #define BTH 42

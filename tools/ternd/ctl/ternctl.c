@@ -10,7 +10,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "control.h"
+#include "host/control.h"
 
 #define EXIT_USAGE 2
 #define MAX_COLUMNS 16

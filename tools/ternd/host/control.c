@@ -1,0 +1,373 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <json-c/json.h>
+#include <malloc.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "device/adapter.h"
+#include "host/control.h"
+#include "host/roster.h"
+#include "verbs/qp.h"
+
+#define MAX_WORDS 16
+#define ROWS_PER_REPLY 1000
+
+static const char *const counter_names[COUNTERS] = {
+	[COUNT_DIRECT_MESSAGES] = "direct_messages",
+	[COUNT_WIRE_TX_PACKETS] = "wire_tx_packets",
+	[COUNT_WIRE_RX_PACKETS] = "wire_rx_packets",
+	[COUNT_RETRANSMITS] = "retransmits",
+	[COUNT_TIMEOUTS] = "timeouts",
+	[COUNT_SEQUENCE_NAKS_SENT] = "sequence_naks_sent",
+	[COUNT_RNR_NAKS_SENT] = "rnr_naks_sent",
+	[COUNT_ERROR_NAKS_SENT] = "error_naks_sent",
+	[COUNT_DUPLICATE_REQUESTS] = "duplicate_requests",
+	[COUNT_TERMINATES_SENT] = "terminates_sent",
+	[COUNT_TERMINATES_RECEIVED] = "terminates_received",
+	[COUNT_FAULTS_INJECTED] = "faults_injected",
+	[COUNT_DROP_LINK_DOWN] = "drop_link_down",
+	[COUNT_DROP_LOSS] = "drop_loss",
+	[COUNT_DROP_QUEUE_FULL] = "drop_queue_full",
+	[COUNT_DROP_TOO_LONG] = "drop_too_long",
+	[COUNT_DROP_MALFORMED] = "drop_malformed",
+	[COUNT_DROP_ICRC] = "drop_icrc",
+	[COUNT_DROP_OPCODE] = "drop_opcode",
+	[COUNT_DROP_PKEY] = "drop_pkey",
+	[COUNT_DROP_DESTINATION] = "drop_destination",
+	[COUNT_DROP_REFUSED] = "drop_refused",
+	[COUNT_DROP_NO_QP] = "drop_no_qp",
+	[COUNT_DROP_SOURCE] = "drop_source",
+	[COUNT_DROP_QKEY] = "drop_qkey",
+	[COUNT_DROP_NO_RECEIVE] = "drop_no_receive",
+	[COUNT_DROP_OUT_OF_SEQUENCE] = "drop_out_of_sequence",
+	[COUNT_DROP_OUT_OF_WINDOW] = "drop_out_of_window",
+};
+
+struct call {
+	struct fabric *fabric;
+	const char *words[MAX_WORDS];
+	size_t count;
+	u64 cursor; /* the first adapter's index times 2^32, plus a QPN */
+	struct json_object *reply, *rows, *row;
+};
+
+static void __attribute__((format(printf, 3, 4)))
+add_text(struct json_object *object, const char *key, const char *format, ...)
+{
+	char text[256];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	json_object_object_add(object, key, json_object_new_string(text));
+}
+
+#define refuse(call, ...) add_text((call)->reply, "error", __VA_ARGS__)
+
+static void add_number(struct call *call, const char *key, u64 value)
+{
+	json_object_object_add(call->row, key, json_object_new_uint64(value));
+}
+
+static void add_fraction(struct call *call, const char *key, double value)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%g", value);
+	json_object_object_add(call->row, key,
+			       json_object_new_double_s(value, text));
+}
+
+static void start_row(struct call *call)
+{
+	call->row = json_object_new_object();
+	json_object_array_add(call->rows, call->row);
+}
+
+static void add_row(struct call *call, const struct adapter *adapter)
+{
+	start_row(call);
+	add_text(call->row, "adapter", "%s", adapter->name);
+}
+
+/* Listings. They return whether the next adapter is to follow. */
+
+static bool has_room(struct call *call, const struct adapter *adapter, u32 qpn)
+{
+	if (json_object_array_length(call->rows) < ROWS_PER_REPLY)
+		return true;
+	json_object_object_add(
+		call->reply, "cursor",
+		json_object_new_uint64((u64)adapter->index << 32 | qpn));
+	return false;
+}
+
+static const char *adapter_state(const struct adapter *adapter)
+{
+	if (adapter->injection.vanished)
+		return "vanished";
+	if (adapter->frozen)
+		return "frozen";
+	return adapter->objects ? "running" : "reset";
+}
+
+static bool list_adapter(struct call *call, struct adapter *adapter)
+{
+	const struct impairment *impairment = &adapter->link.impairment;
+	const u8 *mac = adapter->port.mac;
+
+	add_row(call, adapter);
+	add_text(call->row, "mac", "%02x:%02x:%02x:%02x:%02x:%02x", mac[0],
+		 mac[1], mac[2], mac[3], mac[4], mac[5]);
+	add_text(call->row, "mode",
+		 adapter_is_roce(adapter) ? "roce" : "iwarp");
+	add_text(call->row, "level",
+		 call->fabric->extended ? "extended" : "base");
+	add_text(call->row, "state", "%s", adapter_state(adapter));
+	add_text(call->row, "link", adapter->link.down ? "down" : "up");
+	add_fraction(call, "loss", impairment->loss);
+	add_fraction(call, "duplicate", impairment->duplicate);
+	add_fraction(call, "reorder", impairment->reorder);
+	add_number(call, "delay_us", impairment->delay / NSEC_PER_USEC);
+	return true;
+}
+
+static bool list_qps(struct call *call, struct adapter *adapter)
+{
+	static const char *const states[] = { "RESET", "INIT", "RTR", "RTS",
+					      "SQD",   "SQE",  "ERR" };
+	static const char *const types[] = { "RC", "UD", "UC", "XRC_SEND",
+					     "XRC_RECV" };
+	u32 first = adapter->index == call->cursor >> 32 ? call->cursor : 0;
+
+	for (struct qp *qp = qp_next(adapter, first); qp;
+	     qp = qp_next(adapter, qp->qpn + 1)) {
+		if (!has_room(call, adapter, qp->qpn))
+			return false;
+		add_row(call, adapter);
+		add_number(call, "qpn", qp->qpn);
+		add_text(call->row, "type", "%s", types[qp->type]);
+		add_text(call->row, "state", "%s", states[qp->state]);
+		add_number(call, "peer_qpn",
+			   adapter_is_roce(adapter) ?
+				   qp->dest_qpn :
+				   FIELD_GET(COOKIE_QPN,
+					     le32toh(qp->tcp.peer_cookie)));
+		add_number(call, "send_cqn", qp->sq.cq ? qp->sq.cq->cqn : 0);
+		add_number(call, "recv_cqn", qp->rq.cq ? qp->rq.cq->cqn : 0);
+		add_number(call, "mtu", qp->mtu);
+		add_number(call, "send_psn", qp->send_psn);
+		add_number(call, "recv_psn", qp->recv_psn);
+		add_number(call, "sq_slots", wq_outstanding(&qp->sq));
+		add_number(call, "receives", wq_outstanding(&qp->rq));
+		add_number(call, "in_flight",
+			   qp->requester.furthest - qp->requester.answered);
+	}
+	return true;
+}
+
+static void add_counter(struct call *call, const struct adapter *adapter,
+			const char *name, u64 value)
+{
+	add_row(call, adapter);
+	add_text(call->row, "counter", "%s", name);
+	add_number(call, "value", value);
+}
+
+static bool list_counters(struct call *call, struct adapter *adapter)
+{
+	add_counter(call, adapter, "tx_bytes",
+		    adapter->stats[TERN_STAT_TX_BYTES]);
+	add_counter(call, adapter, "rx_bytes",
+		    adapter->stats[TERN_STAT_RX_BYTES]);
+	for (int i = COUNT_NOTHING + 1; i < COUNTERS; i++)
+		add_counter(call, adapter, counter_names[i],
+			    adapter->counters[i]);
+	return true;
+}
+
+/* Guests' memory is shared, and so does not count. */
+static void list_usage(struct call *call)
+{
+	FILE *status = fopen("/proc/self/statm", "re");
+	unsigned long resident = 0, shared = 0;
+
+	/* Memory that is free but still resident would hide later growth. */
+	malloc_trim(0);
+	/* NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers. */
+	if (!status || fscanf(status, "%*u %lu %lu", &resident, &shared) != 2)
+		refuse(call, "ternd cannot read its entry in /proc");
+	if (status)
+		fclose(status);
+	start_row(call);
+	add_number(call, "cpu_us", clock());
+	add_number(call, "memory_kib",
+		   (resident - shared) * getpagesize() / 1024);
+}
+
+/* Changes. They return false if they refuse, and then change nothing. */
+
+static bool set_link(struct call *call, struct adapter *adapter)
+{
+	bool down = !strcasecmp(call->words[2], "down");
+
+	if (!down && strcasecmp(call->words[2], "up") != 0) {
+		refuse(call, "a link is 'up' or 'down', not '%s'",
+		       call->words[2]);
+		return false;
+	}
+	adapter->link.down = down;
+	link_changed(adapter);
+	return true;
+}
+
+static bool impair(struct call *call, struct adapter *adapter)
+{
+	struct impairment impairment = adapter->link.impairment;
+
+	for (size_t i = 2; i < call->count; i++) {
+		const char *word = call->words[i], *expected = NULL;
+
+		if (!strcasecmp(word, "none"))
+			impairment = (struct impairment){};
+		else
+			expected = impairment_set(&impairment, word);
+		if (expected) {
+			refuse(call, "'%s' should have %s", word, expected);
+			return false;
+		}
+	}
+	adapter->link.impairment = impairment;
+	link_changed(adapter);
+	return true;
+}
+
+static bool inject(struct call *call, struct adapter *adapter)
+{
+	const char *expected =
+		injection_request(adapter, call->words + 2, call->count - 2);
+
+	if (expected)
+		refuse(call, "the fault '%s' needs %s", call->words[2],
+		       expected);
+	return !expected;
+}
+
+static bool remove_adapter(struct call *call, struct adapter *adapter)
+{
+	const char *reason = roster_remove(adapter);
+
+	if (reason)
+		refuse(call, "cannot remove '%s': %s", adapter->name, reason);
+	return !reason;
+}
+
+static void add_adapter(struct call *call)
+{
+	const char *reason = roster_add(call->fabric, call->words[1]);
+
+	if (reason)
+		refuse(call, "cannot add '%.100s': %s", call->words[1], reason);
+}
+
+static const struct verb {
+	const char *name;
+	size_t min_words, max_words;
+	bool (*run)(struct call *call, struct adapter *adapter);
+	void (*run_once)(struct call *call); /* instead of for each adapter */
+} verbs[] = {
+	{ "adapters", 1, 2, list_adapter },
+	{ "qps", 1, 2, list_qps },
+	{ "counters", 1, 2, list_counters },
+	{ "link", 3, 3, set_link },
+	{ "impair", 3, MAX_WORDS, impair },
+	{ "fault", 3, MAX_WORDS, inject },
+	{ "remove", 2, 2, remove_adapter },
+	{ "add", 2, 2, .run_once = add_adapter },
+	{ "usage", 1, 1, .run_once = list_usage },
+};
+
+static void run_verb(struct call *call, const struct verb *verb)
+{
+	const char *name = call->count > 1 ? call->words[1] : "all";
+	bool all = !strcasecmp(name, "all"), found = false;
+
+	for (u64 i = call->cursor >> 32; i < call->fabric->adapter_count; i++) {
+		struct adapter *adapter = call->fabric->adapters[i];
+
+		if (!*adapter->name ||
+		    (!all && strcasecmp(name, adapter->name) != 0))
+			continue;
+		found = true;
+		if (!has_room(call, adapter, 0) || !verb->run(call, adapter))
+			return;
+	}
+	if (!found && !all)
+		refuse(call, "there is no adapter '%s'", name);
+}
+
+static bool read_request(struct call *call, struct json_object *request)
+{
+	struct json_object *words = json_object_object_get(request, "words");
+
+	if (!json_object_is_type(words, json_type_array))
+		return false;
+	call->cursor = json_object_get_uint64(
+		json_object_object_get(request, "cursor"));
+	call->count = json_object_array_length(words);
+	if (!call->count || call->count > MAX_WORDS)
+		return false;
+	for (size_t i = 0; i < call->count; i++)
+		call->words[i] =
+			json_object_get_string(json_object_array_get_idx(words, i)) ?:
+				"";
+	return true;
+}
+
+static void answer(struct call *call, struct json_object *request)
+{
+	if (!read_request(call, request)) {
+		refuse(call, "a request has from 1 to %d words", MAX_WORDS);
+		return;
+	}
+	for (const struct verb *verb = verbs; verb < verbs + ARRAY_SIZE(verbs);
+	     verb++) {
+		if (strcasecmp(verb->name, call->words[0]) != 0)
+			continue;
+		if (call->count < verb->min_words ||
+		    call->count > verb->max_words)
+			refuse(call,
+			       "wrong number of arguments for '%s'; see 'ternctl --help'",
+			       verb->name);
+		else if (verb->run_once)
+			verb->run_once(call);
+		else
+			run_verb(call, verb);
+		return;
+	}
+	refuse(call, "there is no command '%s'; see 'ternctl --help'",
+	       call->words[0]);
+}
+
+struct json_object *control_handle(struct fabric *fabric, const char *request,
+				   size_t length)
+{
+	struct json_tokener *parser = json_tokener_new();
+	struct json_object *parsed =
+		json_tokener_parse_ex(parser, request, length);
+	struct call call = {
+		.fabric = fabric,
+		.reply = json_object_new_object(),
+		.rows = json_object_new_array(),
+	};
+
+	json_object_object_add(call.reply, "rows", call.rows);
+	answer(&call, parsed);
+	json_object_put(parsed);
+	json_tokener_free(parser);
+	return call.reply;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* Streams on the TCP of the host's kernel, which TCP_REPAIR starts midway. */
+#ifndef TERND_HOST_KERNEL_TCP_H
+#define TERND_HOST_KERNEL_TCP_H
+
+#include "device/fabric.h"
+#include "host/relay.h"
+#include "transport/iwarp/tcp.h"
+
+#define MAX_STREAMS 16384 /* of an adapter */
+
+struct kernel_tcp {
+	struct tcp ops;
+	struct relay relay;
+	struct loop *loop;
+	unsigned int counts[FABRIC_MAX_ADAPTERS];
+};
+
+/*
+ * Give @fabric its TCP. The process must have one thread, and afterwards sees
+ * nothing of the host's network. Returns NULL, or what failed with errno.
+ */
+const char *kernel_tcp_open(struct kernel_tcp *tcp, struct fabric *fabric,
+			    struct loop *loop);
+
+#endif

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* Page lists, and the rings that live in them. */
+#ifndef TERND_MEMORY_PAGES_H
+#define TERND_MEMORY_PAGES_H
+
+#include <tern/cmd.h>
+
+#include "memory/address_space.h"
+
+/* Tables stay in guest memory and are read at each use. */
+struct pages {
+	u64 addr[TERN_INLINE_PAGES]; /* the pages, or the top table alone */
+	u64 count;
+	u8 shift;
+	u8 level;
+	u8 table_bits; /* log2 of the entries in a page of a table */
+};
+
+struct ring {
+	struct pages pages;
+	u32 offset;
+	u32 depth;
+	u32 entry_size;
+};
+
+/* Like dma_translate(), for byte @offset from the start of the first page. */
+u8 *pages_translate(struct address_space *space, const struct pages *pages,
+		    u64 offset, u64 *length, enum dma_access access);
+bool pages_cover(const struct pages *pages, u64 offset, u64 length);
+
+struct ring ring_contiguous(u64 addr, u32 depth, u32 entry_size);
+bool ring_is_valid(const struct ring *ring, u32 max_depth);
+/* Returns false if @layout describes no valid ring. */
+bool ring_decode(struct ring *ring, const struct tern_ring_layout *layout,
+		 u32 max_depth);
+/* A logarithm that is too large gives 0, which no ring accepts. */
+u32 ring_size_from_log(u32 log_size);
+/* What software wrote before the record is visible afterwards. */
+bool record_read(struct address_space *space, u64 addr, u64 *value);
+bool ring_read(struct address_space *space, const struct ring *ring,
+	       u32 counter, void *entry);
+/* Write an entry, and last of all the byte that has its owner bit. */
+bool ring_publish(struct address_space *space, const struct ring *ring,
+		  u32 counter, const void *entry, unsigned int owner_byte);
+
+static inline bool stride_is_valid(u32 stride)
+{
+	return stride >= TERN_SLOT_SIZE && stride <= TERN_WIDE_MAX_ENTRY;
+}
+
+#endif

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* Frames that wait somewhere, and the senders that wait for them to go. */
+#ifndef TERND_NET_BACKLOG_H
+#define TERND_NET_BACKLOG_H
+
+#include "base/wait_list.h"
+
+/* Bytes, counted since the start. Senders pause above @limit. */
+struct backlog {
+	struct wait_list waiters;
+	u64 queued, drained;
+	u64 limit;
+};
+
+struct frame {
+	TAILQ_ENTRY(frame) link;
+	u64 due;
+	size_t length;
+	u8 bytes[];
+};
+
+/* In the order in which they are due. */
+struct frame_queue {
+	TAILQ_HEAD(frame_list, frame) frames;
+	struct backlog backlog;
+};
+
+void backlog_init(struct backlog *backlog, struct sched *sched, u64 limit);
+void backlog_drain(struct backlog *backlog, u64 bytes);
+/* Whether @waiter may add one turn's frames now. If not, it is woken for that. */
+bool backlog_admits(struct backlog *backlog, struct waiter *waiter);
+
+static inline bool backlog_is_full(const struct backlog *backlog)
+{
+	return backlog->queued - backlog->drained >= backlog->limit;
+}
+
+void frame_queue_init(struct frame_queue *queue, struct sched *sched,
+		      u64 limit);
+/* Returns false if it has no room, even for senders that do not pause. */
+bool frame_queue_add(struct frame_queue *queue, const u8 *bytes, size_t length,
+		     u64 due);
+/* The caller frees the frame. NULL if the queue is empty. */
+struct frame *frame_queue_take(struct frame_queue *queue);
+void frame_queue_clear(struct frame_queue *queue);
+
+#endif

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/* The requester on a stream. A send or write is done once TCP has taken it. */
+#include "device/adapter.h"
+#include "transport/iwarp/stream.h"
+
+/* An empty message names no memory, but some adapters mind an STag of 0. */
+#define READY_STAG 1
+
+/* The sink's STag is the request's MSN, so no local key reaches the peer. */
+static void send_fetch(struct iwarp *iwarp, const struct message *message)
+{
+	iwarp_send_headers(iwarp,
+			   (struct segment){
+				   .opcode = message->kind == MESSAGE_READ ?
+						     RDMAP_READ_REQUEST :
+						     RDMAP_ATOMIC_REQUEST,
+				   .message = *message,
+				   .request_id = iwarp->send_msn[DDP_REQUESTS],
+			   });
+}
+
+void iwarp_send_ready(struct iwarp *iwarp, enum tern_rtr kind)
+{
+	iwarp->requester.ready_read = kind == TERN_RTR_READ;
+	if (kind == TERN_RTR_READ)
+		send_fetch(iwarp, &(struct message){ .kind = MESSAGE_READ,
+						     .key = READY_STAG });
+	else if (kind == TERN_RTR_WRITE)
+		iwarp_send_headers(iwarp,
+				   (struct segment){ .opcode = RDMAP_WRITE,
+						     .stag = READY_STAG });
+	else if (kind == TERN_RTR_SEND)
+		iwarp_send_headers(iwarp,
+				   (struct segment){ .opcode = RDMAP_SEND });
+}
+
+/* No RFC has a flush, an atomic write, or a send with immediate. */
+static bool has_opcode(const struct message *message)
+{
+	return message->kind != MESSAGE_FLUSH &&
+	       message->kind != MESSAGE_ATOMIC_WRITE &&
+	       !(message->kind == MESSAGE_SEND && message->has_immediate);
+}
+
+/* Returns a status. */
+static u8 send_data(struct iwarp *iwarp, const struct request *request)
+{
+	struct iwarp_requester *state = &iwarp->requester;
+	const struct message *message = &request->message;
+	struct segment segment = { .opcode = rdmap_untagged_opcode(message),
+				   .message = *message };
+	enum fault fault;
+
+	if (state->immediate_due) {
+		state->immediate_due = false;
+		iwarp_send_headers(iwarp, segment);
+		return TERN_WC_SUCCESS;
+	}
+	/* Its owner can rewrite an SQE that is under way. */
+	if (state->sent > message->length)
+		return TERN_WC_BAD_SQE;
+	if (message->kind == MESSAGE_WRITE) {
+		segment.opcode = RDMAP_WRITE;
+		segment.stag = message->key;
+		segment.offset = message->addr;
+	} else if (message->has_invalidate) {
+		segment.stag = message->immediate;
+	}
+	fault = iwarp_send(iwarp, &segment, &request->local, message->length,
+			   &state->sent);
+	state->immediate_due = !fault && segment.last && message->has_immediate;
+	return requester_status(fault);
+}
+
+bool iwarp_send_request(struct qp *qp)
+{
+	struct iwarp_requester *state = &qp->iwarp->requester;
+	struct request request;
+	enum window_step step = send_window_next(qp, &request);
+	u8 status;
+
+	if (step != WINDOW_OFFERS)
+		return step == WINDOW_COMPLETED;
+	if (!has_opcode(&request.message))
+		return send_window_fail(qp, &request, TERN_WC_BAD_SQE);
+	if (message_fetches(&request.message)) {
+		/* That read takes one of the peer's resources too. */
+		if (state->ready_read)
+			return false;
+		send_fetch(qp->iwarp, &request.message);
+		send_window_transmitted(qp, &request);
+		return true;
+	}
+	status = send_data(qp->iwarp, &request);
+	if (status)
+		return send_window_fail(qp, &request, status);
+	if (state->sent || state->immediate_due)
+		return true;
+	if (qp->window.transmitted)
+		send_window_transmitted(qp, &request);
+	else
+		send_window_complete(qp, &request, TERN_WC_SUCCESS);
+	return true;
+}
+
+/* Complete a read or an atomic, and what was sent between it and the next. */
+static void retire(struct qp *qp, struct request *request, u8 status)
+{
+	qp->iwarp->requester.fetched = 0;
+	send_window_complete(qp, request, status);
+	while (send_window_oldest_is_sent(qp, request))
+		send_window_complete(qp, request, TERN_WC_SUCCESS);
+}
+
+static enum terminate_cause check_response(const struct iwarp *iwarp,
+					   const struct message *message,
+					   const struct segment *segment)
+{
+	const struct iwarp_requester *state = &iwarp->requester;
+	u32 oldest = iwarp->send_msn[DDP_REQUESTS] - iwarp->qp->window.reads -
+		     state->ready_read;
+	u64 end = (u64)state->fetched + segment->payload_length;
+
+	if (segment->opcode == RDMAP_ATOMIC_RESPONSE)
+		return message_returns_word(message) &&
+				       segment->request_id == oldest ?
+			       CAUSE_NONE :
+			       CAUSE_OPERATION;
+	if (message->kind != MESSAGE_READ || segment->stag != oldest)
+		return CAUSE_TAGGED_STAG;
+	if (segment->offset != state->fetched || end > message->length ||
+	    (segment->last && end < message->length))
+		return CAUSE_TAGGED_BOUNDS;
+	return CAUSE_NONE;
+}
+
+static u8 place(struct iwarp_requester *state, const struct request *request,
+		const struct segment *segment)
+{
+	struct buffer payload;
+
+	if (segment->opcode == RDMAP_ATOMIC_RESPONSE)
+		return requester_store_atomic(request, segment->original);
+	buffer_wrap(&payload, segment->payload, segment->payload_length);
+	state->fetched += payload.length;
+	return requester_status(buffer_copy(&request->local, segment->offset,
+					    &payload, 0, payload.length)
+					.target);
+}
+
+void iwarp_take_response(struct qp *qp, const struct segment *segment)
+{
+	struct iwarp_requester *state = &qp->iwarp->requester;
+	struct request oldest = { .message.kind = state->ready_read ?
+							  MESSAGE_READ :
+							  MESSAGE_NONE };
+	enum terminate_cause cause;
+	u8 status;
+
+	if (qp->window.reads && !send_window_oldest(qp, &oldest))
+		return;
+	cause = check_response(qp->iwarp, &oldest.message, segment);
+	if (cause) {
+		iwarp_protest(qp, cause, segment);
+	} else if (state->ready_read) {
+		state->ready_read = !segment->last;
+	} else {
+		status = place(state, &oldest, segment);
+		if (status || segment->last)
+			retire(qp, &oldest, status);
+	}
+}

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include "device/adapter.h"
+#include "transport/direct.h"
+#include "transport/roce/unreliable.h"
+#include "transport/roce/wire.h"
+#include "verbs/retry.h"
+
+/* A receiver that takes nothing for this long holds up the QP no longer. */
+#define PATIENCE (500 * NSEC_PER_MSEC)
+
+/* Lossless Ethernet would pause the sender in the same way. */
+static bool must_wait(struct qp *qp, const struct tern_av *av,
+		      struct turn *turn)
+{
+	if (wire_admits(qp, av, turn)) {
+		retry_progress(qp);
+		return false;
+	}
+	if (qp->timer.armed)
+		return true;
+	if (wire_guest_is_stuck(qp, av) && qp->retry.attempts) {
+		waiter_leave(&qp->waiter);
+		return false;
+	}
+	qp->retry.attempts = 0;
+	timer_start(qp_sched(qp), &qp->timer, PATIENCE);
+	return true;
+}
+
+static void finish(struct qp *qp, const struct request *request, u8 status)
+{
+	qp->requester.next_packet = 0;
+	/* Its own receive may have failed, and flushed the request. */
+	if (qp->state != TERN_ROCE_ERROR)
+		send_window_complete(qp, request, status);
+}
+
+static u8 check_datagram(const struct qp *qp, const struct ah *ah, u32 length)
+{
+	if (!ah || !av_source(qp->adapter, &ah->av))
+		return TERN_WC_BAD_SQE;
+	if (ah->pd != qp->pd)
+		return STATUS_FOREIGN_AH;
+	return length > port_path_mtu(qp->adapter) ? STATUS_SEND_LENGTH : 0;
+}
+
+static bool send_datagram(struct qp *qp, const struct request *request,
+			  struct turn *turn)
+{
+	const union tern_sqe *sqe = &request->sqe;
+	const struct ah *ah = ah_find(qp->adapter, le32toh(sqe->data.ud.ah));
+	struct packet packet = {
+		.traits = HAS_DETH |
+			  packet_data_traits(&request->message, 0, 1),
+		.qpn = le32toh(sqe->data.ud.qpn),
+		.psn = qp->send_psn,
+		.message = request->message,
+		.source_qpn = qp->qpn,
+		.payload_length = request->message.length,
+	};
+	u8 status = check_datagram(qp, ah, packet.payload_length);
+	struct adapter *to;
+	enum fault fault;
+
+	if (status) {
+		finish(qp, request, status);
+		return true;
+	}
+	to = fabric_find(qp->adapter->fabric, ah->av.dmac);
+	if (to && to->objects &&
+	    direct_is_allowed(qp->adapter, to, packet.payload_length)) {
+		fault = direct_datagram(qp, to, &ah->av, &packet,
+					&request->local);
+	} else {
+		if (must_wait(qp, &ah->av, turn))
+			return false;
+		wire_charge(turn);
+		fault = wire_send(qp, &ah->av, &packet, &request->local, 0);
+	}
+	qp->send_psn = psn_add(qp->send_psn, 1);
+	finish(qp, request, requester_status(fault));
+	return true;
+}
+
+static bool send_packet(struct qp *qp, const struct request *request,
+			struct turn *turn)
+{
+	const struct message *message = &request->message;
+	u32 count = message_packets(message, qp->mtu);
+	u32 index = qp->requester.next_packet;
+	u64 offset = (u64)index * qp->mtu;
+	struct packet packet = {
+		.traits = packet_data_traits(message, index, count),
+		.qpn = qp->dest_qpn,
+		.psn = qp->send_psn,
+		.message = *message,
+		.payload_length = MIN(message->length - offset, qp->mtu),
+	};
+	u8 status = TERN_WC_BAD_SQE;
+
+	if (must_wait(qp, &qp->av, turn))
+		return false;
+	wire_charge(turn);
+	/* Its owner can rewrite an SQE that is under way. */
+	if (index < count)
+		status = requester_status(wire_send(qp, &qp->av, &packet,
+						    &request->local, offset));
+	qp->send_psn = psn_add(qp->send_psn, 1);
+	if (status || ++qp->requester.next_packet == count)
+		finish(qp, request, status);
+	return true;
+}
+
+bool unreliable_send(struct qp *qp, struct request *request, struct turn *turn)
+{
+	struct qp *peer;
+
+	if (qp->type == TERN_QP_UD)
+		return send_datagram(qp, request, turn);
+	peer = qp->requester.next_packet ? NULL : direct_roce_peer(qp);
+	if (peer && direct_is_in_step(qp, peer))
+		return direct_carry(qp, peer, request, turn);
+	direct_abandon(qp);
+	return send_packet(qp, request, turn);
+}

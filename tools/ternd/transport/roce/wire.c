@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <stdlib.h>
+#include <string.h>
+
+#include "device/adapter.h"
+#include "transport/iwarp/tcp.h"
+#include "transport/roce/wire.h"
+#include "verbs/responder.h"
+
+#define INGRESS_LIMIT (256U << 10)
+#define FRAMES_PER_TURN 64
+
+static bool takes_packets(const struct adapter *adapter)
+{
+	return adapter->objects && adapter_is_roce(adapter);
+}
+
+static bool is_multicast(const u8 *mac)
+{
+	return mac[0] & 1;
+}
+
+/* A netdev's MTU also limits the frames of its adapter. */
+static bool drops_too_long(struct adapter *adapter, size_t length)
+{
+	bool too_long = length - ETH_HLEN > adapter->mtu;
+
+	adapter->counters[COUNT_DROP_TOO_LONG] += too_long;
+	return too_long;
+}
+
+enum fault wire_send(struct qp *qp, const struct tern_av *av,
+		     struct packet *packet, const struct buffer *memory,
+		     u64 offset)
+{
+	struct adapter *adapter = qp->adapter;
+	const struct in6_addr *source = av_source(adapter, av);
+	bool is_response = packet->traits & IS_RESPONSE;
+	struct queue_marks *marks = is_response ? &qp->responder.marks :
+						  &qp->requester.marks;
+	u8 frame[PACKET_MAX_FRAME], *payload;
+	struct buffer target;
+	enum fault fault;
+	size_t length;
+
+	/* With its address gone, a QP is as good as cut off. */
+	if (!source) {
+		adapter->stats[TERN_STAT_TX_DROP_DISABLED]++;
+		return FAULT_NONE;
+	}
+	packet->traits |= packet_service_traits(qp->type);
+	payload = packet_start(frame, packet, adapter->port.mac, source, av);
+	if (packet->payload_length) {
+		buffer_wrap(&target, payload, packet->payload_length);
+		fault = buffer_copy(&target, 0, memory, offset, target.length)
+				.source;
+		if (fault)
+			return fault;
+	}
+	length = packet_finish(frame, packet, payload);
+	if (drops_too_long(adapter, length))
+		return FAULT_NONE;
+	adapter->stats[TERN_STAT_TX_PACKETS]++;
+	adapter->stats[TERN_STAT_TX_BYTES] += packet->payload_length;
+	adapter->counters[COUNT_WIRE_TX_PACKETS]++;
+	link_send(adapter, frame, length);
+	marks->sent = adapter->link.held.backlog.queued;
+	if (is_response)
+		qp->responder.answered_at = qp_sched(qp)->now;
+	/* The switch leaves out the sender's port, whose QPs may be members. */
+	if (is_multicast(av->dmac))
+		adapter->port.deliver(&adapter->port, frame, length);
+	return FAULT_NONE;
+}
+
+/* Where packets for @av wait, if that is in this process; or NULL. */
+static struct backlog *target_backlog(const struct qp *qp,
+				      const struct tern_av *av)
+{
+	struct adapter *peer = fabric_find(qp->adapter->fabric, av->dmac);
+
+	if (!peer)
+		return NULL;
+	return takes_packets(peer) ? &peer->ingress.backlog :
+				     &peer->netdev.backlog;
+}
+
+/*
+ * A QP first waits for room at its target, and then on its link. When the link
+ * calls it, it does not queue at the target again unless that has filled up.
+ */
+bool wire_admits(struct qp *qp, const struct tern_av *av, struct turn *turn)
+{
+	struct backlog *link = &qp->adapter->link.held.backlog;
+	struct backlog *target = target_backlog(qp, av);
+	bool called = link->waiters.served == &qp->waiter;
+
+	if (turn->admitted && turn->target == target)
+		return true;
+	if (qp->waiter.list == &link->waiters)
+		return false;
+	if (target && (!called || backlog_is_full(target)) &&
+	    !backlog_admits(target, &qp->waiter))
+		return false;
+	turn->admitted = backlog_admits(link, &qp->waiter);
+	turn->target = target;
+	return turn->admitted;
+}
+
+struct backlog *wire_guest_backlog(const struct qp *qp,
+				   const struct tern_av *av)
+{
+	struct adapter *peer = fabric_find(qp->adapter->fabric, av->dmac);
+
+	return peer && !takes_packets(peer) ? &peer->netdev.backlog : NULL;
+}
+
+bool wire_guest_is_stuck(struct qp *qp, const struct tern_av *av)
+{
+	const struct backlog *backlog = wire_guest_backlog(qp, av);
+	u64 before = qp->requester.drained;
+
+	if (!backlog)
+		return false;
+	qp->requester.drained = backlog->drained;
+	return backlog->drained == before && backlog->queued != before;
+}
+
+static void take_datagram(struct qp *qp, struct packet *packet)
+{
+	size_t ip_size = ip_header_size(packet->ip.ipv6);
+	struct datagram datagram = { .source_qpn = packet->source_qpn,
+				     .ipv6 = packet->ip.ipv6 };
+	struct buffer payload;
+
+	memcpy(datagram.grh + TERN_GRH_SIZE - ip_size, packet->ip.header,
+	       ip_size);
+	packet->message.length = packet->payload_length;
+	buffer_wrap(&payload, packet->payload, packet->payload_length);
+	responder_datagram(qp, &packet->message, &datagram, &payload);
+}
+
+static void count_packet(struct adapter *adapter, const struct packet *packet)
+{
+	adapter->stats[TERN_STAT_RX_PACKETS]++;
+	adapter->stats[TERN_STAT_RX_BYTES] += packet->payload_length;
+}
+
+/* This and the next return why the packet is dropped, if that is so. */
+static enum counter dispatch_to_group(struct adapter *adapter,
+				      struct packet *packet)
+{
+	const struct group *group =
+		group_find(adapter, &packet->ip.destination);
+
+	if (!group || packet->qpn != TERN_MULTICAST_QPN ||
+	    packet_target_type(packet) != TERN_QP_UD)
+		return COUNT_DROP_DESTINATION;
+	count_packet(adapter, packet);
+	for (u32 i = 0; i < group->count; i++) {
+		struct qp *qp = qp_find(adapter, group->qpns[i]);
+
+		if (qp_is_ready(qp, TERN_QP_UD))
+			take_datagram(qp, packet);
+	}
+	return COUNT_NOTHING;
+}
+
+static enum counter dispatch(struct adapter *adapter, const u8 *mac,
+			     struct packet *packet)
+{
+	struct qp *qp = qp_find(adapter, packet->qpn);
+	enum tern_qp_type type = packet_target_type(packet);
+	const struct in6_addr *own;
+
+	if (is_multicast(mac))
+		return dispatch_to_group(adapter, packet);
+	if (memcmp(mac, adapter->port.mac, ETH_ALEN) != 0 ||
+	    !gid_is_local(adapter, &packet->ip.destination))
+		return COUNT_DROP_DESTINATION;
+	if (!qp_is_ready(qp, type))
+		return COUNT_DROP_NO_QP;
+	own = av_source(adapter, &qp->av);
+	if (type != TERN_QP_UD &&
+	    (!own || !IN6_ARE_ADDR_EQUAL(own, &packet->ip.destination) ||
+	     memcmp(qp->av.dgid, &packet->ip.source, sizeof(qp->av.dgid)) != 0))
+		return COUNT_DROP_SOURCE;
+
+	count_packet(adapter, packet);
+	if (type == TERN_QP_UD) {
+		take_datagram(qp, packet);
+		return COUNT_NOTHING;
+	}
+	if (packet->traits & IS_RESPONSE)
+		wire_take_response(qp, packet);
+	else
+		wire_take_request(qp, packet);
+	/* Its turn comes after this batch, which coalesces acknowledgements. */
+	task_queue(&adapter->fabric->sched, &qp->task);
+	return COUNT_NOTHING;
+}
+
+static void receive_frames(struct task *task)
+{
+	struct adapter *adapter = container_of(task, struct adapter, receiver);
+
+	for (int i = 0; i < FRAMES_PER_TURN; i++) {
+		struct frame *frame = frame_queue_take(&adapter->ingress);
+		struct packet packet;
+		enum counter drop;
+
+		if (!frame)
+			return;
+		adapter->counters[COUNT_WIRE_RX_PACKETS]++;
+		drop = packet_parse(frame->bytes, frame->length, &packet);
+		adapter->counters[drop	?:
+					  dispatch(adapter, frame->bytes,
+						   &packet)]++;
+		free(frame);
+	}
+	task_queue(&adapter->fabric->sched, task);
+}
+
+static bool is_streamed(struct adapter *adapter, const u8 *frame, size_t length,
+			bool from_link)
+{
+	struct tcp *tcp = adapter->fabric->tcp;
+
+	return tcp && tcp->claims(tcp, adapter, frame, length, from_link);
+}
+
+void wire_pass_from_netdev(struct adapter *adapter, const u8 *frame,
+			   size_t length)
+{
+	if (!is_streamed(adapter, frame, length, false))
+		link_send(adapter, frame, length);
+}
+
+/* Returns false if the ingress has no room. */
+static bool queue_packet(struct adapter *adapter, const u8 *frame,
+			 size_t length)
+{
+	bool is_response;
+	struct qp *qp =
+		qp_find(adapter, packet_peek(frame, length, &is_response));
+
+	if (!frame_queue_add(&adapter->ingress, frame, length, 0))
+		return false;
+	task_queue(&adapter->fabric->sched, &adapter->receiver);
+	if (qp)
+		(is_response ? &qp->requester.marks : &qp->responder.marks)
+			->received = adapter->ingress.backlog.queued;
+	return true;
+}
+
+/* The adapter picks its packets out of the frames for the paired netdev. */
+static void deliver(struct port *port, const u8 *frame, size_t length)
+{
+	struct adapter *adapter = container_of(port, struct adapter, port);
+	struct netdev *netdev = &adapter->netdev;
+	bool taken;
+
+	if (adapter->link.down) {
+		adapter->counters[COUNT_DROP_LINK_DOWN]++;
+		return;
+	}
+	if (takes_packets(adapter) && frame_is_roce(frame, length)) {
+		taken = drops_too_long(adapter, length) ||
+			queue_packet(adapter, frame, length);
+	} else {
+		taken = is_streamed(adapter, frame, length, true) ||
+			!netdev->deliver ||
+			netdev->deliver(netdev->context, frame, length);
+	}
+	if (!taken)
+		adapter->counters[COUNT_DROP_QUEUE_FULL]++;
+}
+
+void wire_init(struct adapter *adapter)
+{
+	struct sched *sched = &adapter->fabric->sched;
+
+	adapter->port.deliver = deliver;
+	adapter->receiver.run = receive_frames;
+	frame_queue_init(&adapter->ingress, sched, INGRESS_LIMIT);
+	backlog_init(&adapter->netdev.backlog, sched, INGRESS_LIMIT);
+}
+
+void wire_reset(struct adapter *adapter)
+{
+	task_cancel(&adapter->receiver);
+	frame_queue_clear(&adapter->ingress);
+}

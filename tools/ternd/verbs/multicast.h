@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* Multicast groups, and the QPs of one adapter that are in them. */
+#ifndef TERND_VERBS_MULTICAST_H
+#define TERND_VERBS_MULTICAST_H
+
+#include <netinet/in.h>
+
+#include "device/command.h"
+
+struct qp;
+
+struct group {
+	struct in6_addr gid;
+	u32 count; /* 0 marks a free entry */
+	u32 qpns[TERN_MAX_GROUP_MEMBERS];
+};
+
+command_fn group_join, group_leave;
+/* NULL if no QP is in it. */
+struct group *group_find(const struct adapter *adapter, const void *gid);
+void groups_leave_all(struct qp *qp);
+
+#endif

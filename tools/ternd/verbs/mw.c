@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include "device/adapter.h"
+#include "verbs/mw.h"
+#include "verbs/qp.h"
+
+#define WINDOW_WRITES (TERN_ACCESS_REMOTE_WRITE | TERN_ACCESS_ATOMIC)
+#define WINDOW_RIGHTS (WINDOW_WRITES | TERN_ACCESS_REMOTE_READ)
+
+enum tern_cmd_status window_alloc(struct adapter *adapter,
+				  struct command *command)
+{
+	const struct tern_cmd_register_mr *body = &command->request.register_mr;
+	struct mr window = mr_identity(body);
+
+	window.type = TERN_MR_WINDOW;
+	window.type_2 = le32toh(body->rights) & TERN_MR_WINDOW_2;
+	return mr_add(adapter, &window);
+}
+
+static enum fault find_region(const struct qp *qp, const union tern_sqe *sqe,
+			      struct mr **region)
+{
+	u32 key = le32toh(sqe->bind.mr_key);
+	u16 needed = TERN_ACCESS_BIND;
+	const struct mr *checked;
+	enum fault fault;
+
+	if (le32toh(sqe->bind.flags) & WINDOW_WRITES)
+		needed |= TERN_ACCESS_LOCAL_WRITE;
+	fault = mr_check((struct accessor){ qp, qp->pd }, key,
+			 le64toh(sqe->bind.start), le64toh(sqe->bind.length),
+			 needed, &checked);
+	if (fault)
+		return fault;
+	*region = mr_find(qp->adapter, key);
+	return checked->type == TERN_MR_NORMAL ? FAULT_NONE : FAULT_KEY;
+}
+
+/* Type 1 is bound over its old state, and unbound by a length of 0. */
+enum fault window_bind(const struct qp *qp, const union tern_sqe *sqe)
+{
+	u32 key = le32toh(sqe->bind.key), flags = le32toh(sqe->bind.flags);
+	struct mr *window = mr_find(qp->adapter, key), *region = NULL;
+	bool type_2 = flags & TERN_BIND_TYPE_2;
+	enum fault fault = FAULT_NONE;
+
+	if (!window || window->type != TERN_MR_WINDOW ||
+	    window->type_2 != type_2 || (type_2 && window->valid))
+		return FAULT_KEY;
+	if (window->pd != qp->pd)
+		return FAULT_PD;
+	if (type_2 ? !sqe->bind.length : flags & TERN_BIND_ZERO_BASED)
+		return FAULT_BOUNDS;
+	if (sqe->bind.length)
+		fault = find_region(qp, sqe, &region);
+	if (fault)
+		return fault;
+
+	mr_disable(window);
+	window->key = key;
+	if (!region)
+		return FAULT_NONE;
+	region->windows++;
+	window->valid = true;
+	window->region = region;
+	window->region_start = le64toh(sqe->bind.start);
+	window->start = flags & TERN_BIND_ZERO_BASED ? 0 : window->region_start;
+	window->length = le64toh(sqe->bind.length);
+	window->access = flags & WINDOW_RIGHTS;
+	window->connection = qp->connection;
+	return FAULT_NONE;
+}

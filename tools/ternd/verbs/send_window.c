@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include "verbs/requester.h"
+#include "verbs/send_window.h"
+
+static bool has_next(const struct qp *qp)
+{
+	const struct send_window *window = &qp->window;
+
+	if (window->transmitted >= wq_outstanding(&qp->sq) ||
+	    qp->lost_completion)
+		return false;
+	return qp->state == TERN_ROCE_RTS ||
+	       (qp->state == TERN_ROCE_SQD &&
+		window->transmitted < window->started);
+}
+
+static bool must_wait(const struct qp *qp, const struct request *request)
+{
+	const struct send_window *window = &qp->window;
+
+	/* What stays in the adapter cannot be repeated, so it waits its turn. */
+	if (request->message.kind == MESSAGE_NONE)
+		return window->transmitted;
+	if (request->fenced)
+		return window->reads;
+	return message_fetches(&request->message) &&
+	       window->reads >= MAX(qp->policy.max_reads, 1);
+}
+
+enum window_step send_window_next(struct qp *qp, struct request *request)
+{
+	struct send_window *window = &qp->window;
+	u8 status;
+
+	if (!has_next(qp))
+		return WINDOW_WAITS;
+	status = requester_fetch(qp, qp->sq.ci + window->transmitted, request);
+	if (status)
+		return send_window_fail(qp, request, status) ?
+			       WINDOW_COMPLETED :
+			       WINDOW_WAITS;
+	if (must_wait(qp, request))
+		return WINDOW_WAITS;
+	if (request->message.kind != MESSAGE_NONE) {
+		window->started = MAX(window->started,
+				      window->transmitted + request->slots);
+		return WINDOW_OFFERS;
+	}
+	/* Its owner can rewrite an SQE that is under way. */
+	send_window_complete(qp, request,
+			     window->started ?
+				     TERN_WC_BAD_SQE :
+				     requester_run_local(qp, request));
+	return WINDOW_COMPLETED;
+}
+
+void send_window_transmitted(struct qp *qp, const struct request *request)
+{
+	struct send_window *window = &qp->window;
+
+	window->transmitted += request->slots;
+	window->reads += message_fetches(&request->message);
+	window->receives += message_takes_receive(&request->message);
+}
+
+bool send_window_fail(struct qp *qp, const struct request *request, u8 status)
+{
+	if (qp->window.transmitted)
+		return false;
+	send_window_complete(qp, request, status);
+	return true;
+}
+
+void send_window_rewind(struct qp *qp)
+{
+	qp->window = (struct send_window){ .started = qp->window.started };
+}
+
+bool send_window_oldest(struct qp *qp, struct request *request)
+{
+	u8 status;
+
+	if (!qp->window.started)
+		return false;
+	status = requester_fetch(qp, qp->sq.ci, request);
+	if (status)
+		send_window_complete(qp, request, status);
+	return !status;
+}
+
+bool send_window_oldest_is_sent(struct qp *qp, struct request *request)
+{
+	return qp->window.transmitted && send_window_oldest(qp, request) &&
+	       !message_fetches(&request->message);
+}
+
+void send_window_complete(struct qp *qp, const struct request *request,
+			  u8 status)
+{
+	struct send_window *window = &qp->window;
+
+	window->started -= MIN(window->started, request->slots);
+	if (window->transmitted > request->slots) {
+		window->transmitted -= request->slots;
+		window->reads -= message_fetches(&request->message);
+		window->receives -= message_takes_receive(&request->message);
+	} else {
+		send_window_rewind(qp);
+	}
+	requester_complete(qp, request, status);
+}
