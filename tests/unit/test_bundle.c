@@ -41,7 +41,7 @@ static void expect_next_packet(void *context, const u8 *frame, size_t length)
 	static u32 psn;
 	struct packet packet;
 
-	assert_int_equal(packet_parse(frame, length, &packet), COUNT_NOTHING);
+	assert_int_equal(packet_parse(frame, length, &packet), REASON_NONE);
 	if (arrived)
 		assert_int_equal(packet.psn, (psn + 1) & 0xffffff);
 	assert_int_equal(packet.payload[0], (u8)arrived++);

@@ -3,8 +3,10 @@
 #ifndef TERND_BASE_COUNTERS_H
 #define TERND_BASE_COUNTERS_H
 
+#include "base/reason.h"
+#include "base/util.h"
+
 enum counter {
-	COUNT_NOTHING,
 	COUNT_DIRECT_MESSAGES,
 	COUNT_WIRE_TX_PACKETS,
 	COUNT_WIRE_RX_PACKETS,
@@ -35,5 +37,10 @@ enum counter {
 	COUNT_DROP_OUT_OF_WINDOW,
 	COUNTERS
 };
+/* These are the names under which ternctl lists the counters. */
+extern const char *const counter_names[COUNTERS];
+
+/* Every frame, packet or unreliable message that is dropped passes here. */
+void count_drop(u64 counters[COUNTERS], enum reason reason);
 
 #endif

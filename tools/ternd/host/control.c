@@ -15,37 +15,6 @@
 #define MAX_WORDS 16
 #define ROWS_PER_REPLY 1000
 
-static const char *const counter_names[COUNTERS] = {
-	[COUNT_DIRECT_MESSAGES] = "direct_messages",
-	[COUNT_WIRE_TX_PACKETS] = "wire_tx_packets",
-	[COUNT_WIRE_RX_PACKETS] = "wire_rx_packets",
-	[COUNT_RETRANSMITS] = "retransmits",
-	[COUNT_TIMEOUTS] = "timeouts",
-	[COUNT_SEQUENCE_NAKS_SENT] = "sequence_naks_sent",
-	[COUNT_RNR_NAKS_SENT] = "rnr_naks_sent",
-	[COUNT_ERROR_NAKS_SENT] = "error_naks_sent",
-	[COUNT_DUPLICATE_REQUESTS] = "duplicate_requests",
-	[COUNT_TERMINATES_SENT] = "terminates_sent",
-	[COUNT_TERMINATES_RECEIVED] = "terminates_received",
-	[COUNT_FAULTS_INJECTED] = "faults_injected",
-	[COUNT_DROP_LINK_DOWN] = "drop_link_down",
-	[COUNT_DROP_LOSS] = "drop_loss",
-	[COUNT_DROP_QUEUE_FULL] = "drop_queue_full",
-	[COUNT_DROP_TOO_LONG] = "drop_too_long",
-	[COUNT_DROP_MALFORMED] = "drop_malformed",
-	[COUNT_DROP_ICRC] = "drop_icrc",
-	[COUNT_DROP_OPCODE] = "drop_opcode",
-	[COUNT_DROP_PKEY] = "drop_pkey",
-	[COUNT_DROP_DESTINATION] = "drop_destination",
-	[COUNT_DROP_REFUSED] = "drop_refused",
-	[COUNT_DROP_NO_QP] = "drop_no_qp",
-	[COUNT_DROP_SOURCE] = "drop_source",
-	[COUNT_DROP_QKEY] = "drop_qkey",
-	[COUNT_DROP_NO_RECEIVE] = "drop_no_receive",
-	[COUNT_DROP_OUT_OF_SEQUENCE] = "drop_out_of_sequence",
-	[COUNT_DROP_OUT_OF_WINDOW] = "drop_out_of_window",
-};
-
 struct call {
 	struct fabric *fabric;
 	const char *words[MAX_WORDS];
@@ -184,7 +153,7 @@ static bool list_counters(struct call *call, struct adapter *adapter)
 		    adapter->stats[TERN_STAT_TX_BYTES]);
 	add_counter(call, adapter, "rx_bytes",
 		    adapter->stats[TERN_STAT_RX_BYTES]);
-	for (int i = COUNT_NOTHING + 1; i < COUNTERS; i++)
+	for (int i = 0; i < COUNTERS; i++)
 		add_counter(call, adapter, counter_names[i],
 			    adapter->counters[i]);
 	return true;

@@ -145,7 +145,7 @@ void relay_inject(struct relay *relay, const struct route *route,
 				       checksum_finish(outer_sum(route)));
 	counters[COUNT_WIRE_RX_PACKETS]++;
 	if (sendmsg(relay->raw.fd, &message, 0) < 0)
-		counters[COUNT_DROP_QUEUE_FULL]++;
+		count_drop(counters, REASON_QUEUE_FULL);
 }
 
 /* There is room for all headers before @segment. */

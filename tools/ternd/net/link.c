@@ -106,7 +106,7 @@ static void transmit(struct adapter *adapter, const u8 *frame, size_t length)
 				 fabric->sched.now + delay))
 		arm_release(adapter);
 	else
-		adapter->counters[COUNT_DROP_QUEUE_FULL]++;
+		count_drop(adapter->counters, REASON_QUEUE_FULL);
 }
 
 void link_send(struct adapter *adapter, const u8 *frame, size_t length)
@@ -114,9 +114,9 @@ void link_send(struct adapter *adapter, const u8 *frame, size_t length)
 	struct link *link = &adapter->link;
 
 	if (link->down) {
-		adapter->counters[COUNT_DROP_LINK_DOWN]++;
+		count_drop(adapter->counters, REASON_LINK_DOWN);
 	} else if (happens(link, link->impairment.loss)) {
-		adapter->counters[COUNT_DROP_LOSS]++;
+		count_drop(adapter->counters, REASON_LOSS);
 	} else {
 		transmit(adapter, frame, length);
 		if (happens(link, link->impairment.duplicate))

@@ -37,12 +37,6 @@ struct message {
 	u32 extent; /* of a flush, whose length is 0 */
 };
 
-/* What the responder makes of it. */
-struct verdict {
-	u8 status; /* for the requester; 0 accepts the message */
-	u8 receive_status; /* for the RQE, if that is what failed */
-};
-
 static inline bool message_is_atomic(const struct message *message)
 {
 	return message->kind >= MESSAGE_ATOMIC_WRITE;

@@ -278,23 +278,23 @@ u32 packet_peek(const u8 *frame, size_t length, bool *is_response)
 	return has_bth ? get_be(frame + bth + 5, 3) : 0;
 }
 
-static enum counter parse_transport(const u8 *bth, size_t udp_length,
-				    struct packet *packet)
+static enum reason parse_transport(const u8 *bth, size_t udp_length,
+				   struct packet *packet)
 {
 	struct message *message = &packet->message;
 	size_t overhead;
 
 	packet->traits = traits_of(bth[0]);
 	if (!packet->traits)
-		return COUNT_DROP_OPCODE;
+		return REASON_UNKNOWN_OPCODE;
 	if ((get_be(bth + 2, 2) | PKEY_FULL_MEMBER) != PKEY_DEFAULT)
-		return COUNT_DROP_PKEY;
+		return REASON_PKEY;
 	overhead = headers_size(packet->traits) +
 		   FIELD_GET(BTH_PADDING, bth[1]) + ICRC_SIZE;
 	if (bth[1] & BTH_VERSION || udp_length % 4 || udp_length < overhead ||
 	    udp_length - overhead >
 		    (packet->traits & HAS_PAYLOAD ? ROCE_MAX_MTU : 0))
-		return COUNT_DROP_MALFORMED;
+		return REASON_MALFORMED_PACKET;
 
 	packet->qpn = get_be(bth + 5, 3);
 	packet->ack_request = bth[8] & BTH_ACK_REQUEST;
@@ -308,17 +308,17 @@ static enum counter parse_transport(const u8 *bth, size_t udp_length,
 	message->has_invalidate = packet->traits & HAS_IETH;
 	message->masked = packet->traits & HAS_MASKS;
 	if (packet->traits & HAS_WORD && message->length != sizeof(u64))
-		return COUNT_DROP_MALFORMED;
+		return REASON_MALFORMED_PACKET;
 	if (message_is_atomic(message))
 		message->length = sizeof(u64);
 	if (message->kind == MESSAGE_FLUSH) {
 		message->extent = message->length;
 		message->length = 0;
 	}
-	return COUNT_NOTHING;
+	return REASON_NONE;
 }
 
-enum counter packet_parse(const u8 *frame, size_t length, struct packet *packet)
+enum reason packet_parse(const u8 *frame, size_t length, struct packet *packet)
 {
 	struct ip_packet *ip = &packet->ip;
 	const u8 *end;
@@ -328,11 +328,11 @@ enum counter packet_parse(const u8 *frame, size_t length, struct packet *packet)
 	if (!ip_parse(frame, length, ip) ||
 	    ip->payload_length < headers_size(0) + ICRC_SIZE ||
 	    get_be(ip->payload + 4, 2) != ip->payload_length)
-		return COUNT_DROP_MALFORMED;
+		return REASON_MALFORMED_PACKET;
 	end = ip->payload + ip->payload_length - ICRC_SIZE;
 	memcpy(&crc, end, sizeof(crc));
 	if (le32toh(crc) != icrc(frame, end))
-		return COUNT_DROP_ICRC;
+		return REASON_ICRC;
 	return parse_transport(ip->payload + UDP_SIZE, ip->payload_length,
 			       packet);
 }

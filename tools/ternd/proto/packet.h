@@ -5,7 +5,7 @@
 
 #include <net/ethernet.h>
 
-#include "base/counters.h"
+#include "base/reason.h"
 #include "proto/message.h"
 #include "verbs/address.h"
 
@@ -98,8 +98,7 @@ size_t packet_finish(u8 *frame, const struct packet *packet, u8 *payload);
 bool frame_is_roce(const u8 *frame, size_t length);
 /* The QP that such a frame names, or 0. Nothing of it has been checked. */
 u32 packet_peek(const u8 *frame, size_t length, bool *is_response);
-/* For such a frame. Returns why it must be dropped, or COUNT_NOTHING. */
-enum counter packet_parse(const u8 *frame, size_t length,
-			  struct packet *packet);
+/* For such a frame. Returns why it must be dropped, or REASON_NONE. */
+enum reason packet_parse(const u8 *frame, size_t length, struct packet *packet);
 
 #endif

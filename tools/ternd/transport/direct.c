@@ -95,7 +95,7 @@ bool direct_is_in_step(const struct qp *qp, const struct qp *peer)
 {
 	return peer->recv_psn == psn_add(qp->send_psn, qp->direct.packets) &&
 	       peer->responder.message.kind == MESSAGE_NONE &&
-	       !peer->responder.refusal.status &&
+	       !peer->responder.refusal.reason &&
 	       (qp->mtu == peer->mtu || !qp->policy.mtu || !peer->policy.mtu);
 }
 
@@ -155,7 +155,7 @@ u32 direct_abandon(struct qp *qp)
 	direct->sent = 0;
 	direct->fetched = 0;
 	direct->packets = 0;
-	direct->refusal = (struct verdict){};
+	direct->refusal = NO_ERROR;
 	direct->response_due = false;
 	send_window_rewind(qp);
 	return packets;
@@ -195,18 +195,17 @@ static void complete(struct qp *qp, struct qp *peer,
 	count_message(qp, peer, &request->message);
 	qp->send_psn = psn_add(qp->send_psn, packets);
 	qp->direct.packets -= MIN(qp->direct.packets, packets);
-	send_window_complete(qp, request, TERN_WC_SUCCESS);
+	send_window_complete(qp, request, NO_ERROR);
 }
 
 /* The requester comes first, because a QP can be its own peer. */
 static void complete_refused(struct qp *qp, struct qp *peer,
-			     const struct request *request,
-			     struct verdict verdict)
+			     const struct request *request, struct error error)
 {
 	if (adapter_is_roce(qp->adapter))
 		peer->adapter->counters[COUNT_ERROR_NAKS_SENT]++;
-	send_window_complete(qp, request, verdict.status);
-	responder_refuse(peer, verdict);
+	send_window_complete(qp, request, error);
+	responder_refuse(peer, error);
 }
 
 /*
@@ -226,10 +225,13 @@ static u32 take_step(const struct qp *qp, struct turn *turn, u32 left)
 
 /* Transmitting */
 
-/* What becomes of one step. @status is the requester's own. */
+/**
+ * struct step_result - What has become of one step. At most one error is set.
+ * @local: An error of the requester's own.
+ * @remote: An error that the responder has found.
+ */
 struct step_result {
-	u8 status;
-	struct verdict verdict;
+	struct error local, remote;
 };
 
 static struct step_result place(struct qp *qp, struct qp *peer,
@@ -238,27 +240,29 @@ static struct step_result place(struct qp *qp, struct qp *peer,
 {
 	const struct message *message = &request->message;
 	u32 offset = MIN(qp->direct.sent, message->length), length;
-	struct copy_faults faults;
-	struct verdict verdict;
+	struct copy_violations violations;
+	struct error error;
 	struct buffer remote;
 
-	verdict = sleeps_for_receives(qp) ?
-			  responder_check_in_turn(peer, message, &remote,
-						  &qp->direct.srq_waiter) :
-			  responder_check(peer, message, &remote);
-	if (verdict.status)
-		return (struct step_result){ .verdict = verdict };
+	error = sleeps_for_receives(qp) ?
+			responder_check_in_turn(peer, message, &remote,
+						&qp->direct.srq_waiter) :
+			responder_check(peer, message, &remote);
+	if (error.reason)
+		return (struct step_result){ .remote = error };
 	length = take_step(qp, turn, message->length - offset);
-	faults = buffer_copy(&remote, offset, &request->local, offset, length);
-	if (!faults.source)
+	violations =
+		buffer_copy(&remote, offset, &request->local, offset, length);
+	if (!violations.source)
 		qp->direct.sent = offset + length;
-	return (struct step_result){ requester_status(faults.source),
-				     responder_fault(message, faults.target) };
+	return (struct step_result){ local_access_error(violations.source),
+				     responder_access_error(
+					     message, violations.target) };
 }
 
 static void finish_transmission(struct qp *qp, struct qp *peer,
 				const struct request *request,
-				struct verdict verdict)
+				struct error error)
 {
 	const struct message *message = &request->message;
 	u32 packets = message_packets(message, qp->mtu);
@@ -266,7 +270,7 @@ static void finish_transmission(struct qp *qp, struct qp *peer,
 	qp->direct.sent = 0;
 	qp->direct.packets += packets;
 	peer->recv_psn = psn_add(peer->recv_psn, packets);
-	if (!verdict.status) {
+	if (!error.reason) {
 		if (!message_returns_data(message))
 			polling_await_answer(peer);
 		responder_finish(peer, message);
@@ -275,8 +279,8 @@ static void finish_transmission(struct qp *qp, struct qp *peer,
 		send_window_transmitted(qp, request);
 	else
 		complete(qp, peer, request);
-	if (verdict.status)
-		responder_drop(peer, verdict);
+	if (error.reason)
+		responder_drop(peer, error);
 }
 
 /* Returns false if @request has to wait. */
@@ -284,36 +288,36 @@ static bool transmit(struct qp *qp, struct qp *peer,
 		     const struct request *request, struct turn *turn)
 {
 	const struct message *message = &request->message;
-	struct step_result result = { .verdict = qp->direct.refusal };
+	struct step_result result = { .remote = qp->direct.refusal };
 	bool is_oldest = !qp->window.transmitted;
 	u64 original;
 
 	responder_note_request(peer);
-	if (!result.verdict.status && message_fetches(message))
-		result.verdict = responder_accept_fetch(
+	if (!result.remote.reason && message_fetches(message))
+		result.remote = responder_accept_fetch(
 			peer, message, qp->window.reads,
 			psn_add(qp->send_psn, qp->direct.packets), &original);
-	else if (!result.verdict.status)
+	else if (!result.remote.reason)
 		result = place(qp, peer, request, turn);
 
-	if (result.status)
-		return send_window_fail(qp, request, result.status);
-	if (result.verdict.status == STATUS_NOT_READY && qp_is_reliable(qp)) {
+	if (result.local.reason)
+		return send_window_fail(qp, request, result.local);
+	if (result.remote.reason == REASON_NO_RECEIVE && qp_is_reliable(qp)) {
 		if (is_oldest)
 			wait_for_receive(qp, peer, message);
 		return false;
 	}
 	stop_waiting(qp);
 	retry_progress(qp);
-	if (result.verdict.status && qp_is_reliable(qp)) {
-		qp->direct.refusal = result.verdict;
+	if (result.remote.reason && qp_is_reliable(qp)) {
+		qp->direct.refusal = result.remote;
 		if (is_oldest)
-			complete_refused(qp, peer, request, result.verdict);
+			complete_refused(qp, peer, request, result.remote);
 		return is_oldest;
 	}
-	if (result.verdict.status || message_fetches(message) ||
+	if (result.remote.reason || message_fetches(message) ||
 	    qp->direct.sent == message->length)
-		finish_transmission(qp, peer, request, result.verdict);
+		finish_transmission(qp, peer, request, result.remote);
 	return true;
 }
 
@@ -326,28 +330,30 @@ static struct step_result fetch(struct qp *qp, struct qp *peer,
 	const struct message *message = &request->message;
 	u32 offset = MIN(qp->direct.fetched, message->length), length;
 	struct step_result result = {};
-	struct copy_faults faults;
+	struct copy_violations violations;
 	struct buffer remote;
 	u64 original;
 
 	qp->direct.fetched = message->length;
 	/* Its owner can rewrite an SQE that is under way. */
 	if (message_returns_word(message))
-		result.status =
+		result.local =
 			atomic_log_find(peer->atomics, qp->send_psn,
 					&original) ?
 				requester_store_atomic(request, original) :
-				TERN_WC_BAD_SQE;
+				error_of(REASON_REWRITTEN_SQE);
 	if (message->kind != MESSAGE_READ)
 		return result;
-	result.verdict = responder_check(peer, message, &remote);
-	if (result.verdict.status)
+	result.remote = responder_check(peer, message, &remote);
+	if (result.remote.reason)
 		return result;
 	length = take_step(qp, turn, message->length - offset);
-	faults = buffer_copy(&request->local, offset, &remote, offset, length);
+	violations =
+		buffer_copy(&request->local, offset, &remote, offset, length);
 	qp->direct.fetched = offset + length;
-	return (struct step_result){ requester_status(faults.target),
-				     responder_fault(message, faults.source) };
+	return (struct step_result){ local_access_error(violations.target),
+				     responder_access_error(
+					     message, violations.source) };
 }
 
 /* Sends and writes that wait only for the oldest request complete with it. */
@@ -357,11 +363,11 @@ static void respond(struct qp *qp, struct qp *peer, struct request *oldest,
 	while (turn->budget) {
 		struct step_result result = fetch(qp, peer, oldest, turn);
 
-		if (result.status)
-			send_window_complete(qp, oldest, result.status);
-		else if (result.verdict.status)
-			complete_refused(qp, peer, oldest, result.verdict);
-		if (result.status || result.verdict.status)
+		if (result.local.reason)
+			send_window_complete(qp, oldest, result.local);
+		else if (result.remote.reason)
+			complete_refused(qp, peer, oldest, result.remote);
+		if (result.local.reason || result.remote.reason)
 			return;
 		if (qp->direct.fetched < oldest->message.length)
 			continue;
@@ -410,22 +416,22 @@ bool direct_carry(struct qp *qp, struct qp *peer, struct request *next,
 	return in_flight;
 }
 
-enum fault direct_datagram(struct qp *qp, struct adapter *to,
-			   const struct tern_av *av,
-			   const struct packet *packet,
-			   const struct buffer *payload)
+enum violation direct_datagram(struct qp *qp, struct adapter *to,
+			       const struct tern_av *av,
+			       const struct packet *packet,
+			       const struct buffer *payload)
 {
 	struct datagram datagram = { .source_qpn = qp->qpn,
 				     .ipv6 = av_is_ipv6(av) };
 	struct qp *peer = qp_find(to, packet->qpn & TERN_PSN_MASK);
 
 	if (!gid_is_local(to, av->dgid)) {
-		to->counters[COUNT_DROP_DESTINATION]++;
-		return FAULT_NONE;
+		count_drop(to->counters, REASON_DESTINATION);
+		return VIOLATION_NONE;
 	}
 	if (!qp_is_ready(peer, TERN_QP_UD)) {
-		to->counters[COUNT_DROP_NO_QP]++;
-		return FAULT_NONE;
+		count_drop(to->counters, REASON_NO_QP);
+		return VIOLATION_NONE;
 	}
 	qp->adapter->counters[COUNT_DIRECT_MESSAGES]++;
 	count_traffic(qp->adapter, to, 1, packet->payload_length);

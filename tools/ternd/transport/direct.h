@@ -29,10 +29,10 @@ bool direct_carry(struct qp *qp, struct qp *peer, struct request *next,
 u32 direct_abandon(struct qp *qp);
 /* Give a turn to the QP whose message waits for a receive on @qp. */
 void direct_wake_sender(struct qp *qp);
-/* Deliver what would be @packet. Returns a fault of @payload. */
-enum fault direct_datagram(struct qp *qp, struct adapter *to,
-			   const struct tern_av *av,
-			   const struct packet *packet,
-			   const struct buffer *payload);
+/* Deliver what would be @packet. Returns a violation of @payload. */
+enum violation direct_datagram(struct qp *qp, struct adapter *to,
+			       const struct tern_av *av,
+			       const struct packet *packet,
+			       const struct buffer *payload);
 
 #endif

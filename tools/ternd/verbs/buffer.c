@@ -62,21 +62,21 @@ void buffer_shorten(struct buffer *buffer, u64 length)
 	}
 }
 
-static enum fault check_span(const struct buffer *buffer,
-			     const struct span *span, const struct mr **mr)
+static enum violation check_span(const struct buffer *buffer,
+				 const struct span *span, const struct mr **mr)
 {
 	return mr_check(buffer->accessor, span->key, span->addr, span->length,
 			buffer->access, mr);
 }
 
-enum fault buffer_check(const struct buffer *buffer)
+enum violation buffer_check(const struct buffer *buffer)
 {
-	enum fault fault = FAULT_NONE;
+	enum violation violation = VIOLATION_NONE;
 	const struct mr *mr;
 
-	for (int i = 0; i < buffer->count && !fault; i++)
-		fault = check_span(buffer, &buffer->spans[i], &mr);
-	return fault;
+	for (int i = 0; i < buffer->count && !violation; i++)
+		violation = check_span(buffer, &buffer->spans[i], &mr);
+	return violation;
 }
 
 static struct cursor cursor_at(const struct buffer *buffer, u64 offset,
@@ -91,27 +91,27 @@ static struct cursor cursor_at(const struct buffer *buffer, u64 offset,
 }
 
 /* Make sure of a piece, which is no longer than @wanted if it is new. */
-static enum fault cursor_fill(struct cursor *cursor, u64 wanted)
+static enum violation cursor_fill(struct cursor *cursor, u64 wanted)
 {
 	const struct buffer *buffer = cursor->buffer;
 
 	if (cursor->left)
-		return FAULT_NONE;
+		return VIOLATION_NONE;
 	if (buffer->bytes) {
 		cursor->piece = buffer->bytes + cursor->offset;
 		cursor->left = wanted;
-		return FAULT_NONE;
+		return VIOLATION_NONE;
 	}
 	while (cursor->offset >= cursor->span->length) {
 		cursor->offset -= cursor->span++->length;
 		cursor->mr = NULL;
 	}
 	if (!cursor->mr) {
-		enum fault fault =
+		enum violation violation =
 			check_span(buffer, cursor->span, &cursor->mr);
 
-		if (fault)
-			return fault;
+		if (violation)
+			return violation;
 	}
 	cursor->left = MIN(wanted, cursor->span->length - cursor->offset);
 	cursor->piece = mr_translate(&buffer->accessor.qp->adapter->space,
@@ -119,7 +119,7 @@ static enum fault cursor_fill(struct cursor *cursor, u64 wanted)
 				     cursor->span->addr + cursor->offset,
 				     &cursor->left, cursor->direction);
 	cursor->offset += cursor->left;
-	return cursor->piece ? FAULT_NONE : FAULT_BOUNDS;
+	return cursor->piece ? VIOLATION_NONE : VIOLATION_BOUNDS;
 }
 
 static void cursor_advance(struct cursor *cursor, u64 length)
@@ -156,15 +156,15 @@ static void copy_run(struct copier *copier, struct cursor *to,
 }
 
 /* Move @size bytes between a buffer, of which @length are wanted, and @word. */
-static enum fault cursor_move_word(struct cursor *cursor, u8 *word, u64 size,
-				   u64 length)
+static enum violation cursor_move_word(struct cursor *cursor, u8 *word,
+				       u64 size, u64 length)
 {
 	for (u64 done = 0, part; done < size; done += part) {
-		enum fault fault = cursor_fill(cursor, length - done);
+		enum violation violation = cursor_fill(cursor, length - done);
 		u8 *piece = cursor->piece;
 
-		if (fault)
-			return fault;
+		if (violation)
+			return violation;
 		part = MIN(cursor->left, size - done);
 		if (cursor->direction == DMA_READ)
 			word_copy(word + done, piece, part, piece);
@@ -172,7 +172,7 @@ static enum fault cursor_move_word(struct cursor *cursor, u8 *word, u64 size,
 			word_copy(piece, word + done, part, piece);
 		cursor_advance(cursor, part);
 	}
-	return FAULT_NONE;
+	return VIOLATION_NONE;
 }
 
 /*
@@ -182,16 +182,17 @@ static enum fault cursor_move_word(struct cursor *cursor, u8 *word, u64 size,
  * incomplete, or is cut by a page or SGE of the other side, is collected first
  * and then placed. Words with some of the last 8 bytes wait for all others.
  */
-struct copy_faults buffer_copy(const struct buffer *target, u64 target_offset,
-			       const struct buffer *source, u64 source_offset,
-			       u64 length)
+struct copy_violations buffer_copy(const struct buffer *target,
+				   u64 target_offset,
+				   const struct buffer *source,
+				   u64 source_offset, u64 length)
 {
 	struct cursor from = cursor_at(source, source_offset, DMA_READ);
 	struct cursor to = cursor_at(target, target_offset, DMA_WRITE);
 	bool is_read = source->access == TERN_ACCESS_REMOTE_READ;
 	const struct cursor *lead = is_read || target->bytes ? &from : &to;
 	struct copier *copier = copier_for(target, source, length);
-	struct copy_faults faults = {};
+	struct copy_violations violations = {};
 	u8 word[WORD_SIZE];
 
 	/* Earlier messages come first, and a read also flushes earlier writes. */
@@ -199,13 +200,14 @@ struct copy_faults buffer_copy(const struct buffer *target, u64 target_offset,
 		atomic_thread_fence(memory_order_seq_cst);
 	else
 		atomic_thread_fence(memory_order_release);
-	for (u64 size; length && !faults.target; length -= size) {
+	for (u64 size; length && !violations.target; length -= size) {
 		u64 misalignment;
 
-		faults.source = cursor_fill(&from, length);
-		faults.target = faults.source ? FAULT_NONE :
-						cursor_fill(&to, length);
-		if (faults.source || faults.target)
+		violations.source = cursor_fill(&from, length);
+		violations.target = violations.source ?
+					    VIOLATION_NONE :
+					    cursor_fill(&to, length);
+		if (violations.source || violations.target)
 			break;
 		misalignment = (uintptr_t)lead->piece % WORD_SIZE;
 		size = MIN(from.left, to.left);
@@ -223,14 +225,14 @@ struct copy_faults buffer_copy(const struct buffer *target, u64 target_offset,
 			continue;
 		}
 		size = MIN(WORD_SIZE - misalignment, lead->left);
-		faults.source = cursor_move_word(&from, word, size, length);
-		if (faults.source)
+		violations.source = cursor_move_word(&from, word, size, length);
+		if (violations.source)
 			break;
-		faults.target = cursor_move_word(&to, word, size, length);
+		violations.target = cursor_move_word(&to, word, size, length);
 	}
 	if (copier)
 		copier_flush(copier);
-	return faults;
+	return violations;
 }
 
 u64 *buffer_word(const struct buffer *buffer)

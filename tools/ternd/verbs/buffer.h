@@ -25,8 +25,8 @@ struct buffer {
 };
 
 /* At most one is set. */
-struct copy_faults {
-	enum fault source, target;
+struct copy_violations {
+	enum violation source, target;
 };
 
 void buffer_wrap(struct buffer *buffer, const void *bytes, u64 length);
@@ -35,15 +35,16 @@ void buffer_start(struct buffer *buffer, const struct qp *qp, u32 pd,
 void buffer_add(struct buffer *buffer, u64 addr, u32 length, u32 key);
 void buffer_add_sge(struct buffer *buffer, const struct tern_sge *sge);
 void buffer_shorten(struct buffer *buffer, u64 length);
-enum fault buffer_check(const struct buffer *buffer);
+enum violation buffer_check(const struct buffer *buffer);
 
 /*
  * Both buffers must be long enough. Aligned words move whole, the last 8 bytes
  * land last, and nothing lands before the copy that came before.
  */
-struct copy_faults buffer_copy(const struct buffer *target, u64 target_offset,
-			       const struct buffer *source, u64 source_offset,
-			       u64 length);
+struct copy_violations buffer_copy(const struct buffer *target,
+				   u64 target_offset,
+				   const struct buffer *source,
+				   u64 source_offset, u64 length);
 /* The start of a buffer as an aligned word, or NULL. */
 u64 *buffer_word(const struct buffer *buffer);
 

@@ -165,40 +165,40 @@ static bool is_bound_elsewhere(const struct mr *mr, const struct qp *qp)
 	return mr->type_2 && mr->valid && mr->connection != qp->connection;
 }
 
-enum fault mr_check_key(struct accessor accessor, u32 key, u16 access,
-			const struct mr **found)
+enum violation mr_check_key(struct accessor accessor, u32 key, u16 access,
+			    const struct mr **found)
 {
 	const struct mr *mr;
 
 	if (key == ADAPTER_DMA_KEY && accessor.qp->privileged &&
 	    !(access & ~TERN_ACCESS_LOCAL)) {
 		*found = &local_dma_mr;
-		return FAULT_NONE;
+		return VIOLATION_NONE;
 	}
 	mr = mr_find(accessor.qp->adapter, key);
 	if (!mr || !mr->valid || mr->key != key)
-		return FAULT_KEY;
+		return VIOLATION_KEY;
 	if (mr->pd != accessor.pd || is_bound_elsewhere(mr, accessor.qp))
-		return FAULT_PD;
+		return VIOLATION_PD;
 	*found = mr;
-	return access & ~mr->access ? FAULT_RIGHTS : FAULT_NONE;
+	return access & ~mr->access ? VIOLATION_RIGHTS : VIOLATION_NONE;
 }
 
-enum fault mr_check(struct accessor accessor, u32 key, u64 addr, u64 length,
-		    u16 access, const struct mr **found)
+enum violation mr_check(struct accessor accessor, u32 key, u64 addr, u64 length,
+			u16 access, const struct mr **found)
 {
-	enum fault fault = mr_check_key(accessor, key, access, found);
+	enum violation violation = mr_check_key(accessor, key, access, found);
 	const struct mr *mr;
 
-	if (fault)
-		return fault;
+	if (violation)
+		return violation;
 	mr = *found;
 	if (addr + length < addr)
-		return FAULT_WRAP;
+		return VIOLATION_WRAP;
 	if (mr->type != TERN_MR_DMA &&
 	    (addr < mr->start || addr + length > mr->start + mr->length))
-		return FAULT_BOUNDS;
-	return FAULT_NONE;
+		return VIOLATION_BOUNDS;
+	return VIOLATION_NONE;
 }
 
 u8 *mr_translate(struct address_space *space, const struct mr *mr, u64 addr,
@@ -216,35 +216,35 @@ u8 *mr_translate(struct address_space *space, const struct mr *mr, u64 addr,
 }
 
 /* What work requests can invalidate: a fast MR, or a window of type 2. */
-static enum fault find_revocable(struct accessor accessor, u32 key,
-				 u32 key_mask, struct mr **found)
+static enum violation find_revocable(struct accessor accessor, u32 key,
+				     u32 key_mask, struct mr **found)
 {
 	struct mr *mr = mr_find(accessor.qp->adapter, key);
 
 	if (!mr || (mr->type != TERN_MR_FAST && !mr->type_2) ||
 	    (mr->key ^ key) & key_mask)
-		return FAULT_KEY;
+		return VIOLATION_KEY;
 	*found = mr;
 	return mr->pd != accessor.pd || is_bound_elsewhere(mr, accessor.qp) ?
-		       FAULT_PD :
-		       FAULT_NONE;
+		       VIOLATION_PD :
+		       VIOLATION_NONE;
 }
 
-enum fault mr_fast_register(const struct qp *qp, const union tern_sqe *sqe)
+enum violation mr_fast_register(const struct qp *qp, const union tern_sqe *sqe)
 {
 	u32 flags = le32toh(sqe->reg.flags), key = le32toh(sqe->reg.key);
 	struct mr *mr, next;
-	enum fault fault;
+	enum violation violation;
 
 	/* The request names bus addresses. */
 	if (!qp->privileged)
-		return FAULT_RIGHTS;
-	fault = find_revocable((struct accessor){ qp, qp->pd }, key,
-			       TERN_KEY_INDEX, &mr);
-	if (fault)
-		return fault;
+		return VIOLATION_RIGHTS;
+	violation = find_revocable((struct accessor){ qp, qp->pd }, key,
+				   TERN_KEY_INDEX, &mr);
+	if (violation)
+		return violation;
 	if (mr->valid || mr->type != TERN_MR_FAST)
-		return FAULT_KEY;
+		return VIOLATION_KEY;
 
 	next = *mr;
 	next.valid = true;
@@ -265,24 +265,25 @@ enum fault mr_fast_register(const struct qp *qp, const union tern_sqe *sqe)
 	if (next.pages.count > mr->capacity ||
 	    !page_shift_is_valid(next.pages.shift) ||
 	    !is_backed(qp->adapter, &next))
-		return FAULT_BOUNDS;
+		return VIOLATION_BOUNDS;
 	*mr = next;
-	return FAULT_NONE;
+	return VIOLATION_NONE;
 }
 
-enum fault mr_check_invalidate(struct accessor accessor, u32 key, u32 key_mask)
+enum violation mr_check_invalidate(struct accessor accessor, u32 key,
+				   u32 key_mask)
 {
 	struct mr *mr;
 
 	return find_revocable(accessor, key, key_mask, &mr);
 }
 
-enum fault mr_invalidate(struct accessor accessor, u32 key, u32 key_mask)
+enum violation mr_invalidate(struct accessor accessor, u32 key, u32 key_mask)
 {
 	struct mr *mr;
-	enum fault fault = find_revocable(accessor, key, key_mask, &mr);
+	enum violation violation = find_revocable(accessor, key, key_mask, &mr);
 
-	if (!fault)
+	if (!violation)
 		mr_disable(mr);
-	return fault;
+	return violation;
 }

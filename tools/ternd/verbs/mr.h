@@ -3,18 +3,9 @@
 #ifndef TERND_VERBS_MR_H
 #define TERND_VERBS_MR_H
 
+#include "base/reason.h"
 #include "device/command.h"
 #include "memory/pages.h"
-
-/* In the order of the completion statuses that report them. */
-enum fault {
-	FAULT_NONE,
-	FAULT_KEY,
-	FAULT_BOUNDS,
-	FAULT_RIGHTS,
-	FAULT_PD,
-	FAULT_WRAP,
-};
 
 struct qp;
 
@@ -52,19 +43,20 @@ struct mr mr_identity(const struct tern_cmd_register_mr *body);
 enum tern_cmd_status mr_add(struct adapter *adapter, const struct mr *mr);
 
 /* Check that @accessor may use these bytes with @access, and find their MR. */
-enum fault mr_check(struct accessor accessor, u32 key, u64 addr, u64 length,
-		    u16 access, const struct mr **found);
+enum violation mr_check(struct accessor accessor, u32 key, u64 addr, u64 length,
+			u16 access, const struct mr **found);
 /* The same without the bounds. */
-enum fault mr_check_key(struct accessor accessor, u32 key, u16 access,
-			const struct mr **found);
+enum violation mr_check_key(struct accessor accessor, u32 key, u16 access,
+			    const struct mr **found);
 /* Like dma_translate(), for bytes that passed mr_check(). */
 u8 *mr_translate(struct address_space *space, const struct mr *mr, u64 addr,
 		 u64 *length, enum dma_access access);
 
-enum fault mr_fast_register(const struct qp *qp, const union tern_sqe *sqe);
+enum violation mr_fast_register(const struct qp *qp, const union tern_sqe *sqe);
 /* Only the bits of @key in @key_mask have to match. */
-enum fault mr_check_invalidate(struct accessor accessor, u32 key, u32 key_mask);
-enum fault mr_invalidate(struct accessor accessor, u32 key, u32 key_mask);
+enum violation mr_check_invalidate(struct accessor accessor, u32 key,
+				   u32 key_mask);
+enum violation mr_invalidate(struct accessor accessor, u32 key, u32 key_mask);
 /* Make it invalid, and if it is a window, release its region. */
 void mr_disable(struct mr *mr);
 

@@ -17,49 +17,49 @@ enum tern_cmd_status window_alloc(struct adapter *adapter,
 	return mr_add(adapter, &window);
 }
 
-static enum fault find_region(const struct qp *qp, const union tern_sqe *sqe,
-			      struct mr **region)
+static enum violation find_region(const struct qp *qp,
+				  const union tern_sqe *sqe, struct mr **region)
 {
 	u32 key = le32toh(sqe->bind.mr_key);
 	u16 needed = TERN_ACCESS_BIND;
 	const struct mr *checked;
-	enum fault fault;
+	enum violation violation;
 
 	if (le32toh(sqe->bind.flags) & WINDOW_WRITES)
 		needed |= TERN_ACCESS_LOCAL_WRITE;
-	fault = mr_check((struct accessor){ qp, qp->pd }, key,
-			 le64toh(sqe->bind.start), le64toh(sqe->bind.length),
-			 needed, &checked);
-	if (fault)
-		return fault;
+	violation = mr_check((struct accessor){ qp, qp->pd }, key,
+			     le64toh(sqe->bind.start),
+			     le64toh(sqe->bind.length), needed, &checked);
+	if (violation)
+		return violation;
 	*region = mr_find(qp->adapter, key);
-	return checked->type == TERN_MR_NORMAL ? FAULT_NONE : FAULT_KEY;
+	return checked->type == TERN_MR_NORMAL ? VIOLATION_NONE : VIOLATION_KEY;
 }
 
 /* Type 1 is bound over its old state, and unbound by a length of 0. */
-enum fault window_bind(const struct qp *qp, const union tern_sqe *sqe)
+enum violation window_bind(const struct qp *qp, const union tern_sqe *sqe)
 {
 	u32 key = le32toh(sqe->bind.key), flags = le32toh(sqe->bind.flags);
 	struct mr *window = mr_find(qp->adapter, key), *region = NULL;
 	bool type_2 = flags & TERN_BIND_TYPE_2;
-	enum fault fault = FAULT_NONE;
+	enum violation violation = VIOLATION_NONE;
 
 	if (!window || window->type != TERN_MR_WINDOW ||
 	    window->type_2 != type_2 || (type_2 && window->valid))
-		return FAULT_KEY;
+		return VIOLATION_KEY;
 	if (window->pd != qp->pd)
-		return FAULT_PD;
+		return VIOLATION_PD;
 	if (type_2 ? !sqe->bind.length : flags & TERN_BIND_ZERO_BASED)
-		return FAULT_BOUNDS;
+		return VIOLATION_BOUNDS;
 	if (sqe->bind.length)
-		fault = find_region(qp, sqe, &region);
-	if (fault)
-		return fault;
+		violation = find_region(qp, sqe, &region);
+	if (violation)
+		return violation;
 
 	mr_disable(window);
 	window->key = key;
 	if (!region)
-		return FAULT_NONE;
+		return VIOLATION_NONE;
 	region->windows++;
 	window->valid = true;
 	window->region = region;
@@ -68,5 +68,5 @@ enum fault window_bind(const struct qp *qp, const union tern_sqe *sqe)
 	window->length = le64toh(sqe->bind.length);
 	window->access = flags & WINDOW_RIGHTS;
 	window->connection = qp->connection;
-	return FAULT_NONE;
+	return VIOLATION_NONE;
 }

@@ -213,15 +213,14 @@ enum tern_cmd_status qp_reflush(struct adapter *adapter,
 void qp_complete(struct qp *qp, const struct completion *completion,
 		 struct tern_cqe *entry)
 {
-	entry->header =
-		htobe32(FIELD_PREP(TERN_CQE_OPCODE, completion->opcode) |
-			FIELD_PREP(TERN_CQE_QUEUE, completion->queue) |
-			status_encode(completion->queue, completion->opcode,
-				      completion->status, qp->wide));
+	entry->header = htobe32(
+		FIELD_PREP(TERN_CQE_OPCODE, completion->opcode) |
+		FIELD_PREP(TERN_CQE_QUEUE, completion->queue) |
+		status_encode(completion->error, completion->queue, qp->wide));
 	entry->counter = htobe32(completion->counter);
 	entry->qpn = htobe32(qp->qpn);
 	cq_push(completion->cq, entry,
-		completion->solicited || completion->status);
+		completion->solicited || completion->error.reason);
 	/* The caller is in the middle of a request, so the QP fails later. */
 	if (completion->cq->failed && qp->wide && qp_can_receive(qp)) {
 		qp->lost_completion = true;

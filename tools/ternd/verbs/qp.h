@@ -29,7 +29,8 @@ struct completion {
 	struct cq *cq;
 	enum tern_queue_type queue;
 	u16 counter;
-	u8 opcode, status;
+	u8 opcode;
+	struct error error;
 	bool solicited;
 };
 
@@ -45,7 +46,7 @@ struct direct_state {
 	u32 sent; /* bytes of the send or write that is being transmitted */
 	u32 fetched; /* bytes of the oldest request */
 	u32 packets; /* PSNs of the transmitted requests */
-	struct verdict refusal; /* of the next request, until it is the oldest */
+	struct error refusal; /* of the next request, until it is the oldest */
 	bool response_due; /* the oldest request is from an earlier turn */
 	/* iWARP: the requests before @delayed_pi have had the link's delay. */
 	bool delayed;

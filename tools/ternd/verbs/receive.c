@@ -82,7 +82,7 @@ void receive_forget(struct receive *receive)
 	receive->taken = false;
 }
 
-void receive_complete(struct qp *qp, u8 opcode, u8 status,
+void receive_complete(struct qp *qp, u8 opcode, struct error error,
 		      struct tern_cqe *entry, bool solicited)
 {
 	struct srq *srq = qp->receive.srq;
@@ -91,7 +91,7 @@ void receive_complete(struct qp *qp, u8 opcode, u8 status,
 		.queue = TERN_QUEUE_RECV,
 		.counter = srq ? qp->receive.tag : qp->rq.ci++,
 		.opcode = opcode,
-		.status = status,
+		.error = error,
 		.solicited = solicited,
 	};
 
@@ -104,15 +104,15 @@ void receive_complete(struct qp *qp, u8 opcode, u8 status,
 	qp_complete(qp, &completion, entry);
 }
 
-void receive_fail(struct qp *qp, u8 status)
+void receive_fail(struct qp *qp, struct error error)
 {
-	receive_complete(qp, TERN_OP_RECV, status, &(struct tern_cqe){}, false);
+	receive_complete(qp, TERN_OP_RECV, error, &(struct tern_cqe){}, false);
 }
 
 void receive_give_up(struct qp *qp)
 {
 	if (qp->receive.srq)
-		receive_fail(qp, TERN_WC_FLUSHED);
+		receive_fail(qp, error_of(REASON_FLUSHED));
 	receive_forget(&qp->receive);
 }
 
@@ -120,5 +120,5 @@ void receive_flush(struct qp *qp)
 {
 	wq_listen(&qp->rq, &qp->adapter->space);
 	while (wq_outstanding(&qp->rq))
-		receive_fail(qp, TERN_WC_FLUSHED);
+		receive_fail(qp, error_of(REASON_FLUSHED));
 }

@@ -21,9 +21,9 @@ struct receive {
 /* From @srq, or without one from the QP's RQ. False if that is empty. */
 bool receive_take(struct qp *qp, struct srq *srq);
 /* @entry has the opcode's own fields. */
-void receive_complete(struct qp *qp, u8 opcode, u8 status,
+void receive_complete(struct qp *qp, u8 opcode, struct error error,
 		      struct tern_cqe *entry, bool solicited);
-void receive_fail(struct qp *qp, u8 status);
+void receive_fail(struct qp *qp, struct error error);
 void receive_forget(struct receive *receive);
 /* Flush a receive that was taken from an SRQ; forget any other. */
 void receive_give_up(struct qp *qp);

@@ -176,18 +176,19 @@ static bool decode_body(const struct qp *qp, struct request *request)
 	}
 }
 
-static u8 fetch_word(struct request *request)
+static struct error fetch_word(struct request *request)
 {
 	struct buffer target;
-	enum fault fault;
+	enum violation violation;
 	__be64 word = 0;
 
 	if (request->message.length != sizeof(word))
-		return STATUS_SEND_LENGTH;
+		return error_of(REASON_SEND_LENGTH);
 	buffer_wrap(&target, &word, sizeof(word));
-	fault = buffer_copy(&target, 0, &request->local, 0, sizeof(word)).source;
+	violation =
+		buffer_copy(&target, 0, &request->local, 0, sizeof(word)).source;
 	request->message.swap_add = be64toh(word);
-	return requester_status(fault);
+	return local_access_error(violation);
 }
 
 static struct accessor as_requester(const struct qp *qp)
@@ -195,15 +196,16 @@ static struct accessor as_requester(const struct qp *qp)
 	return (struct accessor){ qp, qp->pd };
 }
 
-u8 requester_fetch(struct qp *qp, u16 counter, struct request *request)
+struct error requester_fetch(struct qp *qp, u16 counter,
+			     struct request *request)
 {
 	struct message *message = &request->message;
 	const union tern_sqe *sqe = &request->sqe;
 	const struct opcode_info *info;
-	enum fault fault = FAULT_NONE;
+	enum violation violation = VIOLATION_NONE;
 
 	if (!read_sqe(qp, counter, request))
-		return TERN_WC_BAD_SQE;
+		return error_of(REASON_MALFORMED_SQE);
 	info = &opcodes[request->opcode];
 	message->kind = info->kind;
 	message->solicited = le64toh(sqe->header) & TERN_SQE_SOLICITED;
@@ -218,70 +220,77 @@ u8 requester_fetch(struct qp *qp, u16 counter, struct request *request)
 		     message_returns_data(message) ? TERN_ACCESS_LOCAL_WRITE :
 						     TERN_ACCESS_LOCAL_READ);
 	if (!decode_body(qp, request))
-		return TERN_WC_BAD_SQE;
+		return error_of(REASON_MALFORMED_SQE);
 	if (message->length > MESSAGE_MAX_LENGTH)
-		return qp->wide ? STATUS_SEND_LENGTH : TERN_WC_BAD_SQE;
+		return error_of(qp->wide ? REASON_SEND_LENGTH :
+					   REASON_MALFORMED_SQE);
 	if (message->kind == MESSAGE_ATOMIC_WRITE)
 		return fetch_word(request);
 	if (request->opcode == TERN_OP_READ_INV)
-		fault = mr_check_invalidate(as_requester(qp),
-					    message->immediate, TERN_KEY_INDEX);
-	return requester_status(fault ?: buffer_check(&request->local));
+		violation = mr_check_invalidate(
+			as_requester(qp), message->immediate, TERN_KEY_INDEX);
+	return local_access_error(violation ?: buffer_check(&request->local));
 }
 
-u8 requester_run_local(struct qp *qp, const struct request *request)
+struct error requester_run_local(struct qp *qp, const struct request *request)
 {
+	enum violation violation;
+
 	if (request->opcode == TERN_OP_FAST_REG)
-		return requester_status(mr_fast_register(qp, &request->sqe));
-	if (request->opcode == TERN_OP_BIND)
-		return requester_status(window_bind(qp, &request->sqe));
-	return requester_status(mr_invalidate(
-		as_requester(qp), le32toh(request->sqe.reg.key), ~0U));
+		violation = mr_fast_register(qp, &request->sqe);
+	else if (request->opcode == TERN_OP_BIND)
+		violation = window_bind(qp, &request->sqe);
+	else
+		violation = mr_invalidate(as_requester(qp),
+					  le32toh(request->sqe.reg.key), ~0U);
+	return access_error(REASON_MEMORY_OPERATION, violation);
 }
 
-u8 requester_store_atomic(const struct request *request, u64 original)
+struct error requester_store_atomic(const struct request *request, u64 original)
 {
 	__le64 value = htole64(original);
 	struct buffer result;
 
 	buffer_wrap(&result, &value, sizeof(value));
-	return requester_status(
+	return local_access_error(
 		buffer_copy(&request->local, 0, &result, 0, sizeof(value))
 			.target);
 }
 
-static void retire(struct qp *qp, const struct request *request, u8 status)
+static void retire(struct qp *qp, const struct request *request,
+		   struct error error)
 {
 	struct tern_cqe entry = { .length = htobe32(request->message.length) };
 	const struct completion completion = { qp->sq.cq, TERN_QUEUE_SEND,
 					       qp->sq.ci, request->opcode,
-					       status };
+					       error };
 
-	if (status || request->signalled)
+	if (error.reason || request->signalled)
 		qp_complete(qp, &completion, &entry);
 	qp->sq.ci += request->slots;
 }
 
-void requester_complete(struct qp *qp, const struct request *request, u8 status)
+void requester_complete(struct qp *qp, const struct request *request,
+			struct error error)
 {
 	/* Known from ib_core: the key byte may be that of the MR's last use. */
-	if (!status && request->opcode == TERN_OP_READ_INV)
-		status = requester_status(mr_invalidate(
+	if (!error.reason && request->opcode == TERN_OP_READ_INV)
+		error = local_access_error(mr_invalidate(
 			as_requester(qp), request->message.immediate,
 			TERN_KEY_INDEX));
-	retire(qp, request, status);
+	retire(qp, request, error);
 	qp->adapter->stats[TERN_STAT_TX_REQUESTS]++;
-	if (status)
+	if (error.reason)
 		qp_set_state(qp, qp_is_reliable(qp) ? TERN_ROCE_ERROR :
 						      TERN_ROCE_SQE);
 }
 
-void requester_fail(struct qp *qp, u8 status)
+void requester_fail(struct qp *qp, struct error error)
 {
 	struct request request;
 
 	read_sqe(qp, qp->sq.ci, &request);
-	requester_complete(qp, &request, status);
+	requester_complete(qp, &request, error);
 }
 
 void requester_flush(struct qp *qp)
@@ -290,6 +299,6 @@ void requester_flush(struct qp *qp)
 
 	while (qp->sq.ci != qp->sq.pi) {
 		read_sqe(qp, qp->sq.ci, &request);
-		retire(qp, &request, TERN_WC_FLUSHED);
+		retire(qp, &request, error_of(REASON_FLUSHED));
 	}
 }

@@ -16,22 +16,24 @@ struct request {
 	struct buffer local; /* may point into @sqe */
 };
 
-/* Decode and check the SQE at @counter. Returns a status. */
-u8 requester_fetch(struct qp *qp, u16 counter, struct request *request);
-/* Carry out a request that has no message. Returns a status. */
-u8 requester_run_local(struct qp *qp, const struct request *request);
+/* Decode and check the SQE at @counter. */
+struct error requester_fetch(struct qp *qp, u16 counter,
+			     struct request *request);
+/* Carry out a request that has no message. */
+struct error requester_run_local(struct qp *qp, const struct request *request);
 /* Retire the oldest request. An error stops the QP. */
 void requester_complete(struct qp *qp, const struct request *request,
-			u8 status);
+			struct error error);
 /* The same with an error, for a caller that has not fetched it. */
-void requester_fail(struct qp *qp, u8 status);
+void requester_fail(struct qp *qp, struct error error);
 void requester_flush(struct qp *qp);
-/* Give the result of an atomic to its requester. Returns a status. */
-u8 requester_store_atomic(const struct request *request, u64 original);
+/* Give the result of an atomic to its requester. */
+struct error requester_store_atomic(const struct request *request,
+				    u64 original);
 
-static inline u8 requester_status(enum fault fault)
+static inline struct error local_access_error(enum violation violation)
 {
-	return fault ? TERN_WC_SEND_KEY + (fault - FAULT_KEY) : TERN_WC_SUCCESS;
+	return access_error(REASON_LOCAL_ACCESS, violation);
 }
 
 #endif

@@ -10,14 +10,6 @@
 #define ATOMIC_ATTEMPTS 100000
 #define FLUSH_TYPES (TERN_FLUSH_GLOBAL | TERN_FLUSH_PERSISTENT)
 
-static const struct verdict accepted;
-static const struct verdict invalid = { STATUS_REMOTE_INVALID };
-
-static u8 receive_status(enum fault fault)
-{
-	return TERN_WC_RECV_KEY + (fault - FAULT_KEY);
-}
-
 struct srq *responder_srq(const struct qp *qp, const struct message *message)
 {
 	struct srq *srq;
@@ -41,14 +33,13 @@ void responder_note_request(struct qp *qp)
 	qp->established = true;
 }
 
-struct verdict responder_fault(const struct message *message, enum fault fault)
+struct error responder_access_error(const struct message *message,
+				    enum violation violation)
 {
-	if (!fault)
-		return accepted;
-	if (message->kind == MESSAGE_SEND)
-		return (struct verdict){ STATUS_REMOTE_OPERATION,
-					 receive_status(fault) };
-	return (struct verdict){ receive_status(fault) };
+	return access_error(message->kind == MESSAGE_SEND ?
+				    REASON_RECEIVE_ACCESS :
+				    REASON_REMOTE_ACCESS,
+			    violation);
 }
 
 /* The keys of an XRC message belong to the PD of the SRQ that it names. */
@@ -58,39 +49,35 @@ static struct accessor as_responder(const struct qp *qp, const struct srq *srq)
 				  srq && srq->xrc_domain ? srq->pd : qp->pd };
 }
 
-static struct verdict check_send(struct qp *qp, struct srq *srq,
-				 const struct message *message, u64 length,
-				 struct buffer *memory)
+static struct error check_send(struct qp *qp, struct srq *srq,
+			       const struct message *message, u64 length,
+			       struct buffer *memory)
 {
 	const struct buffer *posted = &qp->receive.memory;
-	enum fault fault = FAULT_NONE;
+	enum violation violation = VIOLATION_NONE;
 
 	if (!receive_take(qp, srq))
-		return (struct verdict){ STATUS_NOT_READY };
+		return error_of(REASON_NO_RECEIVE);
 	if (qp->receive.malformed)
-		return (struct verdict){ STATUS_REMOTE_OPERATION,
-					 TERN_WC_BAD_RQE };
+		return error_of(REASON_MALFORMED_RQE);
 	memcpy(memory, posted,
 	       offsetof(struct buffer, spans) +
 		       posted->count * sizeof(struct span));
 	if (length > memory->length)
-		return (struct verdict){ STATUS_REMOTE_INVALID,
-					 STATUS_RECV_LENGTH };
+		return error_of(REASON_RECEIVE_TOO_SHORT);
 	if (message->has_invalidate)
-		fault = mr_check_invalidate(as_responder(qp, srq),
-					    message->immediate, ~0U);
-	if (fault)
-		return (struct verdict){ receive_status(fault),
-					 qp->wide ? STATUS_INVALIDATION :
-						    receive_status(fault) };
+		violation = mr_check_invalidate(as_responder(qp, srq),
+						message->immediate, ~0U);
+	if (violation)
+		return access_error(REASON_REMOTE_INVALIDATION, violation);
 	/* perftest's receives reach past their MR, and work on hardware. */
 	buffer_shorten(memory, length);
-	return responder_fault(message, buffer_check(memory));
+	return responder_access_error(message, buffer_check(memory));
 }
 
 /* Writes are placed before they are acknowledged, so a flush only checks. */
-static struct verdict check_flush(struct accessor accessor,
-				  const struct message *message)
+static struct error check_flush(struct accessor accessor,
+				const struct message *message)
 {
 	u32 flush = message->flush;
 	u16 access =
@@ -100,32 +87,37 @@ static struct verdict check_flush(struct accessor accessor,
 	const struct mr *mr;
 
 	if (!access || flush & ~(FLUSH_TYPES | TERN_FLUSH_WHOLE_MR))
-		return invalid;
+		return error_of(REASON_FLUSH_TYPE);
 	if (flush & TERN_FLUSH_WHOLE_MR)
-		return responder_fault(message,
-				       mr_check_key(accessor, message->key,
-						    access, &mr));
-	return responder_fault(message,
-			       mr_check(accessor, message->key, message->addr,
-					message->extent, access, &mr));
+		return responder_access_error(
+			message,
+			mr_check_key(accessor, message->key, access, &mr));
+	return responder_access_error(
+		message, mr_check(accessor, message->key, message->addr,
+				  message->extent, access, &mr));
 }
 
-static bool is_permitted(const struct qp *qp, const struct message *message,
-			 u8 right)
+static enum reason check_operation(const struct qp *qp,
+				   const struct message *message, u8 right)
 {
 	bool is_extension = message->masked || message->kind == MESSAGE_FLUSH ||
 			    message->kind == MESSAGE_ATOMIC_WRITE;
 
-	return !(right & ~qp->policy.access) &&
-	       (!message_returns_word(message) ||
-		profile_of(qp->adapter)->atomics) &&
-	       (!is_extension || qp->adapter->fabric->extended) &&
-	       message->length <= MESSAGE_MAX_LENGTH &&
-	       (!message_is_atomic(message) || !(message->addr % sizeof(u64)));
+	if ((message_returns_word(message) &&
+	     !profile_of(qp->adapter)->atomics) ||
+	    (is_extension && !qp->adapter->fabric->extended))
+		return REASON_UNSUPPORTED_REQUEST;
+	if (right & ~qp->policy.access)
+		return REASON_QP_RIGHTS;
+	if (message->length > MESSAGE_MAX_LENGTH)
+		return REASON_REQUEST_TOO_LONG;
+	if (message_is_atomic(message) && message->addr % sizeof(u64))
+		return REASON_MISALIGNED_ATOMIC;
+	return REASON_NONE;
 }
 
-struct verdict responder_check(struct qp *qp, const struct message *message,
-			       struct buffer *memory)
+struct error responder_check(struct qp *qp, const struct message *message,
+			     struct buffer *memory)
 {
 	static const u8 rights[] = {
 		[MESSAGE_WRITE] = TERN_ACCESS_REMOTE_WRITE,
@@ -136,48 +128,48 @@ struct verdict responder_check(struct qp *qp, const struct message *message,
 	};
 	struct srq *srq = responder_srq(qp, message);
 	struct accessor accessor = as_responder(qp, srq);
-	struct verdict verdict;
+	struct error error;
 
 	if (qp->type == TERN_QP_XRC_RECV && !srq)
-		return invalid;
+		return error_of(REASON_NO_XRC_SRQ);
 	if (message->kind == MESSAGE_SEND)
 		return check_send(qp, srq, message, message->length, memory);
-	if (!is_permitted(qp, message, rights[message->kind]))
-		return invalid;
+	error = error_of(check_operation(qp, message, rights[message->kind]));
+	if (error.reason)
+		return error;
 	buffer_start(memory, qp, accessor.pd, rights[message->kind]);
 	if (message->kind == MESSAGE_FLUSH)
 		return check_flush(accessor, message);
 
 	buffer_add(memory, message->addr, message->length, message->key);
-	verdict = responder_fault(message, buffer_check(memory));
+	error = responder_access_error(message, buffer_check(memory));
 	if (!message->has_immediate)
-		return verdict;
-	if (!verdict.status)
-		return receive_take(qp, srq) ?
-			       accepted :
-			       (struct verdict){ STATUS_NOT_READY };
+		return error;
+	if (!error.reason)
+		return receive_take(qp, srq) ? NO_ERROR :
+					       error_of(REASON_NO_RECEIVE);
 	/* A longer write fails before the wire has shown its immediate. */
 	if (qp->wide && message->length <= qp->mtu && receive_take(qp, srq))
-		verdict.receive_status = STATUS_IMMEDIATE_ACCESS;
-	return verdict;
+		error.reason = REASON_IMMEDIATE_ACCESS;
+	return error;
 }
 
-struct verdict responder_check_in_turn(struct qp *qp,
-				       const struct message *message,
-				       struct buffer *memory,
-				       struct waiter *waiter)
+struct error responder_check_in_turn(struct qp *qp,
+				     const struct message *message,
+				     struct buffer *memory,
+				     struct waiter *waiter)
 {
 	struct srq *srq = responder_srq(qp, message);
-	struct verdict verdict = { STATUS_NOT_READY };
+	struct error error = { REASON_NO_RECEIVE };
 
 	if (!srq || !message_takes_receive(message) || qp->receive.taken)
 		return responder_check(qp, message, memory);
 	if (!wait_list_admits(&srq->waiters, waiter))
-		return verdict;
-	verdict = responder_check(qp, message, memory);
-	if (verdict.status == STATUS_NOT_READY)
+		return error;
+	error = responder_check(qp, message, memory);
+	if (error.reason == REASON_NO_RECEIVE)
 		wait_list_block(&srq->waiters, waiter);
-	return verdict;
+	return error;
 }
 
 /* In an addition, a mask bit marks the top of a field: no carry leaves it. */
@@ -198,17 +190,17 @@ static u64 atomic_result(const struct message *message, u64 old)
 }
 
 /* Guests' CPUs see the same memory, so this is atomic for them as well. */
-struct verdict responder_atomic(const struct message *message,
-				const struct buffer *memory, u64 *original)
+struct error responder_atomic(const struct message *message,
+			      const struct buffer *memory, u64 *original)
 {
 	u64 *word = buffer_word(memory);
 
 	if (!word)
-		return responder_fault(message, FAULT_BOUNDS);
+		return responder_access_error(message, VIOLATION_BOUNDS);
 	if (message->kind == MESSAGE_FETCH_ADD && !message->masked) {
 		*original = __atomic_fetch_add(word, message->swap_add,
 					       __ATOMIC_SEQ_CST);
-		return accepted;
+		return NO_ERROR;
 	}
 	*original = __atomic_load_n(word, __ATOMIC_SEQ_CST);
 	/* A guest that never stops changing the word must not stall the others. */
@@ -219,9 +211,9 @@ struct verdict responder_atomic(const struct message *message,
 		    __atomic_compare_exchange_n(word, original, result, false,
 						__ATOMIC_SEQ_CST,
 						__ATOMIC_SEQ_CST))
-			return accepted;
+			return NO_ERROR;
 	}
-	return (struct verdict){ STATUS_REMOTE_OPERATION };
+	return error_of(REASON_ATOMIC_CONTENDED);
 }
 
 bool responder_has_resources(const struct qp *qp, u32 responses)
@@ -229,25 +221,25 @@ bool responder_has_resources(const struct qp *qp, u32 responses)
 	return responses < qp->policy.max_peer_reads;
 }
 
-struct verdict responder_accept_fetch(struct qp *qp,
-				      const struct message *message,
-				      u32 responses, u32 psn, u64 *original)
+struct error responder_accept_fetch(struct qp *qp,
+				    const struct message *message,
+				    u32 responses, u32 psn, u64 *original)
 {
-	struct verdict verdict;
+	struct error error;
 	struct buffer memory;
 
 	if (!responder_has_resources(qp, responses))
-		return invalid;
-	verdict = responder_check(qp, message, &memory);
-	if (verdict.status || !message_is_atomic(message))
-		return verdict;
+		return error_of(REASON_TOO_MANY_READS);
+	error = responder_check(qp, message, &memory);
+	if (error.reason || !message_is_atomic(message))
+		return error;
 	qp->atomics = qp->atomics ?: calloc(1, sizeof(*qp->atomics));
 	if (!qp->atomics)
-		return (struct verdict){ STATUS_REMOTE_OPERATION };
-	verdict = responder_atomic(message, &memory, original);
-	if (!verdict.status)
+		return error_of(REASON_OUT_OF_MEMORY);
+	error = responder_atomic(message, &memory, original);
+	if (!error.reason)
 		atomic_log_add(qp->atomics, psn, *original);
-	return verdict;
+	return error;
 }
 
 static void complete_receive(struct qp *qp, const struct message *message,
@@ -266,8 +258,7 @@ static void complete_receive(struct qp *qp, const struct message *message,
 		mr_invalidate(as_responder(qp, qp->receive.srq),
 			      message->immediate, ~0U);
 	}
-	receive_complete(qp, opcode, TERN_WC_SUCCESS, entry,
-			 message->solicited);
+	receive_complete(qp, opcode, NO_ERROR, entry, message->solicited);
 }
 
 void responder_finish(struct qp *qp, const struct message *message)
@@ -279,17 +270,14 @@ void responder_finish(struct qp *qp, const struct message *message)
 		complete_receive(qp, message, &entry);
 }
 
-void responder_refuse(struct qp *qp, struct verdict verdict)
+void responder_refuse(struct qp *qp, struct error error)
 {
 	if (!qp_can_receive(qp))
 		return;
-	if (verdict.status == STATUS_REMOTE_INVALID && qp->wide &&
-	    !verdict.receive_status)
-		verdict.receive_status = STATUS_REMOTE_INVALID;
-	if (verdict.receive_status && qp->receive.taken) {
-		receive_fail(qp, verdict.receive_status);
+	if (qp->receive.taken && reason_fails_receive(error.reason, qp->wide)) {
+		receive_fail(qp, error);
 		qp_set_state(qp, TERN_ROCE_ERROR);
-	} else if (verdict.status == STATUS_REMOTE_INVALID) {
+	} else if (refusal_of(error.reason) == REFUSAL_INVALID_REQUEST) {
 		qp_fail(qp, TERN_EVENT_QP_RECEIVE);
 	} else {
 		qp_fail(qp, TERN_EVENT_QP_ACCESS);
@@ -297,20 +285,17 @@ void responder_refuse(struct qp *qp, struct verdict verdict)
 }
 
 /* A stranger's bad message must not cost a receive or the QP. */
-void responder_drop(struct qp *qp, struct verdict verdict)
+void responder_drop(struct qp *qp, struct error error)
 {
-	if (verdict.status == STATUS_REMOTE_OPERATION)
-		responder_refuse(qp, verdict);
-	else if (verdict.status == STATUS_NOT_READY ||
-		 verdict.receive_status == STATUS_RECV_LENGTH)
-		qp->adapter->counters[COUNT_DROP_NO_RECEIVE]++;
+	if (refusal_of(error.reason) == REFUSAL_REMOTE_OPERATION)
+		responder_refuse(qp, error);
 	else
-		qp->adapter->counters[COUNT_DROP_REFUSED]++;
+		count_drop(qp->adapter->counters, error.reason);
 }
 
-enum fault responder_datagram(struct qp *qp, const struct message *message,
-			      const struct datagram *datagram,
-			      const struct buffer *payload)
+enum violation responder_datagram(struct qp *qp, const struct message *message,
+				  const struct datagram *datagram,
+				  const struct buffer *payload)
 {
 	u32 length = TERN_GRH_SIZE + message->length;
 	struct tern_cqe entry = {
@@ -320,28 +305,28 @@ enum fault responder_datagram(struct qp *qp, const struct message *message,
 				     (qp->wide ? TERN_CQE_WIDE_SOURCE_QPN :
 						 TERN_CQE_SOURCE_QPN))),
 	};
-	struct copy_faults faults;
+	struct copy_violations violations;
 	struct buffer memory, grh;
-	struct verdict verdict;
+	struct error error;
 
 	if (message->key != qp->qkey) {
-		qp->adapter->counters[COUNT_DROP_QKEY]++;
-		return FAULT_NONE;
+		count_drop(qp->adapter->counters, REASON_QKEY);
+		return VIOLATION_NONE;
 	}
-	verdict = check_send(qp, qp->srq, message, length, &memory);
-	if (!verdict.status) {
+	error = check_send(qp, qp->srq, message, length, &memory);
+	if (!error.reason) {
 		buffer_wrap(&grh, datagram->grh, TERN_GRH_SIZE);
-		faults = buffer_copy(&memory, 0, &grh, 0, TERN_GRH_SIZE);
-		if (!faults.target)
-			faults = buffer_copy(&memory, TERN_GRH_SIZE, payload, 0,
-					     message->length);
-		if (faults.source)
-			return faults.source;
-		verdict = responder_fault(message, faults.target);
+		violations = buffer_copy(&memory, 0, &grh, 0, TERN_GRH_SIZE);
+		if (!violations.target)
+			violations = buffer_copy(&memory, TERN_GRH_SIZE,
+						 payload, 0, message->length);
+		if (violations.source)
+			return violations.source;
+		error = responder_access_error(message, violations.target);
 	}
-	if (verdict.status)
-		responder_drop(qp, verdict);
+	if (error.reason)
+		responder_drop(qp, error);
 	else
 		complete_receive(qp, message, &entry);
-	return FAULT_NONE;
+	return VIOLATION_NONE;
 }

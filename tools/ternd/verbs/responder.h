@@ -16,40 +16,41 @@ struct datagram {
  * Check a message and find the memory that it names. This only takes a
  * receive, so a path repeats it for each step, with the length known by then.
  */
-struct verdict responder_check(struct qp *qp, const struct message *message,
-			       struct buffer *memory);
+struct error responder_check(struct qp *qp, const struct message *message,
+			     struct buffer *memory);
 /*
  * The same for a sender that can sleep until there is a receive. Such senders
  * take an SRQ's receives in turns, and @waiter is woken for its own.
  */
-struct verdict responder_check_in_turn(struct qp *qp,
-				       const struct message *message,
-				       struct buffer *memory,
-				       struct waiter *waiter);
+struct error responder_check_in_turn(struct qp *qp,
+				     const struct message *message,
+				     struct buffer *memory,
+				     struct waiter *waiter);
 /* The SRQ that serves this message, if any. */
 struct srq *responder_srq(const struct qp *qp, const struct message *message);
 /* Whether it can take a read or an atomic while it owes @responses. */
 bool responder_has_resources(const struct qp *qp, u32 responses);
 /* Check a read or an atomic that has arrived. An atomic runs, and is logged. */
-struct verdict responder_accept_fetch(struct qp *qp,
-				      const struct message *message,
-				      u32 responses, u32 psn, u64 *original);
+struct error responder_accept_fetch(struct qp *qp,
+				    const struct message *message,
+				    u32 responses, u32 psn, u64 *original);
 /* Every request of a connection is noted, whatever becomes of it. */
 void responder_note_request(struct qp *qp);
-/* The verdict on a fault in that memory. */
-struct verdict responder_fault(const struct message *message, enum fault fault);
-struct verdict responder_atomic(const struct message *message,
-				const struct buffer *memory, u64 *original);
+/* The error on a violation in that memory. */
+struct error responder_access_error(const struct message *message,
+				    enum violation violation);
+struct error responder_atomic(const struct message *message,
+			      const struct buffer *memory, u64 *original);
 /* All data has moved: count the message, and consume its receive if any. */
 void responder_finish(struct qp *qp, const struct message *message);
-/* Act on a verdict that is an error. */
-void responder_refuse(struct qp *qp, struct verdict verdict);
+/* Act on a error that is an error. */
+void responder_refuse(struct qp *qp, struct error error);
 /* The same on a UD or UC QP. */
-void responder_drop(struct qp *qp, struct verdict verdict);
+void responder_drop(struct qp *qp, struct error error);
 
-/* Returns a fault of @payload. Any other problem drops the datagram. */
-enum fault responder_datagram(struct qp *qp, const struct message *message,
-			      const struct datagram *datagram,
-			      const struct buffer *payload);
+/* Returns a violation of @payload. Any other problem drops the datagram. */
+enum violation responder_datagram(struct qp *qp, const struct message *message,
+				  const struct datagram *datagram,
+				  const struct buffer *payload);
 
 #endif

@@ -49,7 +49,7 @@ bool retry_again(struct qp *qp)
 {
 	if (qp->retry.attempts++ < qp->policy.retry_count)
 		return true;
-	requester_fail(qp, TERN_WC_RETRY_EXCEEDED);
+	requester_fail(qp, error_of(REASON_RETRY_EXCEEDED));
 	return false;
 }
 
@@ -58,7 +58,7 @@ bool retry_after_rnr(struct qp *qp, u8 rnr_timer)
 	qp->retry.attempts = 0;
 	if (qp->policy.rnr_retry != TERN_RNR_FOREVER &&
 	    qp->retry.rnr_attempts++ >= qp->policy.rnr_retry) {
-		requester_fail(qp, STATUS_NOT_READY);
+		requester_fail(qp, error_of(REASON_RNR_RETRY_EXCEEDED));
 		return false;
 	}
 	retry_pause(qp, RNR_UNIT * aeth_series(rnr_timer ?: RNR_LONGEST));

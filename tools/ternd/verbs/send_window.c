@@ -30,15 +30,14 @@ static bool must_wait(const struct qp *qp, const struct request *request)
 enum window_step send_window_next(struct qp *qp, struct request *request)
 {
 	struct send_window *window = &qp->window;
-	u8 status;
+	struct error error;
 
 	if (!has_next(qp))
 		return WINDOW_WAITS;
-	status = requester_fetch(qp, qp->sq.ci + window->transmitted, request);
-	if (status)
-		return send_window_fail(qp, request, status) ?
-			       WINDOW_COMPLETED :
-			       WINDOW_WAITS;
+	error = requester_fetch(qp, qp->sq.ci + window->transmitted, request);
+	if (error.reason)
+		return send_window_fail(qp, request, error) ? WINDOW_COMPLETED :
+							      WINDOW_WAITS;
 	if (must_wait(qp, request))
 		return WINDOW_WAITS;
 	if (request->message.kind != MESSAGE_NONE) {
@@ -49,7 +48,7 @@ enum window_step send_window_next(struct qp *qp, struct request *request)
 	/* Its owner can rewrite an SQE that is under way. */
 	send_window_complete(qp, request,
 			     window->started ?
-				     TERN_WC_BAD_SQE :
+				     error_of(REASON_REWRITTEN_SQE) :
 				     requester_run_local(qp, request));
 	return WINDOW_COMPLETED;
 }
@@ -63,11 +62,12 @@ void send_window_transmitted(struct qp *qp, const struct request *request)
 	window->receives += message_takes_receive(&request->message);
 }
 
-bool send_window_fail(struct qp *qp, const struct request *request, u8 status)
+bool send_window_fail(struct qp *qp, const struct request *request,
+		      struct error error)
 {
 	if (qp->window.transmitted)
 		return false;
-	send_window_complete(qp, request, status);
+	send_window_complete(qp, request, error);
 	return true;
 }
 
@@ -78,14 +78,14 @@ void send_window_rewind(struct qp *qp)
 
 bool send_window_oldest(struct qp *qp, struct request *request)
 {
-	u8 status;
+	struct error error;
 
 	if (!qp->window.started)
 		return false;
-	status = requester_fetch(qp, qp->sq.ci, request);
-	if (status)
-		send_window_complete(qp, request, status);
-	return !status;
+	error = requester_fetch(qp, qp->sq.ci, request);
+	if (error.reason)
+		send_window_complete(qp, request, error);
+	return !error.reason;
 }
 
 bool send_window_oldest_is_sent(struct qp *qp, struct request *request)
@@ -95,7 +95,7 @@ bool send_window_oldest_is_sent(struct qp *qp, struct request *request)
 }
 
 void send_window_complete(struct qp *qp, const struct request *request,
-			  u8 status)
+			  struct error error)
 {
 	struct send_window *window = &qp->window;
 
@@ -107,5 +107,5 @@ void send_window_complete(struct qp *qp, const struct request *request,
 	} else {
 		send_window_rewind(qp);
 	}
-	requester_complete(qp, request, status);
+	requester_complete(qp, request, error);
 }

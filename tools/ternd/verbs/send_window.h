@@ -8,6 +8,7 @@
 #ifndef TERND_VERBS_SEND_WINDOW_H
 #define TERND_VERBS_SEND_WINDOW_H
 
+#include "base/reason.h"
 #include "base/util.h"
 
 struct qp;
@@ -39,7 +40,8 @@ void send_window_transmitted(struct qp *qp, const struct request *request);
  * The request that was offered has failed. Errors are reported in order, so if
  * it is not the oldest this returns false, and the request is offered again.
  */
-bool send_window_fail(struct qp *qp, const struct request *request, u8 status);
+bool send_window_fail(struct qp *qp, const struct request *request,
+		      struct error error);
 /* Offer every request that has not completed again. */
 void send_window_rewind(struct qp *qp);
 
@@ -49,6 +51,6 @@ bool send_window_oldest(struct qp *qp, struct request *request);
 bool send_window_oldest_is_sent(struct qp *qp, struct request *request);
 /* Complete the oldest request. An error stops the QP. */
 void send_window_complete(struct qp *qp, const struct request *request,
-			  u8 status);
+			  struct error error);
 
 #endif

@@ -1,24 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
-/* How a request stands, and how a CQE reports that. */
+/* What the reason for an error means to the queues of the two QPs. */
 #ifndef TERND_VERBS_STATUS_H
 #define TERND_VERBS_STATUS_H
 
 #include <tern/wide.h>
 
-/* A status is an enum tern_wc_status, or one of these, which that lacks. */
-enum {
-	STATUS_REMOTE_INVALID = 0x80,
-	STATUS_REMOTE_OPERATION,
-	STATUS_NOT_READY, /* the responder has no receive */
-	STATUS_BAD_RESPONSE,
-	STATUS_SEND_LENGTH,
-	STATUS_RECV_LENGTH,
-	STATUS_FOREIGN_AH,
-	STATUS_IMMEDIATE_ACCESS, /* a receive's write was refused */
-	STATUS_INVALIDATION, /* a receive's send named a bad key */
+#include "base/reason.h"
+
+/* The specification's three classes of errors that a responder reports. */
+enum refusal {
+	REFUSAL_NONE, /* The reason is not a responder's, or is not fatal. */
+	REFUSAL_INVALID_REQUEST,
+	REFUSAL_REMOTE_ACCESS,
+	REFUSAL_REMOTE_OPERATION,
 };
 
-/* The status bits of a CQE's header. */
-u32 status_encode(enum tern_queue_type queue, u8 opcode, u8 status, bool wide);
+enum refusal refusal_of(enum reason reason);
+/* Return whether a receive that the message has taken reports the error. */
+bool reason_fails_receive(enum reason reason, bool wide);
+/* Return the status bits of the header of a CQE for this queue. */
+u32 status_encode(struct error error, enum tern_queue_type queue, bool wide);
 
 #endif

@@ -42,23 +42,24 @@ static bool has_opcode(const struct message *message)
 	       !(message->kind == MESSAGE_SEND && message->has_immediate);
 }
 
-/* Returns a status. */
-static u8 send_data(struct iwarp *iwarp, const struct request *request)
+/* */
+static struct error send_data(struct iwarp *iwarp,
+			      const struct request *request)
 {
 	struct iwarp_requester *state = &iwarp->requester;
 	const struct message *message = &request->message;
 	struct segment segment = { .opcode = rdmap_untagged_opcode(message),
 				   .message = *message };
-	enum fault fault;
+	enum violation violation;
 
 	if (state->immediate_due) {
 		state->immediate_due = false;
 		iwarp_send_headers(iwarp, segment);
-		return TERN_WC_SUCCESS;
+		return NO_ERROR;
 	}
 	/* Its owner can rewrite an SQE that is under way. */
 	if (state->sent > message->length)
-		return TERN_WC_BAD_SQE;
+		return error_of(REASON_REWRITTEN_SQE);
 	if (message->kind == MESSAGE_WRITE) {
 		segment.opcode = RDMAP_WRITE;
 		segment.stag = message->key;
@@ -66,10 +67,11 @@ static u8 send_data(struct iwarp *iwarp, const struct request *request)
 	} else if (message->has_invalidate) {
 		segment.stag = message->immediate;
 	}
-	fault = iwarp_send(iwarp, &segment, &request->local, message->length,
-			   &state->sent);
-	state->immediate_due = !fault && segment.last && message->has_immediate;
-	return requester_status(fault);
+	violation = iwarp_send(iwarp, &segment, &request->local,
+			       message->length, &state->sent);
+	state->immediate_due = !violation && segment.last &&
+			       message->has_immediate;
+	return local_access_error(violation);
 }
 
 bool iwarp_send_request(struct qp *qp)
@@ -77,12 +79,13 @@ bool iwarp_send_request(struct qp *qp)
 	struct iwarp_requester *state = &qp->iwarp->requester;
 	struct request request;
 	enum window_step step = send_window_next(qp, &request);
-	u8 status;
+	struct error error;
 
 	if (step != WINDOW_OFFERS)
 		return step == WINDOW_COMPLETED;
 	if (!has_opcode(&request.message))
-		return send_window_fail(qp, &request, TERN_WC_BAD_SQE);
+		return send_window_fail(qp, &request,
+					error_of(REASON_OPCODE_NOT_CARRIED));
 	if (message_fetches(&request.message)) {
 		/* That read takes one of the peer's resources too. */
 		if (state->ready_read)
@@ -91,25 +94,25 @@ bool iwarp_send_request(struct qp *qp)
 		send_window_transmitted(qp, &request);
 		return true;
 	}
-	status = send_data(qp->iwarp, &request);
-	if (status)
-		return send_window_fail(qp, &request, status);
+	error = send_data(qp->iwarp, &request);
+	if (error.reason)
+		return send_window_fail(qp, &request, error);
 	if (state->sent || state->immediate_due)
 		return true;
 	if (qp->window.transmitted)
 		send_window_transmitted(qp, &request);
 	else
-		send_window_complete(qp, &request, TERN_WC_SUCCESS);
+		send_window_complete(qp, &request, NO_ERROR);
 	return true;
 }
 
 /* Complete a read or an atomic, and what was sent between it and the next. */
-static void retire(struct qp *qp, struct request *request, u8 status)
+static void retire(struct qp *qp, struct request *request, struct error error)
 {
 	qp->iwarp->requester.fetched = 0;
-	send_window_complete(qp, request, status);
+	send_window_complete(qp, request, error);
 	while (send_window_oldest_is_sent(qp, request))
-		send_window_complete(qp, request, TERN_WC_SUCCESS);
+		send_window_complete(qp, request, NO_ERROR);
 }
 
 static enum terminate_cause check_response(const struct iwarp *iwarp,
@@ -134,8 +137,9 @@ static enum terminate_cause check_response(const struct iwarp *iwarp,
 	return CAUSE_NONE;
 }
 
-static u8 place(struct iwarp_requester *state, const struct request *request,
-		const struct segment *segment)
+static struct error place(struct iwarp_requester *state,
+			  const struct request *request,
+			  const struct segment *segment)
 {
 	struct buffer payload;
 
@@ -143,9 +147,9 @@ static u8 place(struct iwarp_requester *state, const struct request *request,
 		return requester_store_atomic(request, segment->original);
 	buffer_wrap(&payload, segment->payload, segment->payload_length);
 	state->fetched += payload.length;
-	return requester_status(buffer_copy(&request->local, segment->offset,
-					    &payload, 0, payload.length)
-					.target);
+	return local_access_error(buffer_copy(&request->local, segment->offset,
+					      &payload, 0, payload.length)
+					  .target);
 }
 
 void iwarp_take_response(struct qp *qp, const struct segment *segment)
@@ -155,7 +159,7 @@ void iwarp_take_response(struct qp *qp, const struct segment *segment)
 							  MESSAGE_READ :
 							  MESSAGE_NONE };
 	enum terminate_cause cause;
-	u8 status;
+	struct error error;
 
 	if (qp->window.reads && !send_window_oldest(qp, &oldest))
 		return;
@@ -165,8 +169,8 @@ void iwarp_take_response(struct qp *qp, const struct segment *segment)
 	} else if (state->ready_read) {
 		state->ready_read = !segment->last;
 	} else {
-		status = place(state, &oldest, segment);
-		if (status || segment->last)
-			retire(qp, &oldest, status);
+		error = place(state, &oldest, segment);
+		if (error.reason || segment->last)
+			retire(qp, &oldest, error);
 	}
 }

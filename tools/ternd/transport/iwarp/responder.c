@@ -15,45 +15,46 @@ struct iwarp_response {
 
 /* DDP checks where a write goes, and RDMAP whatever else has an STag. */
 static enum terminate_cause cause_of(const struct message *message,
-				     struct verdict verdict)
+				     struct error error)
 {
-	static const enum terminate_cause by_fault[][2] = {
-		[FAULT_KEY] = { CAUSE_STAG, CAUSE_TAGGED_STAG },
-		[FAULT_BOUNDS] = { CAUSE_BOUNDS, CAUSE_TAGGED_BOUNDS },
-		[FAULT_RIGHTS] = { CAUSE_RIGHTS, CAUSE_RIGHTS },
-		[FAULT_PD] = { CAUSE_FOREIGN_STAG, CAUSE_TAGGED_FOREIGN_STAG },
-		[FAULT_WRAP] = { CAUSE_WRAP, CAUSE_TAGGED_WRAP },
+	static const enum terminate_cause by_violation[][2] = {
+		[VIOLATION_KEY] = { CAUSE_STAG, CAUSE_TAGGED_STAG },
+		[VIOLATION_BOUNDS] = { CAUSE_BOUNDS, CAUSE_TAGGED_BOUNDS },
+		[VIOLATION_RIGHTS] = { CAUSE_RIGHTS, CAUSE_RIGHTS },
+		[VIOLATION_PD] = { CAUSE_FOREIGN_STAG,
+				   CAUSE_TAGGED_FOREIGN_STAG },
+		[VIOLATION_WRAP] = { CAUSE_WRAP, CAUSE_TAGGED_WRAP },
 	};
 
-	if (verdict.receive_status == STATUS_RECV_LENGTH)
+	if (error.reason == REASON_RECEIVE_TOO_SHORT)
 		return CAUSE_TOO_LONG;
-	if (verdict.status == STATUS_REMOTE_INVALID)
+	if (refusal_of(error.reason) == REFUSAL_INVALID_REQUEST)
 		return CAUSE_OPERATION;
-	if (verdict.status == STATUS_REMOTE_OPERATION)
+	if (refusal_of(error.reason) == REFUSAL_REMOTE_OPERATION)
 		return CAUSE_LOCAL;
-	if (message->kind == MESSAGE_SEND)
+	if (error.reason == REASON_REMOTE_INVALIDATION)
 		return CAUSE_INVALIDATION;
-	return by_fault[verdict.status - TERN_WC_RECV_KEY + FAULT_KEY]
-		       [message->kind == MESSAGE_WRITE];
+	return by_violation[error.violation][message->kind == MESSAGE_WRITE];
 }
 
-static struct verdict place(struct qp *qp, const struct message *message,
-			    u32 offset, const struct segment *segment)
+static struct error place(struct qp *qp, const struct message *message,
+			  u32 offset, const struct segment *segment)
 {
 	struct buffer memory, payload;
-	struct verdict verdict = responder_check_in_turn(qp, message, &memory,
-							 &qp->iwarp->waiter);
+	struct error error = responder_check_in_turn(qp, message, &memory,
+						     &qp->iwarp->waiter);
 
-	if (verdict.status)
-		return verdict;
+	if (error.reason)
+		return error;
 	buffer_wrap(&payload, segment->payload, segment->payload_length);
-	return responder_fault(message, buffer_copy(&memory, offset, &payload,
-						    0, payload.length)
-						.target);
+	return responder_access_error(message,
+				      buffer_copy(&memory, offset, &payload, 0,
+						  payload.length)
+					      .target);
 }
 
 /* Each segment stands alone. The length matters only to an immediate. */
-static struct verdict take_write(struct qp *qp, const struct segment *segment)
+static struct error take_write(struct qp *qp, const struct segment *segment)
 {
 	struct iwarp_responder *state = &qp->iwarp->responder;
 	const struct message message = { .kind = MESSAGE_WRITE,
@@ -69,112 +70,111 @@ static struct verdict take_write(struct qp *qp, const struct segment *segment)
 	return place(qp, &message, 0, segment);
 }
 
-static struct verdict take_send(struct qp *qp, const struct segment *segment)
+static struct error take_send(struct qp *qp, const struct segment *segment)
 {
 	struct iwarp_responder *state = &qp->iwarp->responder;
 	u64 end = segment->offset + segment->payload_length;
 	struct message message = segment->message;
 	bool is_ready = state->ready_send;
-	struct verdict verdict;
+	struct error error;
 
 	state->ready_send = false;
 	if (is_ready && segment->opcode == RDMAP_SEND && segment->last && !end)
-		return (struct verdict){};
+		return NO_ERROR;
 	if (end > MESSAGE_MAX_LENGTH)
-		return (struct verdict){ STATUS_REMOTE_INVALID,
-					 STATUS_RECV_LENGTH };
+		return error_of(REASON_RECEIVE_TOO_SHORT);
 	message.length = end;
-	verdict = place(qp, &message, segment->offset, segment);
-	if (verdict.status)
-		return verdict;
+	error = place(qp, &message, segment->offset, segment);
+	if (error.reason)
+		return error;
 	state->received = segment->last ? 0 : end;
 	if (message.has_immediate)
 		message.length = state->written;
 	if (segment->last)
 		responder_finish(qp, &message);
-	return verdict;
+	return error;
 }
 
-static struct verdict take_fetch(struct qp *qp, const struct segment *segment)
+static struct error take_fetch(struct qp *qp, const struct segment *segment)
 {
 	struct iwarp_responder *state = &qp->iwarp->responder;
-	struct verdict verdict;
+	struct error error;
 	struct buffer memory;
 
 	if (!state->responses)
 		state->responses =
 			calloc(TERN_MAX_READS, sizeof(*state->responses));
 	if (!state->responses)
-		return (struct verdict){ STATUS_REMOTE_OPERATION };
-	verdict = responder_check(qp, &segment->message, &memory);
-	if (!verdict.status)
+		return error_of(REASON_OUT_OF_MEMORY);
+	error = responder_check(qp, &segment->message, &memory);
+	if (!error.reason)
 		state->responses[(state->first + state->count++) %
 				 TERN_MAX_READS] =
 			(struct iwarp_response){ segment->message,
 						 segment->request_id,
 						 segment->sink_offset };
-	return verdict;
+	return error;
 }
 
 bool iwarp_take_request(struct qp *qp, const struct segment *segment)
 {
 	const struct iwarp_responder *state = &qp->iwarp->responder;
 	enum ddp_queue queue = rdmap_queue(segment->opcode);
-	struct verdict verdict = {};
+	struct error error = {};
 
 	if (queue == DDP_TAGGED)
-		verdict = take_write(qp, segment);
+		error = take_write(qp, segment);
 	else if (queue == DDP_SENDS && segment->offset != state->received)
 		iwarp_protest(qp, CAUSE_OFFSET, segment);
 	else if (queue == DDP_SENDS)
-		verdict = take_send(qp, segment);
+		error = take_send(qp, segment);
 	else if (!responder_has_resources(qp, state->count))
 		iwarp_protest(qp, CAUSE_NO_BUFFER, segment);
 	else
-		verdict = take_fetch(qp, segment);
-	if (verdict.status == STATUS_NOT_READY)
+		error = take_fetch(qp, segment);
+	if (error.reason == REASON_NO_RECEIVE)
 		return false;
-	if (verdict.status)
-		iwarp_refuse(qp, cause_of(&segment->message, verdict), segment,
-			     verdict);
+	if (error.reason)
+		iwarp_refuse(qp, cause_of(&segment->message, error), segment,
+			     error);
 	return true;
 }
 
-static struct verdict send_response(struct qp *qp,
-				    const struct iwarp_response *response)
+static struct error send_response(struct qp *qp,
+				  const struct iwarp_response *response)
 {
 	const struct message *message = &response->message;
 	struct iwarp *iwarp = qp->iwarp;
 	struct buffer memory;
-	struct verdict verdict = responder_check(qp, message, &memory);
+	struct error error = responder_check(qp, message, &memory);
 	struct segment segment = { .opcode = RDMAP_ATOMIC_RESPONSE,
 				   .request_id = response->request_id };
 
-	if (verdict.status)
-		return verdict;
+	if (error.reason)
+		return error;
 	if (message_is_atomic(message)) {
-		verdict = responder_atomic(message, &memory, &segment.original);
-		if (!verdict.status)
+		error = responder_atomic(message, &memory, &segment.original);
+		if (!error.reason)
 			iwarp_send_headers(iwarp, segment);
-		return verdict;
+		return error;
 	}
 	segment.opcode = RDMAP_READ_RESPONSE;
 	segment.stag = response->request_id;
 	segment.offset = response->sink_offset;
-	return responder_fault(message, iwarp_send(iwarp, &segment, &memory,
-						   message->length,
-						   &iwarp->responder.sent));
+	return responder_access_error(
+		message, iwarp_send(iwarp, &segment, &memory, message->length,
+				    &iwarp->responder.sent));
 }
 
 void iwarp_respond(struct qp *qp)
 {
 	struct iwarp_responder *state = &qp->iwarp->responder;
 	const struct iwarp_response *response = &state->responses[state->first];
-	struct verdict verdict = send_response(qp, response);
+	struct error error = send_response(qp, response);
 
-	if (verdict.status) {
-		iwarp_refuse(qp, cause_of(&response->message, verdict), NULL,
-			     verdict);
+	if (error.reason) {
+		iwarp_refuse(qp, cause_of(&response->message, error), NULL,
+			     error);
 	} else if (!state->sent) {
 		state->first = (state->first + 1) % TERN_MAX_READS;
 		state->count--;

@@ -77,10 +77,10 @@ void iwarp_stop(struct qp *qp)
 }
 
 void iwarp_refuse(struct qp *qp, enum terminate_cause cause,
-		  const struct segment *culprit, struct verdict verdict)
+		  const struct segment *culprit, struct error error)
 {
 	terminate(qp, cause, culprit);
-	responder_refuse(qp, verdict);
+	responder_refuse(qp, error);
 }
 
 static void take_terminate(struct qp *qp, u16 cause)
@@ -96,15 +96,15 @@ static void take_terminate(struct qp *qp, u16 cause)
 
 /* Sending */
 
-enum fault iwarp_send(struct iwarp *iwarp, struct segment *segment,
-		      const struct buffer *memory, u32 length, u32 *sent)
+enum violation iwarp_send(struct iwarp *iwarp, struct segment *segment,
+			  const struct buffer *memory, u32 length, u32 *sent)
 {
 	enum ddp_queue queue = rdmap_queue(segment->opcode);
 	u32 room = fpdu_room(segment->opcode, iwarp->fpdu_size);
 	u64 *stats = iwarp->qp->adapter->stats;
 	u8 fpdu[MAX_SENT_FPDU];
 	struct buffer payload;
-	enum fault fault;
+	enum violation violation;
 
 	/* No word is cut between two segments. */
 	segment->payload_length = MIN(length - *sent, room - room % WORD_SIZE);
@@ -114,9 +114,10 @@ enum fault iwarp_send(struct iwarp *iwarp, struct segment *segment,
 		segment->msn = iwarp->send_msn[queue];
 	buffer_wrap(&payload, fpdu_start(fpdu, segment),
 		    segment->payload_length);
-	fault = buffer_copy(&payload, 0, memory, *sent, payload.length).source;
-	if (fault)
-		return fault;
+	violation =
+		buffer_copy(&payload, 0, memory, *sent, payload.length).source;
+	if (violation)
+		return violation;
 	iwarp->tcp->write(iwarp->stream, fpdu, fpdu_finish(fpdu, iwarp->crc));
 
 	stats[TERN_STAT_TX_PACKETS]++;
@@ -124,7 +125,7 @@ enum fault iwarp_send(struct iwarp *iwarp, struct segment *segment,
 	*sent = segment->last ? 0 : *sent + payload.length;
 	if (queue != DDP_TAGGED)
 		iwarp->send_msn[queue] += segment->last;
-	return FAULT_NONE;
+	return VIOLATION_NONE;
 }
 
 void iwarp_send_headers(struct iwarp *iwarp, struct segment segment)

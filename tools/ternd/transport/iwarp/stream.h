@@ -56,15 +56,15 @@ void iwarp_take_turn(struct qp *qp);
 void iwarp_close(struct qp *qp);
 /* The QP has failed by itself. */
 void iwarp_stop(struct qp *qp);
-/* Terminate the stream, and act on the verdict. */
+/* Terminate the stream, and act on the error. */
 void iwarp_refuse(struct qp *qp, enum terminate_cause cause,
-		  const struct segment *culprit, struct verdict verdict);
+		  const struct segment *culprit, struct error error);
 /*
  * Send the next segment of a payload of @length bytes, of which *@sent have
- * gone. It sets @segment's length and its last flag. Returns a fault of @memory.
+ * gone. It sets @segment's length and its last flag. Returns a violation of @memory.
  */
-enum fault iwarp_send(struct iwarp *iwarp, struct segment *segment,
-		      const struct buffer *memory, u32 length, u32 *sent);
+enum violation iwarp_send(struct iwarp *iwarp, struct segment *segment,
+			  const struct buffer *memory, u32 length, u32 *sent);
 /* A segment without payload */
 void iwarp_send_headers(struct iwarp *iwarp, struct segment segment);
 
@@ -83,8 +83,7 @@ void iwarp_respond(struct qp *qp);
 static inline void iwarp_protest(struct qp *qp, enum terminate_cause cause,
 				 const struct segment *culprit)
 {
-	iwarp_refuse(qp, cause, culprit,
-		     (struct verdict){ STATUS_REMOTE_INVALID });
+	iwarp_refuse(qp, cause, culprit, error_of(REASON_STREAM_PROTOCOL));
 }
 
 #endif

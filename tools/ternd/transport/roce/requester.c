@@ -95,22 +95,22 @@ static u32 make_packet(const struct qp *qp, const struct request *request,
 	return 1;
 }
 
-static u8 send_packet(struct qp *qp, const struct request *request,
-		      struct turn *turn)
+static struct error send_packet(struct qp *qp, const struct request *request,
+				struct turn *turn)
 {
 	struct wire_requester *wire = &qp->requester;
 	struct packet packet;
-	enum fault fault;
+	enum violation violation;
 	u32 taken;
 
 	/* Its owner can rewrite an SQE that is under way. */
 	if (wire->next_packet >= message_packets(&request->message, qp->mtu))
-		return TERN_WC_BAD_SQE;
+		return error_of(REASON_REWRITTEN_SQE);
 	taken = make_packet(qp, request, wire_charge(turn), &packet);
-	fault = wire_send(qp, &qp->av, &packet, &request->local,
-			  (u64)wire->next_packet * qp->mtu);
-	if (fault)
-		return requester_status(fault);
+	violation = wire_send(qp, &qp->av, &packet, &request->local,
+			      (u64)wire->next_packet * qp->mtu);
+	if (violation)
+		return local_access_error(violation);
 
 	if (wire->sent < wire->furthest)
 		qp->adapter->counters[COUNT_RETRANSMITS]++;
@@ -126,14 +126,14 @@ static u8 send_packet(struct qp *qp, const struct request *request,
 		send_window_transmitted(qp, request);
 	}
 	retry_await_answer(qp);
-	return TERN_WC_SUCCESS;
+	return NO_ERROR;
 }
 
 bool wire_send_request(struct qp *qp, const struct request *request,
 		       bool may_start, struct turn *turn)
 {
 	const struct wire_requester *wire = &qp->requester;
-	u8 status;
+	struct error error;
 
 	if ((!may_start && !wire->next_packet &&
 	     wire->sent == wire->furthest) ||
@@ -145,8 +145,8 @@ bool wire_send_request(struct qp *qp, const struct request *request,
 		retry_await_answer(qp);
 		return false;
 	}
-	status = send_packet(qp, request, turn);
-	return !status || send_window_fail(qp, request, status);
+	error = send_packet(qp, request, turn);
+	return !error.reason || send_window_fail(qp, request, error);
 }
 
 /* Taking answers */
@@ -164,7 +164,7 @@ static void retire_oldest(struct qp *qp, const struct request *request)
 	if (qp->window.transmitted < request->slots)
 		go_back(qp);
 	qp->send_psn = psn_add(qp->send_psn, packets);
-	send_window_complete(qp, request, TERN_WC_SUCCESS);
+	send_window_complete(qp, request, NO_ERROR);
 }
 
 /* @count more packets of the oldest request are answered. */
@@ -204,7 +204,8 @@ static bool acknowledge(struct qp *qp, u32 psn, struct request *oldest)
 
 		if (wire->answered >=
 		    message_packets(&oldest->message, qp->mtu)) {
-			send_window_complete(qp, oldest, TERN_WC_BAD_SQE);
+			send_window_complete(qp, oldest,
+					     error_of(REASON_REWRITTEN_SQE));
 			break;
 		}
 		end = MIN(distance_to(qp, psn),
@@ -231,7 +232,7 @@ static void fast_retry(struct qp *qp)
 /* Something came that lies beyond a response that has not. */
 static void response_is_missing(struct qp *qp, const struct packet *packet)
 {
-	qp->adapter->counters[COUNT_DROP_OUT_OF_SEQUENCE]++;
+	count_drop(qp->adapter->counters, REASON_OUT_OF_SEQUENCE);
 	if (gap_is_news(&qp->requester.gap, packet->psn))
 		fast_retry(qp);
 }
@@ -248,10 +249,10 @@ static void take_ack(struct qp *qp, const struct packet *packet)
 
 static void take_nak(struct qp *qp, const struct packet *packet)
 {
-	static const u8 statuses[] = {
-		[NAK_INVALID] = STATUS_REMOTE_INVALID,
-		[NAK_ACCESS] = TERN_WC_RECV_KEY,
-		[NAK_OPERATION] = STATUS_REMOTE_OPERATION,
+	static const enum reason reasons[] = {
+		[NAK_INVALID] = REASON_NAK_INVALID_REQUEST,
+		[NAK_ACCESS] = REASON_NAK_REMOTE_ACCESS,
+		[NAK_OPERATION] = REASON_NAK_REMOTE_OPERATION,
 	};
 	u8 value = FIELD_GET(AETH_VALUE, packet->syndrome);
 	struct request oldest;
@@ -268,25 +269,28 @@ static void take_nak(struct qp *qp, const struct packet *packet)
 	} else if (value == NAK_SEQUENCE) {
 		fast_retry(qp);
 	} else {
-		send_window_complete(qp, &oldest,
-				     value < ARRAY_SIZE(statuses) ?
-					     statuses[value] :
-					     STATUS_REMOTE_INVALID);
+		send_window_complete(
+			qp, &oldest,
+			error_of(value < ARRAY_SIZE(reasons) ?
+					 reasons[value] :
+					 REASON_NAK_INVALID_REQUEST));
 	}
 }
 
-/* Whether this is what the oldest request waits for next. Returns a status. */
-static u8 check_response(const struct qp *qp, const struct message *message,
-			 const struct packet *packet)
+/* Whether this is what the oldest request waits for next. */
+static enum reason check_response(const struct qp *qp,
+				  const struct message *message,
+				  const struct packet *packet)
 {
 	u32 offset = qp->requester.answered * qp->mtu, length = 0;
 
 	if (!message_fetches(message) ||
 	    !(packet->traits & HAS_ATOMIC_ACK) == message_returns_word(message))
-		return STATUS_BAD_RESPONSE;
+		return REASON_UNEXPECTED_RESPONSE;
 	if (message->kind == MESSAGE_READ)
 		length = MIN(message->length - offset, qp->mtu);
-	return packet->payload_length == length ? 0 : STATUS_SEND_LENGTH;
+	return packet->payload_length == length ? REASON_NONE :
+						  REASON_RESPONSE_LENGTH;
 }
 
 static void take_data(struct qp *qp, const struct packet *packet)
@@ -294,7 +298,7 @@ static void take_data(struct qp *qp, const struct packet *packet)
 	const struct wire_requester *wire = &qp->requester;
 	struct request oldest;
 	struct buffer payload;
-	u8 status;
+	struct error error;
 
 	if (!acknowledge(qp, packet->psn, &oldest))
 		return;
@@ -302,26 +306,26 @@ static void take_data(struct qp *qp, const struct packet *packet)
 		response_is_missing(qp, packet);
 		return;
 	}
-	status = check_response(qp, &oldest.message, packet);
-	if (status) {
-		qp->adapter->counters[COUNT_DROP_MALFORMED]++;
+	error = error_of(check_response(qp, &oldest.message, packet));
+	if (error.reason) {
+		count_drop(qp->adapter->counters, error.reason);
 		/* A base QP has no status for this, and asks again. */
 		if (qp->wide)
-			send_window_complete(qp, &oldest, status);
+			send_window_complete(qp, &oldest, error);
 		return;
 	}
 
 	buffer_wrap(&payload, packet->payload, packet->payload_length);
 	if (packet->traits & HAS_ATOMIC_ACK)
-		status = requester_store_atomic(&oldest, packet->original);
+		error = requester_store_atomic(&oldest, packet->original);
 	else
-		status = requester_status(
+		error = local_access_error(
 			buffer_copy(&oldest.local,
 				    (u64)wire->answered * qp->mtu, &payload, 0,
 				    payload.length)
 				.target);
-	if (status)
-		send_window_complete(qp, &oldest, status);
+	if (error.reason)
+		send_window_complete(qp, &oldest, error);
 	else
 		advance(qp, &oldest, 1);
 }
@@ -335,7 +339,7 @@ void wire_take_response(struct qp *qp, const struct packet *packet)
 	bool has_data = packet->traits & (HAS_PAYLOAD | HAS_ATOMIC_ACK);
 
 	if (distance < wire->answered || distance >= wire->furthest) {
-		qp->adapter->counters[COUNT_DROP_OUT_OF_WINDOW]++;
+		count_drop(qp->adapter->counters, REASON_OUT_OF_WINDOW);
 	} else if (kind == AETH_ACK) {
 		(has_data ? take_data : take_ack)(qp, packet);
 		if (packet->traits & HAS_AETH)
@@ -345,6 +349,6 @@ void wire_take_response(struct qp *qp, const struct packet *packet)
 	} else if (!has_data && (kind == AETH_RNR || kind == AETH_NAK)) {
 		take_nak(qp, packet);
 	} else {
-		qp->adapter->counters[COUNT_DROP_MALFORMED]++;
+		count_drop(qp->adapter->counters, REASON_MALFORMED_PACKET);
 	}
 }

@@ -69,28 +69,28 @@ static struct responses *responses_of(struct qp *qp)
 	return wire->responses;
 }
 
-static struct verdict take_fetch(struct qp *qp, const struct packet *packet)
+static struct error take_fetch(struct qp *qp, const struct packet *packet)
 {
 	const struct message *message = &packet->message;
 	struct wire_responder *wire = &qp->responder;
 	struct responses *responses = responses_of(qp);
-	struct verdict verdict;
+	struct error error;
 	u64 original = 0;
 
 	if (!responses)
-		return (struct verdict){ STATUS_REMOTE_OPERATION };
-	verdict = responder_accept_fetch(
-		qp, message, responses->count - responses->duplicates,
-		packet->psn, &original);
-	if (verdict.status)
-		return verdict;
+		return error_of(REASON_OUT_OF_MEMORY);
+	error = responder_accept_fetch(qp, message,
+				       responses->count - responses->duplicates,
+				       packet->psn, &original);
+	if (error.reason)
+		return error;
 
 	responder_finish(qp, message);
 	queue_response(qp, packet, original, false);
 	qp->recv_psn = psn_add(qp->recv_psn, message_packets(message, qp->mtu));
 	/* The response acknowledges all that came before it. */
 	wire->ack_due = false;
-	return verdict;
+	return error;
 }
 
 static void end_message(struct wire_responder *wire)
@@ -112,12 +112,12 @@ static bool has_right_length(const struct qp *qp, const struct packet *packet,
 	       (is_send || end == message->length);
 }
 
-static struct verdict take_data(struct qp *qp, const struct packet *packet)
+static struct error take_data(struct qp *qp, const struct packet *packet)
 {
 	struct wire_responder *wire = &qp->responder;
 	struct message message = packet->message;
 	struct buffer memory, payload;
-	struct verdict verdict;
+	struct error error;
 
 	if (!(packet->traits & IS_FIRST)) {
 		message.addr = wire->message.addr;
@@ -125,19 +125,19 @@ static struct verdict take_data(struct qp *qp, const struct packet *packet)
 		message.length = wire->message.length;
 	}
 	if (!has_right_length(qp, packet, &message))
-		return (struct verdict){ STATUS_REMOTE_INVALID };
+		return error_of(REASON_PACKET_LENGTH);
 	if (message.kind == MESSAGE_SEND)
 		message.length = wire->offset + packet->payload_length;
-	verdict = responder_check(qp, &message, &memory);
-	if (verdict.status)
-		return verdict;
+	error = responder_check(qp, &message, &memory);
+	if (error.reason)
+		return error;
 	buffer_wrap(&payload, packet->payload, packet->payload_length);
-	verdict = responder_fault(&message,
-				  buffer_copy(&memory, wire->offset, &payload,
-					      0, payload.length)
-					  .target);
-	if (verdict.status)
-		return verdict;
+	error = responder_access_error(&message,
+				       buffer_copy(&memory, wire->offset,
+						   &payload, 0, payload.length)
+					       .target);
+	if (error.reason)
+		return error;
 
 	qp->recv_psn = psn_add(qp->recv_psn, 1);
 	wire->ack_due |= packet->ack_request || packet->traits & IS_LAST;
@@ -147,28 +147,28 @@ static struct verdict take_data(struct qp *qp, const struct packet *packet)
 		end_message(wire);
 		responder_finish(qp, &message);
 	}
-	return verdict;
+	return error;
 }
 
 static void take_expected(struct qp *qp, const struct packet *packet)
 {
 	struct wire_responder *wire = &qp->responder;
-	struct verdict verdict = { STATUS_REMOTE_INVALID };
+	struct error error = { REASON_OPCODE_SEQUENCE };
 
 	wire->gap.open = false;
 	wire->nak = 0;
 	if (wire->message.kind ==
 	    (packet->traits & IS_FIRST ? MESSAGE_NONE : packet->message.kind))
-		verdict = message_fetches(&packet->message) ?
-				  take_fetch(qp, packet) :
-				  take_data(qp, packet);
+		error = message_fetches(&packet->message) ?
+				take_fetch(qp, packet) :
+				take_data(qp, packet);
 
-	if (verdict.status == STATUS_NOT_READY) {
+	if (error.reason == REASON_NO_RECEIVE) {
 		wire->nak = SYNDROME(AETH_RNR, qp->policy.rnr_timer);
 		/* What follows this packet needs no NAK of its own. */
 		gap_is_news(&wire->gap, packet->psn);
-	} else if (verdict.status) {
-		wire->refusal = verdict;
+	} else if (error.reason) {
+		wire->refusal = error;
 		wire->refused_psn = packet->psn;
 	}
 }
@@ -209,7 +209,7 @@ static bool repeat_fetch(struct qp *qp, const struct packet *packet)
 		return false;
 	if (message_is_atomic(message) ?
 		    !atomic_log_find(qp->atomics, packet->psn, &original) :
-		    responder_check(qp, message, &memory).status)
+		    responder_check(qp, message, &memory).reason)
 		return false;
 	forget_responses_from(qp, packet->psn);
 	if (responses->duplicates == TERN_MAX_READS)
@@ -222,22 +222,22 @@ static bool repeat_fetch(struct qp *qp, const struct packet *packet)
 static void take_unreliable(struct qp *qp, const struct packet *packet)
 {
 	struct wire_responder *wire = &qp->responder;
-	struct verdict verdict = {};
+	struct error error = {};
 
 	if (packet->traits & IS_FIRST || packet->psn != qp->recv_psn)
 		end_message(wire);
 	if (packet->traits & IS_FIRST ||
 	    wire->message.kind == packet->message.kind) {
-		verdict = take_data(qp, packet);
+		error = take_data(qp, packet);
 	} else {
-		count(qp, COUNT_DROP_OUT_OF_SEQUENCE);
+		count_drop(qp->adapter->counters, REASON_OUT_OF_SEQUENCE);
 		end_message(wire);
 	}
 	qp->recv_psn = psn_add(packet->psn, 1);
 	wire->ack_due = false;
-	if (verdict.status) {
+	if (error.reason) {
 		end_message(wire);
-		responder_drop(qp, verdict);
+		responder_drop(qp, error);
 	}
 }
 
@@ -248,20 +248,22 @@ void wire_take_request(struct qp *qp, const struct packet *packet)
 	responder_note_request(qp);
 	if (!qp_is_reliable(qp)) {
 		take_unreliable(qp, packet);
-	} else if (wire->refusal.status) {
-		count(qp, COUNT_DROP_NO_QP);
+	} else if (wire->refusal.reason) {
+		count_drop(qp->adapter->counters, REASON_NO_QP);
 	} else if (packet->psn == qp->recv_psn) {
 		take_expected(qp, packet);
 	} else if (psn_is_after(packet->psn, qp->recv_psn)) {
-		count(qp, COUNT_DROP_OUT_OF_SEQUENCE);
+		count_drop(qp->adapter->counters, REASON_OUT_OF_SEQUENCE);
 		if (gap_is_news(&wire->gap, packet->psn) && !wire->nak)
 			wire->nak = SYNDROME(AETH_NAK, NAK_SEQUENCE);
 	} else if (!message_fetches(&packet->message)) {
 		count(qp, COUNT_DUPLICATE_REQUESTS);
 		wire->ack_due = true;
 	} else {
-		count(qp, repeat_fetch(qp, packet) ? COUNT_DUPLICATE_REQUESTS :
-						     COUNT_DROP_OUT_OF_WINDOW);
+		if (repeat_fetch(qp, packet))
+			count(qp, COUNT_DUPLICATE_REQUESTS);
+		else
+			count_drop(qp->adapter->counters, REASON_OUT_OF_WINDOW);
 	}
 }
 
@@ -296,8 +298,8 @@ static void send_aeth(struct qp *qp, u32 psn, u8 syndrome)
 	wire_send(qp, &qp->av, &packet, NULL, 0);
 }
 
-static struct verdict send_response_packet(struct qp *qp,
-					   const struct response *response)
+static struct error send_response_packet(struct qp *qp,
+					 const struct response *response)
 {
 	const struct message *message = &response->message;
 	u32 offset = response->sent * qp->mtu;
@@ -309,7 +311,7 @@ static struct verdict send_response_packet(struct qp *qp,
 		.msn = response->msn,
 		.original = response->original,
 	};
-	struct verdict verdict = {};
+	struct error error = {};
 	struct buffer memory;
 
 	if (message->kind == MESSAGE_READ) {
@@ -319,14 +321,14 @@ static struct verdict send_response_packet(struct qp *qp,
 					   message_packets(message, qp->mtu));
 		packet.traits |= packet.traits & IS_ONLY ? HAS_AETH : 0;
 		packet.payload_length = MIN(message->length - offset, qp->mtu);
-		verdict = responder_check(qp, message, &memory);
+		error = responder_check(qp, message, &memory);
 	} else if (!message_returns_word(message)) {
 		packet.traits = IS_RESPONSE | HAS_AETH | HAS_PAYLOAD | IS_ONLY;
 	}
-	if (verdict.status)
-		return verdict;
-	return responder_fault(message, wire_send(qp, &qp->av, &packet, &memory,
-						  offset));
+	if (error.reason)
+		return error;
+	return responder_access_error(message, wire_send(qp, &qp->av, &packet,
+							 &memory, offset));
 }
 
 static void send_response(struct qp *qp)
@@ -334,13 +336,13 @@ static void send_response(struct qp *qp)
 	struct wire_responder *wire = &qp->responder;
 	struct responses *responses = wire->responses;
 	struct response *response = response_at(responses, 0);
-	struct verdict verdict = send_response_packet(qp, response);
+	struct error error = send_response_packet(qp, response);
 
-	if (verdict.status && !response->duplicate) {
-		wire->refusal = verdict;
+	if (error.reason && !response->duplicate) {
+		wire->refusal = error;
 		wire->refused_psn = psn_add(response->psn, response->sent);
 		responses->count = 0;
-	} else if (verdict.status ||
+	} else if (error.reason ||
 		   ++response->sent ==
 			   message_packets(&response->message, qp->mtu)) {
 		responses->first =
@@ -350,21 +352,20 @@ static void send_response(struct qp *qp)
 	}
 }
 
-static enum nak_code nak_for(u8 status)
-{
-	if (status == STATUS_REMOTE_INVALID)
-		return NAK_INVALID;
-	return status == STATUS_REMOTE_OPERATION ? NAK_OPERATION : NAK_ACCESS;
-}
-
 static void send_acknowledgement(struct qp *qp)
 {
+	static const enum nak_code codes[] = {
+		[REFUSAL_INVALID_REQUEST] = NAK_INVALID,
+		[REFUSAL_REMOTE_ACCESS] = NAK_ACCESS,
+		[REFUSAL_REMOTE_OPERATION] = NAK_OPERATION,
+	};
 	struct wire_responder *wire = &qp->responder;
 
-	if (wire->refusal.status) {
+	if (wire->refusal.reason) {
 		count(qp, COUNT_ERROR_NAKS_SENT);
 		send_aeth(qp, wire->refused_psn,
-			  SYNDROME(AETH_NAK, nak_for(wire->refusal.status)));
+			  SYNDROME(AETH_NAK,
+				   codes[refusal_of(wire->refusal.reason)]));
 	} else if (wire->nak) {
 		count(qp, FIELD_GET(AETH_KIND, wire->nak) == AETH_RNR ?
 				  COUNT_RNR_NAKS_SENT :
@@ -373,7 +374,7 @@ static void send_acknowledgement(struct qp *qp)
 	} else if (wire->ack_due) {
 		send_aeth(qp, psn_add(qp->recv_psn, -1), credit_syndrome(qp));
 	}
-	wire->refusal = (struct verdict){};
+	wire->refusal = NO_ERROR;
 	wire->nak = 0;
 	wire->ack_due = false;
 }
@@ -386,7 +387,7 @@ static bool owes_responses(const struct qp *qp)
 /* An acknowledgement must not overtake responses, or they seem lost. */
 void wire_respond(struct qp *qp, struct turn *turn)
 {
-	struct verdict refusal;
+	struct error refusal;
 
 	if (owes_responses(qp) && !wire_admits(qp, &qp->av, turn))
 		return;
@@ -398,7 +399,7 @@ void wire_respond(struct qp *qp, struct turn *turn)
 	}
 	refusal = qp->responder.refusal;
 	send_acknowledgement(qp);
-	if (refusal.status)
+	if (refusal.reason)
 		responder_refuse(qp, refusal);
 }
 
@@ -406,7 +407,7 @@ bool wire_owes_answer(const struct qp *qp)
 {
 	const struct wire_responder *wire = &qp->responder;
 
-	return owes_responses(qp) || wire->refusal.status || wire->nak ||
+	return owes_responses(qp) || wire->refusal.reason || wire->nak ||
 	       wire->ack_due;
 }
 

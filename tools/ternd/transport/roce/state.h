@@ -44,7 +44,7 @@ struct wire_responder {
 	bool ack_due;
 	u8 nak; /* a syndrome that is due, or 0 */
 	/* A fatal NAK waits for earlier responses, and the error for the NAK. */
-	struct verdict refusal;
+	struct error refusal;
 	u32 refused_psn;
 	struct queue_marks marks; /* of responses sent and requests received */
 	u64 answered_at; /* when its newest packet left */

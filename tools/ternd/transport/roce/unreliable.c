@@ -27,21 +27,24 @@ static bool must_wait(struct qp *qp, const struct tern_av *av,
 	return true;
 }
 
-static void finish(struct qp *qp, const struct request *request, u8 status)
+static void finish(struct qp *qp, const struct request *request,
+		   struct error error)
 {
 	qp->requester.next_packet = 0;
 	/* Its own receive may have failed, and flushed the request. */
 	if (qp->state != TERN_ROCE_ERROR)
-		send_window_complete(qp, request, status);
+		send_window_complete(qp, request, error);
 }
 
-static u8 check_datagram(const struct qp *qp, const struct ah *ah, u32 length)
+static enum reason check_datagram(const struct qp *qp, const struct ah *ah,
+				  u32 length)
 {
 	if (!ah || !av_source(qp->adapter, &ah->av))
-		return TERN_WC_BAD_SQE;
+		return REASON_NO_AH;
 	if (ah->pd != qp->pd)
-		return STATUS_FOREIGN_AH;
-	return length > port_path_mtu(qp->adapter) ? STATUS_SEND_LENGTH : 0;
+		return REASON_FOREIGN_AH;
+	return length > port_path_mtu(qp->adapter) ? REASON_SEND_LENGTH :
+						     REASON_NONE;
 }
 
 static bool send_datagram(struct qp *qp, const struct request *request,
@@ -58,27 +61,27 @@ static bool send_datagram(struct qp *qp, const struct request *request,
 		.source_qpn = qp->qpn,
 		.payload_length = request->message.length,
 	};
-	u8 status = check_datagram(qp, ah, packet.payload_length);
+	struct error error = { check_datagram(qp, ah, packet.payload_length) };
 	struct adapter *to;
-	enum fault fault;
+	enum violation violation;
 
-	if (status) {
-		finish(qp, request, status);
+	if (error.reason) {
+		finish(qp, request, error);
 		return true;
 	}
 	to = fabric_find(qp->adapter->fabric, ah->av.dmac);
 	if (to && to->objects &&
 	    direct_is_allowed(qp->adapter, to, packet.payload_length)) {
-		fault = direct_datagram(qp, to, &ah->av, &packet,
-					&request->local);
+		violation = direct_datagram(qp, to, &ah->av, &packet,
+					    &request->local);
 	} else {
 		if (must_wait(qp, &ah->av, turn))
 			return false;
 		wire_charge(turn);
-		fault = wire_send(qp, &ah->av, &packet, &request->local, 0);
+		violation = wire_send(qp, &ah->av, &packet, &request->local, 0);
 	}
 	qp->send_psn = psn_add(qp->send_psn, 1);
-	finish(qp, request, requester_status(fault));
+	finish(qp, request, local_access_error(violation));
 	return true;
 }
 
@@ -96,18 +99,18 @@ static bool send_packet(struct qp *qp, const struct request *request,
 		.message = *message,
 		.payload_length = MIN(message->length - offset, qp->mtu),
 	};
-	u8 status = TERN_WC_BAD_SQE;
+	struct error error = { REASON_REWRITTEN_SQE };
 
 	if (must_wait(qp, &qp->av, turn))
 		return false;
 	wire_charge(turn);
 	/* Its owner can rewrite an SQE that is under way. */
 	if (index < count)
-		status = requester_status(wire_send(qp, &qp->av, &packet,
-						    &request->local, offset));
+		error = local_access_error(wire_send(qp, &qp->av, &packet,
+						     &request->local, offset));
 	qp->send_psn = psn_add(qp->send_psn, 1);
-	if (status || ++qp->requester.next_packet == count)
-		finish(qp, request, status);
+	if (error.reason || ++qp->requester.next_packet == count)
+		finish(qp, request, error);
 	return true;
 }
 

@@ -25,13 +25,14 @@ static bool drops_too_long(struct adapter *adapter, size_t length)
 {
 	bool too_long = length - ETH_HLEN > adapter->mtu;
 
-	adapter->counters[COUNT_DROP_TOO_LONG] += too_long;
+	if (too_long)
+		count_drop(adapter->counters, REASON_FRAME_TOO_LONG);
 	return too_long;
 }
 
-enum fault wire_send(struct qp *qp, const struct tern_av *av,
-		     struct packet *packet, const struct buffer *memory,
-		     u64 offset)
+enum violation wire_send(struct qp *qp, const struct tern_av *av,
+			 struct packet *packet, const struct buffer *memory,
+			 u64 offset)
 {
 	struct adapter *adapter = qp->adapter;
 	const struct in6_addr *source = av_source(adapter, av);
@@ -40,26 +41,27 @@ enum fault wire_send(struct qp *qp, const struct tern_av *av,
 						  &qp->requester.marks;
 	u8 frame[PACKET_MAX_FRAME], *payload;
 	struct buffer target;
-	enum fault fault;
+	enum violation violation;
 	size_t length;
 
 	/* With its address gone, a QP is as good as cut off. */
 	if (!source) {
 		adapter->stats[TERN_STAT_TX_DROP_DISABLED]++;
-		return FAULT_NONE;
+		return VIOLATION_NONE;
 	}
 	packet->traits |= packet_service_traits(qp->type);
 	payload = packet_start(frame, packet, adapter->port.mac, source, av);
 	if (packet->payload_length) {
 		buffer_wrap(&target, payload, packet->payload_length);
-		fault = buffer_copy(&target, 0, memory, offset, target.length)
+		violation =
+			buffer_copy(&target, 0, memory, offset, target.length)
 				.source;
-		if (fault)
-			return fault;
+		if (violation)
+			return violation;
 	}
 	length = packet_finish(frame, packet, payload);
 	if (drops_too_long(adapter, length))
-		return FAULT_NONE;
+		return VIOLATION_NONE;
 	adapter->stats[TERN_STAT_TX_PACKETS]++;
 	adapter->stats[TERN_STAT_TX_BYTES] += packet->payload_length;
 	adapter->counters[COUNT_WIRE_TX_PACKETS]++;
@@ -70,7 +72,7 @@ enum fault wire_send(struct qp *qp, const struct tern_av *av,
 	/* The switch leaves out the sender's port, whose QPs may be members. */
 	if (is_multicast(av->dmac))
 		adapter->port.deliver(&adapter->port, frame, length);
-	return FAULT_NONE;
+	return VIOLATION_NONE;
 }
 
 /* Where packets for @av wait, if that is in this process; or NULL. */
@@ -147,15 +149,15 @@ static void count_packet(struct adapter *adapter, const struct packet *packet)
 }
 
 /* This and the next return why the packet is dropped, if that is so. */
-static enum counter dispatch_to_group(struct adapter *adapter,
-				      struct packet *packet)
+static enum reason dispatch_to_group(struct adapter *adapter,
+				     struct packet *packet)
 {
 	const struct group *group =
 		group_find(adapter, &packet->ip.destination);
 
 	if (!group || packet->qpn != TERN_MULTICAST_QPN ||
 	    packet_target_type(packet) != TERN_QP_UD)
-		return COUNT_DROP_DESTINATION;
+		return REASON_DESTINATION;
 	count_packet(adapter, packet);
 	for (u32 i = 0; i < group->count; i++) {
 		struct qp *qp = qp_find(adapter, group->qpns[i]);
@@ -163,11 +165,11 @@ static enum counter dispatch_to_group(struct adapter *adapter,
 		if (qp_is_ready(qp, TERN_QP_UD))
 			take_datagram(qp, packet);
 	}
-	return COUNT_NOTHING;
+	return REASON_NONE;
 }
 
-static enum counter dispatch(struct adapter *adapter, const u8 *mac,
-			     struct packet *packet)
+static enum reason dispatch(struct adapter *adapter, const u8 *mac,
+			    struct packet *packet)
 {
 	struct qp *qp = qp_find(adapter, packet->qpn);
 	enum tern_qp_type type = packet_target_type(packet);
@@ -177,19 +179,19 @@ static enum counter dispatch(struct adapter *adapter, const u8 *mac,
 		return dispatch_to_group(adapter, packet);
 	if (memcmp(mac, adapter->port.mac, ETH_ALEN) != 0 ||
 	    !gid_is_local(adapter, &packet->ip.destination))
-		return COUNT_DROP_DESTINATION;
+		return REASON_DESTINATION;
 	if (!qp_is_ready(qp, type))
-		return COUNT_DROP_NO_QP;
+		return REASON_NO_QP;
 	own = av_source(adapter, &qp->av);
 	if (type != TERN_QP_UD &&
 	    (!own || !IN6_ARE_ADDR_EQUAL(own, &packet->ip.destination) ||
 	     memcmp(qp->av.dgid, &packet->ip.source, sizeof(qp->av.dgid)) != 0))
-		return COUNT_DROP_SOURCE;
+		return REASON_SOURCE;
 
 	count_packet(adapter, packet);
 	if (type == TERN_QP_UD) {
 		take_datagram(qp, packet);
-		return COUNT_NOTHING;
+		return REASON_NONE;
 	}
 	if (packet->traits & IS_RESPONSE)
 		wire_take_response(qp, packet);
@@ -197,7 +199,7 @@ static enum counter dispatch(struct adapter *adapter, const u8 *mac,
 		wire_take_request(qp, packet);
 	/* Its turn comes after this batch, which coalesces acknowledgements. */
 	task_queue(&adapter->fabric->sched, &qp->task);
-	return COUNT_NOTHING;
+	return REASON_NONE;
 }
 
 static void receive_frames(struct task *task)
@@ -207,15 +209,16 @@ static void receive_frames(struct task *task)
 	for (int i = 0; i < FRAMES_PER_TURN; i++) {
 		struct frame *frame = frame_queue_take(&adapter->ingress);
 		struct packet packet;
-		enum counter drop;
+		enum reason drop;
 
 		if (!frame)
 			return;
 		adapter->counters[COUNT_WIRE_RX_PACKETS]++;
 		drop = packet_parse(frame->bytes, frame->length, &packet);
-		adapter->counters[drop	?:
-					  dispatch(adapter, frame->bytes,
-						   &packet)]++;
+		if (!drop)
+			drop = dispatch(adapter, frame->bytes, &packet);
+		if (drop)
+			count_drop(adapter->counters, drop);
 		free(frame);
 	}
 	task_queue(&adapter->fabric->sched, task);
@@ -261,7 +264,7 @@ static void deliver(struct port *port, const u8 *frame, size_t length)
 	bool taken;
 
 	if (adapter->link.down) {
-		adapter->counters[COUNT_DROP_LINK_DOWN]++;
+		count_drop(adapter->counters, REASON_LINK_DOWN);
 		return;
 	}
 	if (takes_packets(adapter) && frame_is_roce(frame, length)) {
@@ -273,7 +276,7 @@ static void deliver(struct port *port, const u8 *frame, size_t length)
 			netdev->deliver(netdev->context, frame, length);
 	}
 	if (!taken)
-		adapter->counters[COUNT_DROP_QUEUE_FULL]++;
+		count_drop(adapter->counters, REASON_QUEUE_FULL);
 }
 
 void wire_init(struct adapter *adapter)

@@ -17,10 +17,10 @@ void wire_reset(struct adapter *adapter);
 /* A frame of the paired netdev, which must not disturb the adapter's streams */
 void wire_pass_from_netdev(struct adapter *adapter, const u8 *frame,
 			   size_t length);
-/* The payload is at @offset of @memory. Returns a fault of that memory. */
-enum fault wire_send(struct qp *qp, const struct tern_av *av,
-		     struct packet *packet, const struct buffer *memory,
-		     u64 offset);
+/* The payload is at @offset of @memory. Returns a violation of that memory. */
+enum violation wire_send(struct qp *qp, const struct tern_av *av,
+			 struct packet *packet, const struct buffer *memory,
+			 u64 offset);
 /* Whether the QP may send to @av in this turn. If not, it gets a later one. */
 bool wire_admits(struct qp *qp, const struct tern_av *av, struct turn *turn);
 /* Where packets for @av wait, if a guest's own RoCE is to take them; or NULL. */
