@@ -109,8 +109,7 @@ static bool list_qps(struct call *call, struct adapter *adapter)
 {
 	static const char *const states[] = { "RESET", "INIT", "RTR", "RTS",
 					      "SQD",   "SQE",  "ERR" };
-	static const char *const types[] = { "RC", "UD", "UC", "XRC_SEND",
-					     "XRC_RECV" };
+
 	u32 first = adapter->index == call->cursor >> 32 ? call->cursor : 0;
 
 	for (struct qp *qp = qp_next(adapter, first); qp;
@@ -119,7 +118,7 @@ static bool list_qps(struct call *call, struct adapter *adapter)
 			return false;
 		add_row(call, adapter);
 		add_number(call, "qpn", qp->qpn);
-		add_text(call->row, "type", "%s", types[qp->type]);
+		add_text(call->row, "type", "%s", qp->traits->name);
 		add_text(call->row, "state", "%s", states[qp->state]);
 		add_number(call, "peer_qpn",
 			   adapter_is_roce(adapter) ?

@@ -63,10 +63,8 @@ struct qp *direct_peer(struct qp *qp)
 {
 	struct qp *peer = adapter_is_roce(qp->adapter) ? roce_peer(qp) :
 							 iwarp_peer(qp);
-	enum tern_qp_type type =
-		qp->type == TERN_QP_XRC_SEND ? TERN_QP_XRC_RECV : qp->type;
 
-	return qp_is_ready(peer, type) ? peer : NULL;
+	return qp_is_ready(peer, qp->traits->peer_type) ? peer : NULL;
 }
 
 bool direct_is_allowed(const struct adapter *from, const struct adapter *to,
@@ -119,7 +117,7 @@ void direct_wake_sender(struct qp *qp)
 /* Without a limit on RNR retries, sleeping is the same and costs nothing. */
 static bool sleeps_for_receives(const struct qp *qp)
 {
-	return qp_is_reliable(qp) && qp->policy.rnr_retry == TERN_RNR_FOREVER;
+	return qp->traits->reliable && qp->policy.rnr_retry == TERN_RNR_FOREVER;
 }
 
 static void wait_for_receive(struct qp *qp, struct qp *peer,
@@ -302,14 +300,14 @@ static bool transmit(struct qp *qp, struct qp *peer,
 
 	if (result.local.reason)
 		return send_window_fail(qp, request, result.local);
-	if (result.remote.reason == REASON_NO_RECEIVE && qp_is_reliable(qp)) {
+	if (result.remote.reason == REASON_NO_RECEIVE && qp->traits->reliable) {
 		if (is_oldest)
 			wait_for_receive(qp, peer, message);
 		return false;
 	}
 	stop_waiting(qp);
 	retry_progress(qp);
-	if (result.remote.reason && qp_is_reliable(qp)) {
+	if (result.remote.reason && qp->traits->reliable) {
 		qp->direct.refusal = result.remote;
 		if (is_oldest)
 			complete_refused(qp, peer, request, result.remote);

@@ -79,7 +79,7 @@ static bool advance(struct qp *qp, struct turn *turn)
 
 	if (step == WINDOW_COMPLETED)
 		return true;
-	if (!qp_is_reliable(qp))
+	if (!qp->traits->reliable)
 		return next && unreliable_send(qp, next, turn);
 	return (adapter_is_roce(qp->adapter) ? send_roce : send_iwarp)(qp, next,
 								       turn);
@@ -127,7 +127,7 @@ static void time_out(struct timer *timer)
 		qp->retry.paused = false;
 	else if (!has_work(qp))
 		return;
-	else if (!qp_is_reliable(qp))
+	else if (!qp->traits->reliable)
 		qp->retry.attempts = 1;
 	else if (adapter_is_roce(qp->adapter))
 		wire_time_out(qp);

@@ -50,7 +50,7 @@ enum tern_cmd_status group_join(struct adapter *adapter,
 				      unused_group(adapter);
 	struct qp *qp = qp_find(adapter, le32toh(body->qpn));
 
-	if (!qp || qp->type != TERN_QP_UD)
+	if (!qp || !qp->traits->datagram)
 		return TERN_CMD_INVALID;
 	if (group && find_member(group, qp))
 		return TERN_CMD_OK;

@@ -83,13 +83,12 @@ static bool decode_wide(struct qp *qp, const struct tern_cmd_create_qp *body)
 	qp->srq = srq_find(qp->adapter, le32toh(body->srqn));
 	if (qp->sq.ring.depth && qp->sq.ring.entry_size < TERN_MIN_SQ_STRIDE)
 		return false;
-	if (qp->type == TERN_QP_XRC_SEND || qp->type == TERN_QP_XRC_RECV)
-		return !body->srqn && !qp->rq.ring.depth &&
-		       (qp->type == TERN_QP_XRC_SEND || !qp->sq.ring.depth);
-	if (body->srqn && (!qp->srq || qp->srq->xrc_domain || !qp->rq.cq ||
-			   qp->rq.ring.depth))
+	if (qp->sq.ring.depth && !qp->traits->operations)
 		return false;
-	return qp->type <= TERN_QP_UC;
+	if (!qp->traits->own_receives)
+		return !body->srqn && !qp->rq.ring.depth;
+	return !body->srqn || (qp->srq && !qp->srq->xrc_domain && qp->rq.cq &&
+			       !qp->rq.ring.depth);
 }
 
 static bool decode_base(struct qp *qp)
@@ -97,7 +96,7 @@ static bool decode_base(struct qp *qp)
 	/* Assumed: nothing but its page size marks a kernel's QP. */
 	qp->privileged = qp->context == CONTEXT_KERNEL &&
 			 qp->sq.ring.pages.shift == TERN_KERNEL_WQ_PAGE_SHIFT;
-	return qp->type <= TERN_QP_UD;
+	return qp->traits->base;
 }
 
 static void count_as_user(const struct qp *qp, int change)
@@ -122,9 +121,11 @@ static enum tern_cmd_status create(struct adapter *adapter,
 		.wide = wide,
 	};
 
-	if (adapter_is_roce(adapter))
-		qp.type = FIELD_GET(TERN_QP_TYPE, le32toh(body->type));
-	if (!qp.qpn || qp.qpn >= adapter_qps(adapter) ||
+	qp.traits = qp_traits_of(
+		adapter_is_roce(adapter) ?
+			FIELD_GET(TERN_QP_TYPE, le32toh(body->type)) :
+			TERN_QP_RC);
+	if (!qp.traits || !qp.qpn || qp.qpn >= adapter_qps(adapter) ||
 	    qp_find(adapter, qp.qpn) || qp.context == CONTEXT_NONE ||
 	    !decode_queue(adapter, &qp.sq, body, TERN_QUEUE_SEND, wide) ||
 	    !decode_queue(adapter, &qp.rq, body, TERN_QUEUE_RECV, wide) ||

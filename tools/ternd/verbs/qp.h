@@ -7,6 +7,7 @@
 #include "transport/roce/state.h"
 #include "verbs/cq.h"
 #include "verbs/polling.h"
+#include "verbs/qp_type.h"
 #include "verbs/receive.h"
 #include "verbs/send_window.h"
 #include "verbs/status.h"
@@ -65,7 +66,7 @@ struct qp {
 	u32 pd; /* of a receiving XRC QP: its XRC domain */
 	u32 groups; /* for multicast */
 	u32 context; /* whose doorbells count */
-	enum tern_qp_type type;
+	const struct qp_traits *traits;
 	bool wide;
 	bool privileged; /* may name bus addresses */
 
@@ -120,11 +121,6 @@ void qp_tell(struct qp *qp, enum qp_event event);
 void qp_complete(struct qp *qp, const struct completion *completion,
 		 struct tern_cqe *entry);
 
-static inline bool qp_is_reliable(const struct qp *qp)
-{
-	return qp->type != TERN_QP_UD && qp->type != TERN_QP_UC;
-}
-
 static inline bool qp_can_receive(const struct qp *qp)
 {
 	return qp->state >= TERN_ROCE_RTR && qp->state != TERN_ROCE_ERROR;
@@ -133,7 +129,7 @@ static inline bool qp_can_receive(const struct qp *qp)
 /* Whether there is such a QP, and it takes packets of this type. */
 static inline bool qp_is_ready(const struct qp *qp, enum tern_qp_type type)
 {
-	return qp && qp->type == type && qp_can_receive(qp);
+	return qp && qp->traits->type == type && qp_can_receive(qp);
 }
 
 struct sched *qp_sched(const struct qp *qp);

@@ -6,40 +6,39 @@
 #define ATOMIC_SIZE 8
 #define CONTROLLED_QKEY BIT(31)
 
-#define RC BIT(TERN_QP_RC)
-#define RELIABLE (RC | BIT(TERN_QP_XRC_SEND))
-#define CONNECTED (RELIABLE | BIT(TERN_QP_UC))
-#define ANY (CONNECTED | BIT(TERN_QP_UD))
-
 static const struct opcode_info {
 	enum message_kind kind;
-	u8 qp_types;
+	enum operations group;
 	u8 min_slots; /* of a base SQE; 0 if only wide QPs have it */
 	bool immediate, invalidate, masked;
 } opcodes[TERN_OP_COUNT] = {
-	[TERN_OP_SEND] = { MESSAGE_SEND, ANY, 1 },
-	[TERN_OP_SEND_IMM] = { MESSAGE_SEND, ANY, 1, .immediate = true },
-	[TERN_OP_SEND_INV] = { MESSAGE_SEND, RELIABLE, 1, .invalidate = true },
-	[TERN_OP_WRITE] = { MESSAGE_WRITE, CONNECTED, 1 },
-	[TERN_OP_WRITE_IMM] = { MESSAGE_WRITE, CONNECTED, 1,
+	[TERN_OP_SEND] = { MESSAGE_SEND, OPERATIONS_SEND, 1 },
+	[TERN_OP_SEND_IMM] = { MESSAGE_SEND, OPERATIONS_SEND, 1,
+			       .immediate = true },
+	[TERN_OP_SEND_INV] = { MESSAGE_SEND, OPERATIONS_RELIABLE, 1,
+			       .invalidate = true },
+	[TERN_OP_WRITE] = { MESSAGE_WRITE, OPERATIONS_CONNECTED, 1 },
+	[TERN_OP_WRITE_IMM] = { MESSAGE_WRITE, OPERATIONS_CONNECTED, 1,
 				.immediate = true },
-	[TERN_OP_READ] = { MESSAGE_READ, RELIABLE, 2 },
-	[TERN_OP_READ_INV] = { MESSAGE_READ, RELIABLE, 2 },
-	[TERN_OP_CMP_SWAP] = { MESSAGE_CMP_SWAP, RELIABLE, 2 },
-	[TERN_OP_FETCH_ADD] = { MESSAGE_FETCH_ADD, RELIABLE, 2 },
-	[TERN_OP_FAST_REG] = { MESSAGE_NONE, CONNECTED, 1 },
-	[TERN_OP_LOCAL_INV] = { MESSAGE_NONE, CONNECTED, 1 },
-	[TERN_OP_READ_SCATTER] = { MESSAGE_READ, RELIABLE },
-	[TERN_OP_MASKED_CMP_SWAP] = { MESSAGE_CMP_SWAP, RC, .masked = true },
-	[TERN_OP_MASKED_FETCH_ADD] = { MESSAGE_FETCH_ADD, RC, .masked = true },
-	[TERN_OP_BIND] = { MESSAGE_NONE, CONNECTED },
-	[TERN_OP_FLUSH] = { MESSAGE_FLUSH, RELIABLE },
-	[TERN_OP_ATOMIC_WRITE] = { MESSAGE_ATOMIC_WRITE, RELIABLE },
+	[TERN_OP_READ] = { MESSAGE_READ, OPERATIONS_RELIABLE, 2 },
+	[TERN_OP_READ_INV] = { MESSAGE_READ, OPERATIONS_RELIABLE, 2 },
+	[TERN_OP_CMP_SWAP] = { MESSAGE_CMP_SWAP, OPERATIONS_RELIABLE, 2 },
+	[TERN_OP_FETCH_ADD] = { MESSAGE_FETCH_ADD, OPERATIONS_RELIABLE, 2 },
+	[TERN_OP_FAST_REG] = { MESSAGE_NONE, OPERATIONS_CONNECTED, 1 },
+	[TERN_OP_LOCAL_INV] = { MESSAGE_NONE, OPERATIONS_CONNECTED, 1 },
+	[TERN_OP_READ_SCATTER] = { MESSAGE_READ, OPERATIONS_RELIABLE },
+	[TERN_OP_MASKED_CMP_SWAP] = { MESSAGE_CMP_SWAP, OPERATIONS_MASKED,
+				      .masked = true },
+	[TERN_OP_MASKED_FETCH_ADD] = { MESSAGE_FETCH_ADD, OPERATIONS_MASKED,
+				       .masked = true },
+	[TERN_OP_BIND] = { MESSAGE_NONE, OPERATIONS_CONNECTED },
+	[TERN_OP_FLUSH] = { MESSAGE_FLUSH, OPERATIONS_RELIABLE },
+	[TERN_OP_ATOMIC_WRITE] = { MESSAGE_ATOMIC_WRITE, OPERATIONS_RELIABLE },
 };
 
 static bool has_opcode(const struct qp *qp, u8 opcode)
 {
-	return opcode < TERN_OP_COUNT && opcodes[opcode].qp_types &&
+	return opcode < TERN_OP_COUNT && opcodes[opcode].group &&
 	       (qp->wide || opcodes[opcode].min_slots);
 }
 
@@ -75,7 +74,7 @@ static bool read_sqe(struct qp *qp, u16 counter, struct request *request)
 		if (!ring_read(space, &qp->sq.ring, counter + i,
 			       request->sqe.bytes + i * TERN_SLOT_SIZE))
 			return false;
-	return opcodes[opcode].qp_types & BIT(qp->type);
+	return opcodes[opcode].group & qp->traits->operations;
 }
 
 static bool decode_payload(const struct qp *qp, struct request *request,
@@ -134,10 +133,7 @@ static bool decode_send(const struct qp *qp, struct request *request)
 	/* A UD send has its Q_Key where others have their remote key. */
 	if (qp->wide && request->message.key & CONTROLLED_QKEY)
 		request->message.key = qp->qkey;
-	return decode_payload(qp, request,
-			      qp->type == TERN_QP_RC || qp->type == TERN_QP_UC ?
-				      TERN_SQE_RC_SEND_PAYLOAD :
-				      TERN_SQE_PAYLOAD);
+	return decode_payload(qp, request, qp->traits->send_payload);
 }
 
 static bool decode_body(const struct qp *qp, struct request *request)
@@ -281,8 +277,8 @@ void requester_complete(struct qp *qp, const struct request *request,
 	retire(qp, request, error);
 	qp->adapter->stats[TERN_STAT_TX_REQUESTS]++;
 	if (error.reason)
-		qp_set_state(qp, qp_is_reliable(qp) ? TERN_ROCE_ERROR :
-						      TERN_ROCE_SQE);
+		qp_set_state(qp, qp->traits->reliable ? TERN_ROCE_ERROR :
+							TERN_ROCE_SQE);
 }
 
 void requester_fail(struct qp *qp, struct error error)

@@ -14,7 +14,7 @@ struct srq *responder_srq(const struct qp *qp, const struct message *message)
 {
 	struct srq *srq;
 
-	if (qp->type != TERN_QP_XRC_RECV)
+	if (!qp->traits->message_names_srq)
 		return qp->srq;
 	srq = srq_find(qp->adapter, message->srqn);
 	if (!srq || !srq->xrc_domain || srq->xrc_domain != qp->pd)
@@ -130,7 +130,7 @@ struct error responder_check(struct qp *qp, const struct message *message,
 	struct accessor accessor = as_responder(qp, srq);
 	struct error error;
 
-	if (qp->type == TERN_QP_XRC_RECV && !srq)
+	if (qp->traits->message_names_srq && !srq)
 		return error_of(REASON_NO_XRC_SRQ);
 	if (message->kind == MESSAGE_SEND)
 		return check_send(qp, srq, message, message->length, memory);

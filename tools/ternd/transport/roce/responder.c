@@ -246,7 +246,7 @@ void wire_take_request(struct qp *qp, const struct packet *packet)
 	struct wire_responder *wire = &qp->responder;
 
 	responder_note_request(qp);
-	if (!qp_is_reliable(qp)) {
+	if (!qp->traits->reliable) {
 		take_unreliable(qp, packet);
 	} else if (wire->refusal.reason) {
 		count_drop(qp->adapter->counters, REASON_NO_QP);

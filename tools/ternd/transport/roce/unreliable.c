@@ -118,7 +118,7 @@ bool unreliable_send(struct qp *qp, struct request *request, struct turn *turn)
 {
 	struct qp *peer;
 
-	if (qp->type == TERN_QP_UD)
+	if (qp->traits->datagram)
 		return send_datagram(qp, request, turn);
 	peer = qp->requester.next_packet ? NULL : direct_roce_peer(qp);
 	if (peer && direct_is_in_step(qp, peer))

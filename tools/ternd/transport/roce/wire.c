@@ -49,7 +49,7 @@ enum violation wire_send(struct qp *qp, const struct tern_av *av,
 		adapter->stats[TERN_STAT_TX_DROP_DISABLED]++;
 		return VIOLATION_NONE;
 	}
-	packet->traits |= packet_service_traits(qp->type);
+	packet->traits |= packet_service_traits(qp->traits->type);
 	payload = packet_start(frame, packet, adapter->port.mac, source, av);
 	if (packet->payload_length) {
 		buffer_wrap(&target, payload, packet->payload_length);
