@@ -5,14 +5,14 @@
 
 static struct bundle bundle;
 static struct ethernet_switch tap;
-static struct port uplink;
+static struct switch_port uplink;
 
 /* ASan would miss an overrun that stays within the structure. */
 static void pass_on(void *context, const u8 *frame, size_t length)
 {
 	assert_true(frame >= bundle.bytes &&
 		    frame + length <= bundle.bytes + bundle.length);
-	switch_forward(&fabric.ethernet, &uplink, frame, length);
+	switch_forward(&fabric.network.ethernet, &uplink, frame, length);
 }
 
 static void fill_bundle(bool changed)

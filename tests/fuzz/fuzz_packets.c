@@ -36,14 +36,14 @@ static void record_traffic(u8 choice)
 	u8 sqe[STRIDE], opcode = take(1);
 
 	record_frames();
-	scene.victim->adapter->link.down = choice & 4;
+	scene.victim->adapter->port.link.down = choice & 4;
 	if (choice & 8) {
 		compose_wide(sqe, opcode % 32);
 		post_wide(&scene.wide_own, sqe, opcode % 32, 1);
 	} else {
 		post_something(&scene.own, opcode);
 	}
-	scene.victim->adapter->link.down = false;
+	scene.victim->adapter->port.link.down = false;
 }
 
 void step(void)

@@ -16,11 +16,11 @@ void pipe_drop(struct pipe *pipe, size_t length)
 	memmove(pipe->bytes, pipe->bytes + length, pipe->length);
 }
 
-static struct stream *fake_open(struct tcp *tcp, struct adapter *adapter,
+static struct stream *fake_open(struct tcp *tcp, struct port *port,
 				const struct tern_cmd_stream *connection,
 				const u8 *bytes, struct task *owner)
 {
-	struct stream *stream = &streams[adapter->index];
+	struct stream *stream = &streams[port->number];
 
 	if (stream->owner)
 		return NULL;
@@ -59,8 +59,8 @@ static void fake_close(struct stream *stream)
 	stream->owner = NULL;
 }
 
-static bool fake_claims(struct tcp *tcp, struct adapter *adapter,
-			const u8 *frame, size_t length, bool from_link)
+static bool fake_claims(struct tcp *tcp, struct port *port, const u8 *frame,
+			size_t length, enum direction direction)
 {
 	return false;
 }

@@ -88,7 +88,7 @@ static void record(void *context, const u8 *frame, size_t length)
 void record_frames(void)
 {
 	recorded = 0;
-	fabric.ethernet.monitor = record;
+	fabric.network.ethernet.monitor = record;
 }
 
 u64 guest_alloc(struct guest *guest, u64 size)

@@ -6,7 +6,7 @@
 
 static struct guest *const one = &guests[0], *const two = &guests[1];
 static struct ethernet_switch far_switch;
-static struct port far_port;
+static struct switch_port far_port;
 static struct bundle bundle;
 static unsigned int bundles, arrived;
 
@@ -59,7 +59,7 @@ static void a_long_write_takes_few_bundles(void **state)
 		memset(host(one, local) + (i << 10), i, 1 << 10);
 	connect_pair(&from, &to);
 	open_far_switch(expect_next_packet);
-	fabric.ethernet.monitor = bundle_requests;
+	fabric.network.ethernet.monitor = bundle_requests;
 	post_rdma(&from, 0, local, 100 << 10, remote, key);
 	run_for(0);
 	carry_bundle();

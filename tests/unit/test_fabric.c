@@ -2,10 +2,11 @@
 /* The switch and the timers. */
 #include "guest.h"
 
-static struct port ports[3];
+static struct switch_port ports[3];
 static int got[3];
 
-static void count_frame(struct port *port, const u8 *frame, size_t length)
+static void count_frame(struct switch_port *port, const u8 *frame,
+			size_t length)
 {
 	got[port - ports]++;
 }
@@ -16,8 +17,8 @@ static void switch_learns(void **state)
 
 	switch_init(&sw);
 	for (int i = 0; i < 3; i++) {
-		ports[i] = (struct port){ .mac = { 2, [5] = i },
-					  .deliver = count_frame };
+		ports[i] = (struct switch_port){ .mac = { 2, [5] = i },
+						 .deliver = count_frame };
 		switch_add(&sw, &ports[i]);
 	}
 #define SEND(from, size, ...) \

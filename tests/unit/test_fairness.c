@@ -92,7 +92,7 @@ static void share_the_wire(u64 opcode, u64 delay, u64 seed)
 	use_policy(delay ? "3e 03 0e 00 07 01 10 10" :
 			   "3e 03 0a 00 07 01 10 10");
 	for (struct guest *guest = one; guest <= two; guest++)
-		guest->adapter->link.impairment.delay = delay;
+		guest->adapter->port.link.impairment.delay = delay;
 	for (struct flow *flow = flows; flow < flows + QPS; flow++) {
 		connect_pair(&flow->from, &flow->to);
 		flow->completed = 0;

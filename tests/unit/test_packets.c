@@ -79,9 +79,9 @@ static void read_and_atomic(void **state)
 static struct recorded_frame intercept_write(void)
 {
 	connect_and_record();
-	two->adapter->link.down = true;
+	two->adapter->port.link.down = true;
 	post_rdma(&a, 0, TEXT, 5, target, key);
-	two->adapter->link.down = false;
+	two->adapter->port.link.down = false;
 	return frames[0];
 }
 
@@ -90,7 +90,7 @@ static void inject(struct recorded_frame *frame, bool reseal)
 	if (reseal)
 		packet_finish(frame->bytes, &(struct packet){},
 			      frame->bytes + frame->length - 4);
-	link_send(one->adapter, frame->bytes, frame->length);
+	link_send(&one->adapter->port.link, frame->bytes, frame->length);
 	run_for(0);
 }
 

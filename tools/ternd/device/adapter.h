@@ -7,7 +7,7 @@
 #include "device/fabric.h"
 #include "device/injection.h"
 #include "device/pci.h"
-#include "net/link.h"
+#include "net/port.h"
 #include "verbs/address.h"
 #include "verbs/cq.h"
 #include "verbs/multicast.h"
@@ -31,22 +31,10 @@ struct objects {
 	bool contexts[ADAPTER_CONTEXTS];
 };
 
-/* The Ethernet device that the adapter is paired with. */
-struct netdev {
-	/* NULL if there is none. Returns false if it has no room. */
-	bool (*deliver)(void *context, const u8 *frame, size_t length);
-	void *context;
-	struct backlog backlog;
-};
-
 struct adapter {
 	struct fabric *fabric;
 	char name[ADAPTER_NAME_SIZE]; /* empty once it has been removed */
-	unsigned int index; /* in the fabric */
-	struct port port; /* shared with the netdev, as is its MAC address */
-	struct link link;
-	struct netdev netdev;
-	struct frame_queue ingress;
+	struct port port;
 	struct task receiver;
 	u64 counters[COUNTERS];
 	struct pci pci;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "device/adapter.h"
+#include "device/steering.h"
 #include "transport/roce/wire.h"
 
 void fabric_init(struct fabric *fabric, enum tern_protocol protocol, u32 mtu)
@@ -13,9 +14,9 @@ void fabric_init(struct fabric *fabric, enum tern_protocol protocol, u32 mtu)
 				   .profile = full_profile,
 				   .mtu = mtu };
 	sched_init(&fabric->sched);
-	wait_list_init(&fabric->link_watchers, &fabric->sched);
+
 	poller_init(&fabric->poller, &fabric->sched);
-	switch_init(&fabric->ethernet);
+	network_init(&fabric->network, &fabric->sched);
 }
 
 void fabric_destroy(struct fabric *fabric)
@@ -24,7 +25,7 @@ void fabric_destroy(struct fabric *fabric)
 	for (unsigned int i = 0; i < fabric->adapter_count; i++)
 		pci_unplug(fabric->adapters[i]);
 	for (unsigned int i = 0; i < fabric->adapter_count; i++)
-		link_destroy(fabric->adapters[i]);
+		link_clear(&fabric->adapters[i]->port.link);
 	for (unsigned int i = 0; i < fabric->adapter_count; i++)
 		free(fabric->adapters[i]);
 }
@@ -36,15 +37,15 @@ static struct adapter *vacant_adapter(struct fabric *fabric)
 	for (unsigned int i = 0; i < fabric->adapter_count; i++)
 		if (!*fabric->adapters[i]->name)
 			return fabric->adapters[i];
-	if (fabric->adapter_count == FABRIC_MAX_ADAPTERS)
+	if (fabric->adapter_count == NETWORK_MAX_PORTS)
 		return NULL;
 	adapter = calloc(1, sizeof(*adapter));
 	if (!adapter)
 		return NULL;
 	adapter->fabric = fabric;
-	adapter->index = fabric->adapter_count++;
-	fabric->adapters[adapter->index] = adapter;
-	link_init(adapter);
+	port_init(&adapter->port, &fabric->network, fabric->adapter_count,
+		  steering_rules, adapter->counters);
+	fabric->adapters[fabric->adapter_count++] = adapter;
 	wire_init(adapter);
 	injection_init(adapter);
 	pci_init(adapter);
@@ -59,30 +60,24 @@ struct adapter *fabric_add(struct fabric *fabric, const char *name,
 	if (!adapter)
 		return NULL;
 	snprintf(adapter->name, sizeof(adapter->name), "%s", name);
-	memcpy(adapter->port.mac, mac, ETH_ALEN);
+
 	memset(adapter->counters, 0, sizeof(adapter->counters));
-	adapter->link.down = false;
-	adapter->link.impairment = fabric->impairment;
-	switch_add(&fabric->ethernet, &adapter->port);
+
+	adapter->port.link.impairment = fabric->impairment;
+	port_plug(&adapter->port, mac);
 	return adapter;
 }
 
 void fabric_remove(struct adapter *adapter)
 {
 	pci_unplug(adapter);
-	adapter->link.down = true;
-	link_changed(adapter);
-	switch_remove(&adapter->fabric->ethernet, &adapter->port);
+	port_unplug(&adapter->port);
 	*adapter->name = '\0';
 }
 
 struct adapter *fabric_find(struct fabric *fabric, const u8 *mac)
 {
-	for (unsigned int i = 0; i < fabric->adapter_count; i++) {
-		struct adapter *adapter = fabric->adapters[i];
+	struct port *port = port_find(&fabric->network, mac);
 
-		if (!memcmp(adapter->port.mac, mac, ETH_ALEN) && *adapter->name)
-			return adapter;
-	}
-	return NULL;
+	return port ? container_of(port, struct adapter, port) : NULL;
 }

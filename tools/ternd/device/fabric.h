@@ -7,13 +7,12 @@
 
 #include "base/copier.h"
 #include "base/scheduler.h"
-#include "net/link.h"
+#include "net/port.h"
 #include "net/switch.h"
 #include "verbs/polling.h"
 #include "verbs/profile.h"
 
-/* An iWARP cookie has 10 bits for the adapter. */
-#define FABRIC_MAX_ADAPTERS 1024
+struct adapter;
 
 /* The way in which virtual machines reach an adapter. */
 struct plugs {
@@ -34,11 +33,9 @@ struct fabric {
 	struct tcp *tcp; /* NULL if iWARP has no wire */
 	u32 mtu; /* of a netdev, until its driver says otherwise */
 	struct sched sched;
-	/* QPs that sleep on the direct path, where no timer would wake them */
-	struct wait_list link_watchers;
 	struct poller poller;
-	struct ethernet_switch ethernet;
-	struct adapter *adapters[FABRIC_MAX_ADAPTERS];
+	struct network network;
+	struct adapter *adapters[NETWORK_MAX_PORTS];
 	unsigned int adapter_count; /* with those that were removed */
 	u64 connections; /* ever made */
 };

@@ -119,7 +119,7 @@ void bundle_seal(struct bundle *bundle)
 /* Finish the checksum that the sender has left to its device. */
 static void forward(const struct virtio_net_hdr *header, u8 *frame,
 		    size_t length, struct ethernet_switch *sw,
-		    struct port *from)
+		    struct switch_port *from)
 {
 	size_t start = header->csum_start;
 	u16 checksum = 0;
@@ -139,7 +139,7 @@ static void forward(const struct virtio_net_hdr *header, u8 *frame,
 
 /* Each frame's headers overwrite the end of the one before. */
 unsigned int bundle_forward(struct bundle *bundle, struct ethernet_switch *sw,
-			    struct port *from)
+			    struct switch_port *from)
 {
 	const struct virtio_net_hdr *header = &bundle->header;
 	bool tagged = get_be(bundle->bytes + 2 * ETH_ALEN, 2) == ETH_P_8021Q;

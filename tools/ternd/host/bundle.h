@@ -33,6 +33,6 @@ bool bundle_is_open(const struct bundle *bundle);
 void bundle_seal(struct bundle *bundle);
 /* Forward the frames of one that was read. Returns their number, at least 1. */
 unsigned int bundle_forward(struct bundle *bundle, struct ethernet_switch *sw,
-			    struct port *from);
+			    struct switch_port *from);
 
 #endif

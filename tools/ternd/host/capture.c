@@ -37,8 +37,8 @@ void capture_open(struct capture *capture, struct fabric *fabric,
 		capture->file = pcap_dump_open(capture->format, path);
 	if (!capture->file)
 		err(EXIT_FAILURE, "cannot write %s", path);
-	fabric->ethernet.monitor = record;
-	fabric->ethernet.monitor_context = capture;
+	fabric->network.ethernet.monitor = record;
+	fabric->network.ethernet.monitor_context = capture;
 	task_queue(capture->sched, &capture->flush);
 }
 

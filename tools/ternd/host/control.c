@@ -71,7 +71,7 @@ static bool has_room(struct call *call, const struct adapter *adapter, u32 qpn)
 		return true;
 	json_object_object_add(
 		call->reply, "cursor",
-		json_object_new_uint64((u64)adapter->index << 32 | qpn));
+		json_object_new_uint64((u64)adapter->port.number << 32 | qpn));
 	return false;
 }
 
@@ -86,7 +86,7 @@ static const char *adapter_state(const struct adapter *adapter)
 
 static bool list_adapter(struct call *call, struct adapter *adapter)
 {
-	const struct impairment *impairment = &adapter->link.impairment;
+	const struct impairment *impairment = &adapter->port.link.impairment;
 	const u8 *mac = adapter->port.mac;
 
 	add_row(call, adapter);
@@ -97,7 +97,7 @@ static bool list_adapter(struct call *call, struct adapter *adapter)
 	add_text(call->row, "level",
 		 call->fabric->extended ? "extended" : "base");
 	add_text(call->row, "state", "%s", adapter_state(adapter));
-	add_text(call->row, "link", adapter->link.down ? "down" : "up");
+	add_text(call->row, "link", adapter->port.link.down ? "down" : "up");
 	add_fraction(call, "loss", impairment->loss);
 	add_fraction(call, "duplicate", impairment->duplicate);
 	add_fraction(call, "reorder", impairment->reorder);
@@ -110,7 +110,8 @@ static bool list_qps(struct call *call, struct adapter *adapter)
 	static const char *const states[] = { "RESET", "INIT", "RTR", "RTS",
 					      "SQD",   "SQE",  "ERR" };
 
-	u32 first = adapter->index == call->cursor >> 32 ? call->cursor : 0;
+	u32 first = adapter->port.number == call->cursor >> 32 ? call->cursor :
+								 0;
 
 	for (struct qp *qp = qp_next(adapter, first); qp;
 	     qp = qp_next(adapter, qp->qpn + 1)) {
@@ -188,14 +189,14 @@ static bool set_link(struct call *call, struct adapter *adapter)
 		       call->words[2]);
 		return false;
 	}
-	adapter->link.down = down;
-	link_changed(adapter);
+	adapter->port.link.down = down;
+	port_link_changed(&adapter->port);
 	return true;
 }
 
 static bool impair(struct call *call, struct adapter *adapter)
 {
-	struct impairment impairment = adapter->link.impairment;
+	struct impairment impairment = adapter->port.link.impairment;
 
 	for (size_t i = 2; i < call->count; i++) {
 		const char *word = call->words[i], *expected = NULL;
@@ -209,8 +210,8 @@ static bool impair(struct call *call, struct adapter *adapter)
 			return false;
 		}
 	}
-	adapter->link.impairment = impairment;
-	link_changed(adapter);
+	adapter->port.link.impairment = impairment;
+	port_link_changed(&adapter->port);
 	return true;
 }
 

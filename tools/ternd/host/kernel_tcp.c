@@ -9,7 +9,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "device/adapter.h"
 #include "host/kernel_tcp.h"
 
 /* Descriptors that sockets and interrupts must always find free */
@@ -108,7 +107,7 @@ static void expire(struct timer *timer)
 		return;
 	}
 	unlist(stream);
-	stream->tcp->counts[stream->route.ends.adapter->index]--;
+	stream->tcp->counts[stream->route.ends.port->number]--;
 	free(stream->unread.data);
 	free(stream->unsent.data);
 	free(stream);
@@ -271,17 +270,17 @@ static struct stream *to_stream(struct route *route)
 	return route ? container_of(route, struct stream, route) : NULL;
 }
 
-static unsigned int streams_allowed(const struct fabric *fabric)
+static unsigned int streams_allowed(const struct network *network)
 {
 	struct rlimit files;
 	rlim_t share;
 
 	getrlimit(RLIMIT_NOFILE, &files);
-	share = files.rlim_cur / fabric->adapter_count;
+	share = files.rlim_cur / network->port_limit;
 	return MIN(share - MIN(share, FILES_PER_ADAPTER), MAX_STREAMS);
 }
 
-static struct stream *stream_open(struct tcp *ops, struct adapter *adapter,
+static struct stream *stream_open(struct tcp *ops, struct port *port,
 				  const struct tern_cmd_stream *connection,
 				  const u8 *bytes, struct task *owner)
 {
@@ -290,10 +289,10 @@ static struct stream *stream_open(struct tcp *ops, struct adapter *adapter,
 	struct stream *stream, *old;
 	struct route route;
 
-	route_init(&route, adapter, connection);
+	route_init(&route, port, connection);
 	old = to_stream(relay_find(&tcp->relay, &route));
 	if ((old && old->owner) ||
-	    tcp->counts[adapter->index] >= streams_allowed(adapter->fabric))
+	    tcp->counts[port->number] >= streams_allowed(port->network))
 		return NULL;
 	if (old)
 		give_way(old);
@@ -310,7 +309,7 @@ static struct stream *stream_open(struct tcp *ops, struct adapter *adapter,
 		.timer.expire = expire,
 		.finished = le32toh(connection->flags) & TERN_STREAM_FINISHED,
 	};
-	tcp->counts[adapter->index]++;
+	tcp->counts[port->number]++;
 	stream->listed = relay_add(&tcp->relay, &stream->route);
 	if (!stream->listed ||
 	    !append(&stream->unread, bytes + unsent,
@@ -326,13 +325,13 @@ static struct stream *stream_open(struct tcp *ops, struct adapter *adapter,
 	return stream;
 }
 
-static bool claims(struct tcp *ops, struct adapter *adapter, const u8 *frame,
-		   size_t length, bool from_link)
+static bool claims(struct tcp *ops, struct port *port, const u8 *frame,
+		   size_t length, enum direction direction)
 {
 	struct relay *relay = &container_of(ops, struct kernel_tcp, ops)->relay;
 	struct ip_packet packet;
-	struct stream *stream = to_stream(relay_route_of(
-		relay, adapter, frame, length, from_link, &packet));
+	struct stream *stream = to_stream(
+		relay_route_of(relay, port, frame, length, direction, &packet));
 
 	if (!stream)
 		return false;
@@ -342,7 +341,7 @@ static bool claims(struct tcp *ops, struct adapter *adapter, const u8 *frame,
 		give_way(stream);
 		return false;
 	}
-	if (from_link)
+	if (direction == FROM_LINK)
 		relay_inject(relay, &stream->route, &packet);
 	return true;
 }

@@ -13,7 +13,7 @@ struct kernel_tcp {
 	struct tcp ops;
 	struct relay relay;
 	struct loop *loop;
-	unsigned int counts[FABRIC_MAX_ADAPTERS];
+	unsigned int counts[NETWORK_MAX_PORTS];
 };
 
 /*

@@ -177,5 +177,5 @@ void options_parse(struct options *options, struct fabric *fabric, int argc,
 		     "the base adapter has no wire path in iWARP mode");
 	options->threads = options->threads ?: default_threads(fabric);
 	for (unsigned int i = 0; i < fabric->adapter_count; i++)
-		fabric->adapters[i]->link.impairment = fabric->impairment;
+		fabric->adapters[i]->port.link.impairment = fabric->impairment;
 }

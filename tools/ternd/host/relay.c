@@ -9,7 +9,6 @@
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 
-#include "device/adapter.h"
 #include "host/relay.h"
 
 #define INNER_PORT 0x0101 /* the same in either byte order */
@@ -40,10 +39,10 @@ static struct route *route_in(void *node)
 	return node ? *(struct route **)node : NULL;
 }
 
-void route_init(struct route *route, struct adapter *adapter,
+void route_init(struct route *route, struct port *port,
 		const struct tern_cmd_stream *connection)
 {
-	*route = (struct route){ .ends.adapter = adapter,
+	*route = (struct route){ .ends.port = port,
 				 .ends.local_port = connection->local_port,
 				 .ends.remote_port = connection->remote_port,
 				 .av = connection->av,
@@ -80,11 +79,12 @@ void relay_remove(struct relay *relay, struct route *route)
 	tdelete(route, &relay->by_address, compare_addresses);
 }
 
-struct route *relay_route_of(struct relay *relay, struct adapter *adapter,
-			     const u8 *frame, size_t length, bool from_link,
-			     struct ip_packet *packet)
+struct route *relay_route_of(struct relay *relay, struct port *port,
+			     const u8 *frame, size_t length,
+			     enum direction direction, struct ip_packet *packet)
 {
-	struct route key = { .ends.adapter = adapter };
+	struct route key = { .ends.port = port };
+	bool from_link = direction == FROM_LINK;
 	__be16 ports[2];
 
 	if (!relay->by_ends || length < ETH_HLEN ||
@@ -136,7 +136,7 @@ void relay_inject(struct relay *relay, const struct route *route,
 					.msg_namelen = sizeof(route->inner),
 					.msg_iov = pieces,
 					.msg_iovlen = ARRAY_SIZE(pieces) };
-	u64 *counters = route->ends.adapter->counters;
+	u64 *counters = route->ends.port->counters;
 
 	memcpy(&header, packet->payload, sizeof(header));
 	header.source = relay_peer.sin_port;
@@ -152,19 +152,19 @@ void relay_inject(struct relay *relay, const struct route *route,
 static void send_frame(const struct route *route, u8 *segment, size_t length)
 {
 	size_t headers = ETH_HLEN + ip_header_size(av_is_ipv6(&route->av));
-	struct adapter *adapter = route->ends.adapter;
+	struct port *port = route->ends.port;
 	struct tcphdr *header = (struct tcphdr *)segment;
 
-	ip_header_write(ethernet_header_write(segment - headers,
-					      adapter->port.mac, &route->av),
+	ip_header_write(ethernet_header_write(segment - headers, port->mac,
+					      &route->av),
 			&route->ends.local, &route->av, IPPROTO_TCP, length);
 	header->source = route->ends.local_port;
 	header->dest = route->ends.remote_port;
 	header->check = 0;
 	header->check =
 		checksum_finish(common_sum(segment, length) + outer_sum(route));
-	adapter->counters[COUNT_WIRE_TX_PACKETS]++;
-	link_send(adapter, segment - headers, headers + length);
+	port->counters[COUNT_WIRE_TX_PACKETS]++;
+	link_send(&port->link, segment - headers, headers + length);
 }
 
 static void readable(struct watch *watch, u32 events)

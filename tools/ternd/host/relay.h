@@ -11,8 +11,7 @@
 
 #include "host/loop.h"
 #include "net/ip.h"
-
-struct adapter;
+#include "net/port.h"
 
 struct relay {
 	struct watch raw;
@@ -24,7 +23,7 @@ struct relay {
 /* A connection as the network sees it */
 struct route {
 	struct {
-		struct adapter *adapter;
+		struct port *port;
 		struct in6_addr local, remote;
 		__be16 local_port, remote_port;
 		u32 zero;
@@ -37,7 +36,7 @@ extern const struct sockaddr_in relay_peer;
 
 /* Moves this process to the namespace. Returns NULL, or what failed with errno. */
 const char *relay_open(struct relay *relay, struct loop *loop);
-void route_init(struct route *route, struct adapter *adapter,
+void route_init(struct route *route, struct port *port,
 		const struct tern_cmd_stream *connection);
 /* The listed route that has the same ends as @route, or NULL. */
 struct route *relay_find(struct relay *relay, const struct route *route);
@@ -45,8 +44,9 @@ struct route *relay_find(struct relay *relay, const struct route *route);
 bool relay_add(struct relay *relay, struct route *route);
 void relay_remove(struct relay *relay, struct route *route);
 /* The route of a frame, or NULL. @packet then has a whole TCP header. */
-struct route *relay_route_of(struct relay *relay, struct adapter *adapter,
-			     const u8 *frame, size_t length, bool from_link,
+struct route *relay_route_of(struct relay *relay, struct port *port,
+			     const u8 *frame, size_t length,
+			     enum direction direction,
 			     struct ip_packet *packet);
 /* Give the kernel a segment that came from the link. */
 void relay_inject(struct relay *relay, const struct route *route,

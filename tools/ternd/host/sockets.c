@@ -9,7 +9,6 @@
 #include "host/control.h"
 #include "host/sockets.h"
 #include "host/vfio_user.h"
-#include "transport/roce/wire.h"
 
 static size_t pci_message_size(const u8 *bytes)
 {
@@ -70,8 +69,8 @@ static bool net_receive(struct endpoint *endpoint, const u8 *message,
 {
 	size -= sizeof(__be32);
 	if (size <= SWITCH_MAX_FRAME)
-		wire_pass_from_netdev(
-			container_of(endpoint, struct slot, net)->adapter,
+		port_send_from_netdev(
+			&container_of(endpoint, struct slot, net)->adapter->port,
 			message + sizeof(__be32), size);
 	return true;
 }
@@ -124,7 +123,7 @@ static void close_slot(struct slot *slot)
 static int open_slot(struct plugs *plugs, struct adapter *adapter)
 {
 	struct sockets *sockets = container_of(plugs, struct sockets, plugs);
-	struct slot *slot = &sockets->slots[adapter->index];
+	struct slot *slot = &sockets->slots[adapter->port.number];
 	int error;
 
 	slot->adapter = adapter;
@@ -137,16 +136,16 @@ static int open_slot(struct plugs *plugs, struct adapter *adapter)
 		close_slot(slot);
 		return error;
 	}
-	slot->net.backlog = &adapter->netdev.backlog;
-	adapter->netdev.deliver = send_prefixed;
-	adapter->netdev.context = &slot->net;
+	slot->net.backlog = &adapter->port.netdev.backlog;
+	adapter->port.netdev.deliver = send_prefixed;
+	adapter->port.netdev.context = &slot->net;
 	return 0;
 }
 
 static bool close_idle_slot(struct plugs *plugs, struct adapter *adapter)
 {
 	struct sockets *sockets = container_of(plugs, struct sockets, plugs);
-	struct slot *slot = &sockets->slots[adapter->index];
+	struct slot *slot = &sockets->slots[adapter->port.number];
 
 	if (slot->pci.client.fd >= 0 || slot->net.client.fd >= 0)
 		return false;

@@ -19,7 +19,7 @@ struct sockets {
 	struct loop *loop;
 	const char *dir;
 	struct endpoint control;
-	struct slot slots[FABRIC_MAX_ADAPTERS];
+	struct slot slots[NETWORK_MAX_PORTS];
 };
 
 /* Makes them all in @dir, or says why not. Close them in either case. */

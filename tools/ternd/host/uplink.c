@@ -13,7 +13,6 @@
 
 #include "host/uplink.h"
 
-#define FRAMES_PER_TURN 64
 /* TUN_F_USO4 and TUN_F_USO6, which headers before Linux 6.2 lack */
 #define OFFLOADS (TUN_F_CSUM | 0x20 | 0x40)
 #define PARTS(bundle, length)                                               \
@@ -44,7 +43,7 @@ static void flush(struct task *task)
 	uplink->growing = false;
 }
 
-static void deliver(struct port *port, const u8 *frame, size_t length)
+static void deliver(struct switch_port *port, const u8 *frame, size_t length)
 {
 	struct uplink *uplink = container_of(port, struct uplink, port);
 
@@ -104,7 +103,7 @@ void uplink_open(struct uplink *uplink, struct fabric *fabric,
 
 	*uplink = (struct uplink){
 		.name = name,
-		.ethernet = &fabric->ethernet,
+		.ethernet = &fabric->network.ethernet,
 		.port.deliver = deliver,
 		.watch = { fd, readable },
 		.sched = &fabric->sched,

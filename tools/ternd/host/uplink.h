@@ -10,7 +10,7 @@
 struct uplink {
 	const char *name;
 	struct ethernet_switch *ethernet;
-	struct port port;
+	struct switch_port port;
 	struct watch watch;
 	struct sched *sched;
 	bool offloads; /* the kernel takes bundles, as it does since Linux 6.2 */

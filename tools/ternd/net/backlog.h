@@ -5,7 +5,16 @@
 
 #include "base/wait_list.h"
 
-/* Bytes, counted since the start. Senders pause above @limit. */
+/* A task that moves frames lets the others work after this many. */
+#define FRAMES_PER_TURN 64
+
+/**
+ * struct backlog - The level of a queue, wherever its bytes are kept.
+ * @waiters: The senders that wait for room.
+ * @queued: The bytes that have ever been added.
+ * @drained: The bytes that have ever been removed.
+ * @limit: Senders pause while the queue holds this many bytes.
+ */
 struct backlog {
 	struct wait_list waiters;
 	u64 queued, drained;

@@ -9,12 +9,12 @@ void switch_init(struct ethernet_switch *sw)
 	TAILQ_INIT(&sw->ports);
 }
 
-void switch_add(struct ethernet_switch *sw, struct port *port)
+void switch_add(struct ethernet_switch *sw, struct switch_port *port)
 {
 	TAILQ_INSERT_TAIL(&sw->ports, port, link);
 }
 
-void switch_remove(struct ethernet_switch *sw, struct port *port)
+void switch_remove(struct ethernet_switch *sw, struct switch_port *port)
 {
 	TAILQ_REMOVE(&sw->ports, port, link);
 	for (int i = 0; i < SWITCH_LEARNED; i++)
@@ -22,14 +22,21 @@ void switch_remove(struct ethernet_switch *sw, struct port *port)
 			sw->learned[i].port = NULL;
 }
 
-static struct port *port_with(struct ethernet_switch *sw, const u8 *mac)
+static struct switch_port *port_with(struct ethernet_switch *sw, const u8 *mac)
 {
-	struct port *port;
+	struct switch_port *port;
 
 	TAILQ_FOREACH(port, &sw->ports, link)
 		if (!memcmp(port->mac, mac, ETH_ALEN))
 			return port;
 	return NULL;
+}
+
+struct backlog *switch_backlog(struct ethernet_switch *sw, const u8 *mac)
+{
+	const struct switch_port *port = port_with(sw, mac);
+
+	return port ? port->backlog : NULL;
 }
 
 /* A collision only costs flooding. */
@@ -42,7 +49,8 @@ static unsigned int bucket_of(const u8 *mac)
 	return hash % SWITCH_LEARNED;
 }
 
-static void learn(struct ethernet_switch *sw, const u8 *mac, struct port *port)
+static void learn(struct ethernet_switch *sw, const u8 *mac,
+		  struct switch_port *port)
 {
 	unsigned int bucket = bucket_of(mac);
 
@@ -50,11 +58,11 @@ static void learn(struct ethernet_switch *sw, const u8 *mac, struct port *port)
 	sw->learned[bucket].port = port;
 }
 
-/* NULL means every port. */
-static struct port *route(struct ethernet_switch *sw, const u8 *mac)
+/* Return NULL if the frame must go to every port. */
+static struct switch_port *route(struct ethernet_switch *sw, const u8 *mac)
 {
 	unsigned int bucket = bucket_of(mac);
-	struct port *port;
+	struct switch_port *port;
 
 	if (mac[0] & 1)
 		return NULL;
@@ -64,10 +72,10 @@ static struct port *route(struct ethernet_switch *sw, const u8 *mac)
 	return port;
 }
 
-void switch_forward(struct ethernet_switch *sw, struct port *from,
+void switch_forward(struct ethernet_switch *sw, struct switch_port *from,
 		    const u8 *frame, size_t length)
 {
-	struct port *to, *port;
+	struct switch_port *to, *port;
 	bool hairpin;
 
 	if (length < ETH_HLEN)

@@ -39,7 +39,7 @@ static struct qp *roce_peer(struct qp *qp)
 static bool connects_to(const struct qp *from, const struct qp *to)
 {
 	return le32toh(from->tcp.peer_cookie) ==
-		       (FIELD_PREP(COOKIE_ADAPTER, to->adapter->index) |
+		       (FIELD_PREP(COOKIE_ADAPTER, to->adapter->port.number) |
 			to->qpn) &&
 	       from->tcp.remote_addr == to->tcp.local_addr &&
 	       from->tcp.remote_port == to->tcp.local_port &&
@@ -70,8 +70,8 @@ struct qp *direct_peer(struct qp *qp)
 bool direct_is_allowed(const struct adapter *from, const struct adapter *to,
 		       u32 payload)
 {
-	return !from->fabric->wire_only && link_is_perfect(&from->link) &&
-	       link_is_perfect(&to->link) &&
+	return !from->fabric->wire_only && link_is_perfect(&from->port.link) &&
+	       link_is_perfect(&to->port.link) &&
 	       payload + ROCE_HEADER_ROOM <= MIN(from->mtu, to->mtu);
 }
 
@@ -138,7 +138,7 @@ static void wait_for_receive(struct qp *qp, struct qp *peer,
 	direct_wake_sender(peer);
 	qp->direct.receiver = peer;
 	peer->direct.sender = qp;
-	wait_list_join(&qp->adapter->fabric->link_watchers,
+	wait_list_join(&qp->adapter->fabric->network.link_watchers,
 		       &qp->direct.link_watcher);
 }
 

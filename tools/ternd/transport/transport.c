@@ -44,17 +44,17 @@ static bool send_iwarp(struct qp *qp, struct request *next, struct turn *turn)
 {
 	struct direct_state *direct = &qp->direct;
 	struct qp *peer = direct_peer(qp);
-	const struct link *near = &qp->adapter->link, *far;
+	const struct link *near = &qp->adapter->port.link, *far;
 	u64 delay;
 
 	if (!peer) {
 		retry_await_answer(qp);
 		return false;
 	}
-	far = &peer->adapter->link;
+	far = &peer->adapter->port.link;
 	if (near->down || far->down) {
 		retry_progress(qp);
-		wait_list_join(&qp->adapter->fabric->link_watchers,
+		wait_list_join(&qp->adapter->fabric->network.link_watchers,
 			       &direct->link_watcher);
 		return false;
 	}

@@ -142,7 +142,7 @@ static enum tern_cmd_status create(struct adapter *adapter,
 	adapter->objects->qps[qp.qpn] = copy;
 	adapter->objects->highest_qp =
 		MAX(adapter->objects->highest_qp, qp.qpn);
-	command->result[0] = FIELD_PREP(COOKIE_ADAPTER, adapter->index) |
+	command->result[0] = FIELD_PREP(COOKIE_ADAPTER, adapter->port.number) |
 			     qp.qpn;
 	return TERN_CMD_OK;
 }

@@ -315,8 +315,8 @@ static bool open_stream(struct iwarp *iwarp, const struct tern_cmd_stream *body)
 
 	if (bytes &&
 	    dma_read(&adapter->space, le64toh(body->bytes), bytes, size))
-		iwarp->stream = iwarp->tcp->open(iwarp->tcp, adapter, body,
-						 bytes, &iwarp->receiver);
+		iwarp->stream = iwarp->tcp->open(iwarp->tcp, &adapter->port,
+						 body, bytes, &iwarp->receiver);
 	free(bytes);
 	return iwarp->stream;
 }

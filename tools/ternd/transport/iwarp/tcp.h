@@ -7,15 +7,14 @@
 
 #include <tern/cmd.h>
 
-#include "base/scheduler.h"
+#include "net/port.h"
 
-struct adapter;
 struct stream;
 
 /* No operation waits. The owner's task is queued when a stream has news. */
 struct tcp {
 	/* @bytes are those that @connection counts. NULL if it cannot be done. */
-	struct stream *(*open)(struct tcp *tcp, struct adapter *adapter,
+	struct stream *(*open)(struct tcp *tcp, struct port *port,
 			       const struct tern_cmd_stream *connection,
 			       const u8 *bytes, struct task *owner);
 	/* Returns 0 if nothing has come, and less once nothing more will. */
@@ -31,8 +30,8 @@ struct tcp {
 	 * Whether a frame belongs to a stream, and so must not pass between the
 	 * link and the netdev. One from the link is taken in.
 	 */
-	bool (*claims)(struct tcp *tcp, struct adapter *adapter,
-		       const u8 *frame, size_t length, bool from_link);
+	bool (*claims)(struct tcp *tcp, struct port *port, const u8 *frame,
+		       size_t length, enum direction direction);
 };
 
 #endif

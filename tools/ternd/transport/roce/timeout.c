@@ -16,9 +16,9 @@ static bool has_queued_packets(const struct qp *qp,
 {
 	const struct adapter *adapter = qp->adapter;
 
-	return adapter->ingress.backlog.drained < marks->received ||
-	       (adapter->link.held.backlog.drained < marks->sent &&
-		link_is_late(&adapter->link, qp_sched(qp)->now));
+	return adapter->port.ingress.backlog.drained < marks->received ||
+	       (adapter->port.link.held.backlog.drained < marks->sent &&
+		link_is_late(&adapter->port.link));
 }
 
 /* @peer is NULL unless it is a QP of this process. */

@@ -7,9 +7,6 @@
 #include "transport/roce/wire.h"
 #include "verbs/responder.h"
 
-#define INGRESS_LIMIT (256U << 10)
-#define FRAMES_PER_TURN 64
-
 static bool takes_packets(const struct adapter *adapter)
 {
 	return adapter->objects && adapter_is_roce(adapter);
@@ -65,13 +62,13 @@ enum violation wire_send(struct qp *qp, const struct tern_av *av,
 	adapter->stats[TERN_STAT_TX_PACKETS]++;
 	adapter->stats[TERN_STAT_TX_BYTES] += packet->payload_length;
 	adapter->counters[COUNT_WIRE_TX_PACKETS]++;
-	link_send(adapter, frame, length);
-	marks->sent = adapter->link.held.backlog.queued;
+	link_send(&adapter->port.link, frame, length);
+	marks->sent = adapter->port.link.held.backlog.queued;
 	if (is_response)
 		qp->responder.answered_at = qp_sched(qp)->now;
 	/* The switch leaves out the sender's port, whose QPs may be members. */
 	if (is_multicast(av->dmac))
-		adapter->port.deliver(&adapter->port, frame, length);
+		port_receive(&adapter->port, frame, length);
 	return VIOLATION_NONE;
 }
 
@@ -83,8 +80,8 @@ static struct backlog *target_backlog(const struct qp *qp,
 
 	if (!peer)
 		return NULL;
-	return takes_packets(peer) ? &peer->ingress.backlog :
-				     &peer->netdev.backlog;
+	return takes_packets(peer) ? &peer->port.ingress.backlog :
+				     &peer->port.netdev.backlog;
 }
 
 /*
@@ -93,7 +90,7 @@ static struct backlog *target_backlog(const struct qp *qp,
  */
 bool wire_admits(struct qp *qp, const struct tern_av *av, struct turn *turn)
 {
-	struct backlog *link = &qp->adapter->link.held.backlog;
+	struct backlog *link = &qp->adapter->port.link.held.backlog;
 	struct backlog *target = target_backlog(qp, av);
 	bool called = link->waiters.served == &qp->waiter;
 
@@ -114,7 +111,7 @@ struct backlog *wire_guest_backlog(const struct qp *qp,
 {
 	struct adapter *peer = fabric_find(qp->adapter->fabric, av->dmac);
 
-	return peer && !takes_packets(peer) ? &peer->netdev.backlog : NULL;
+	return peer && !takes_packets(peer) ? &peer->port.netdev.backlog : NULL;
 }
 
 bool wire_guest_is_stuck(struct qp *qp, const struct tern_av *av)
@@ -207,7 +204,7 @@ static void receive_frames(struct task *task)
 	struct adapter *adapter = container_of(task, struct adapter, receiver);
 
 	for (int i = 0; i < FRAMES_PER_TURN; i++) {
-		struct frame *frame = frame_queue_take(&adapter->ingress);
+		struct frame *frame = frame_queue_take(&adapter->port.ingress);
 		struct packet packet;
 		enum reason drop;
 
@@ -224,21 +221,6 @@ static void receive_frames(struct task *task)
 	task_queue(&adapter->fabric->sched, task);
 }
 
-static bool is_streamed(struct adapter *adapter, const u8 *frame, size_t length,
-			bool from_link)
-{
-	struct tcp *tcp = adapter->fabric->tcp;
-
-	return tcp && tcp->claims(tcp, adapter, frame, length, from_link);
-}
-
-void wire_pass_from_netdev(struct adapter *adapter, const u8 *frame,
-			   size_t length)
-{
-	if (!is_streamed(adapter, frame, length, false))
-		link_send(adapter, frame, length);
-}
-
 /* Returns false if the ingress has no room. */
 static bool queue_packet(struct adapter *adapter, const u8 *frame,
 			 size_t length)
@@ -247,50 +229,32 @@ static bool queue_packet(struct adapter *adapter, const u8 *frame,
 	struct qp *qp =
 		qp_find(adapter, packet_peek(frame, length, &is_response));
 
-	if (!frame_queue_add(&adapter->ingress, frame, length, 0))
+	if (!frame_queue_add(&adapter->port.ingress, frame, length, 0))
 		return false;
 	task_queue(&adapter->fabric->sched, &adapter->receiver);
 	if (qp)
 		(is_response ? &qp->requester.marks : &qp->responder.marks)
-			->received = adapter->ingress.backlog.queued;
+			->received = adapter->port.ingress.backlog.queued;
 	return true;
-}
-
-/* The adapter picks its packets out of the frames for the paired netdev. */
-static void deliver(struct port *port, const u8 *frame, size_t length)
-{
-	struct adapter *adapter = container_of(port, struct adapter, port);
-	struct netdev *netdev = &adapter->netdev;
-	bool taken;
-
-	if (adapter->link.down) {
-		count_drop(adapter->counters, REASON_LINK_DOWN);
-		return;
-	}
-	if (takes_packets(adapter) && frame_is_roce(frame, length)) {
-		taken = drops_too_long(adapter, length) ||
-			queue_packet(adapter, frame, length);
-	} else {
-		taken = is_streamed(adapter, frame, length, true) ||
-			!netdev->deliver ||
-			netdev->deliver(netdev->context, frame, length);
-	}
-	if (!taken)
-		count_drop(adapter->counters, REASON_QUEUE_FULL);
-}
-
-void wire_init(struct adapter *adapter)
-{
-	struct sched *sched = &adapter->fabric->sched;
-
-	adapter->port.deliver = deliver;
-	adapter->receiver.run = receive_frames;
-	frame_queue_init(&adapter->ingress, sched, INGRESS_LIMIT);
-	backlog_init(&adapter->netdev.backlog, sched, INGRESS_LIMIT);
 }
 
 void wire_reset(struct adapter *adapter)
 {
 	task_cancel(&adapter->receiver);
-	frame_queue_clear(&adapter->ingress);
+	frame_queue_clear(&adapter->port.ingress);
+}
+
+bool wire_claims(struct adapter *adapter, const u8 *frame, size_t length)
+{
+	if (!takes_packets(adapter) || !frame_is_roce(frame, length))
+		return false;
+	if (!drops_too_long(adapter, length) &&
+	    !queue_packet(adapter, frame, length))
+		count_drop(adapter->counters, REASON_QUEUE_FULL);
+	return true;
+}
+
+void wire_init(struct adapter *adapter)
+{
+	adapter->receiver.run = receive_frames;
 }

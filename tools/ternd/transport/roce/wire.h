@@ -14,9 +14,7 @@
 /* wire.c */
 void wire_init(struct adapter *adapter);
 void wire_reset(struct adapter *adapter);
-/* A frame of the paired netdev, which must not disturb the adapter's streams */
-void wire_pass_from_netdev(struct adapter *adapter, const u8 *frame,
-			   size_t length);
+bool wire_claims(struct adapter *adapter, const u8 *frame, size_t length);
 /* The payload is at @offset of @memory. Returns a violation of that memory. */
 enum violation wire_send(struct qp *qp, const struct tern_av *av,
 			 struct packet *packet, const struct buffer *memory,

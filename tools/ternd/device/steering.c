@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include "device/adapter.h"
+#include "device/steering.h"
+#include "transport/iwarp/tcp.h"
+#include "transport/roce/wire.h"
+
+static bool claim_roce(struct port *port, const u8 *frame, size_t length,
+		       enum direction direction)
+{
+	return direction == FROM_LINK &&
+	       wire_claims(container_of(port, struct adapter, port), frame,
+			   length);
+}
+
+/* The netdev must not disturb a stream that its host has handed over. */
+static bool claim_streams(struct port *port, const u8 *frame, size_t length,
+			  enum direction direction)
+{
+	struct tcp *tcp = container_of(port, struct adapter, port)->fabric->tcp;
+
+	return tcp && tcp->claims(tcp, port, frame, length, direction);
+}
+
+steering_rule *const steering_rules[] = { claim_roce, claim_streams, NULL };
