@@ -3,36 +3,45 @@
 
 .PHONY: selftests test-modules unit-tests fuzzers
 
+# The sources are in one folder for each subject. They are built into one flat
+# folder, which is how kselftest installs them, so each name must be unique.
 SELFTESTS := $(BUILD)/selftests
-SELFTEST_SHARED := $(addprefix tests/selftests/,ask.c harness.c rig.c upset.c)
-SELFTEST_TRAFFIC := $(wildcard tests/selftests/traffic*.c)
-SELFTEST_ADVERTISED := $(wildcard tests/selftests/advertised_*.c)
-SELFTEST_PROGRAMS := $(filter-out $(SELFTEST_SHARED) $(SELFTEST_TRAFFIC) $(SELFTEST_ADVERTISED), \
-	$(wildcard tests/selftests/*.c))
-SELFTEST_SCRIPTS := $(wildcard tests/selftests/*.sh tests/selftests/*.py)
-# These serve the tests, and are none themselves.
-SELFTEST_TOOLS := lib.sh nvme_lib.sh pairs.sh tap.sh run_selftests.sh answer_late.sh mtu_sweep ordeal rds_peer
-SELFTEST_NAMES := $(sort $(filter-out $(SELFTEST_TOOLS),$(notdir $(SELFTEST_PROGRAMS:.c=) $(SELFTEST_SCRIPTS))))
+SELFTEST_SHARED := $(wildcard tests/selftests/lib/*.c)
+SELFTEST_TRAFFIC := $(wildcard tests/selftests/faults/traffic*.c)
+SELFTEST_ADVERTISED := $(wildcard tests/selftests/advertised/advertised_*.c)
+SELFTEST_MPI := tests/selftests/programs/mpi_program.c
+SELFTEST_PROGRAMS := $(filter-out $(SELFTEST_SHARED) $(SELFTEST_TRAFFIC) $(SELFTEST_ADVERTISED) \
+	$(SELFTEST_MPI),$(wildcard tests/selftests/*/*.c))
+SELFTEST_SCRIPTS := $(wildcard tests/selftests/*/*.sh tests/selftests/*/*.py)
+SELFTEST_FILES := $(notdir $(SELFTEST_PROGRAMS:.c=) $(SELFTEST_SCRIPTS))
+# These files serve the selftests, and kselftest must not run them.
+SELFTEST_TOOLS := $(notdir $(wildcard tests/selftests/lib/*.sh)) answer_late.sh mtu_sweep \
+	recovery_faults rds_peer
+SELFTEST_NAMES := $(sort $(filter-out $(SELFTEST_TOOLS),$(SELFTEST_FILES)))
 
 selftests: ## build the selftests into build/selftests
-selftests: $(SELFTEST_PROGRAMS:tests/%.c=$(BUILD)/%) $(SELFTEST_SCRIPTS:tests/%=$(BUILD)/%)
-selftests: $(SELFTESTS)/verbs.md
+selftests: $(addprefix $(SELFTESTS)/,$(SELFTEST_FILES) verbs.md)
 
 $(SELFTESTS)/verbs.md: Documentation/verbs.md
 	@install -D -m 644 $< $@
 
 $(SELFTESTS)/advertised: $(SELFTEST_ADVERTISED)
-$(SELFTESTS)/ordeal: $(SELFTEST_TRAFFIC)
+$(SELFTESTS)/recovery_faults: $(SELFTEST_TRAFFIC)
 
-$(SELFTESTS)/%: tests/selftests/%.c $(SELFTEST_SHARED) $(wildcard tests/selftests/*.h)
+$(foreach source,$(SELFTEST_PROGRAMS) $(SELFTEST_SCRIPTS), \
+	$(eval $(SELFTESTS)/$(notdir $(source:.c=)): $(source)))
+
+$(addprefix $(SELFTESTS)/,$(notdir $(SELFTEST_PROGRAMS:.c=))): $(SELFTEST_SHARED) \
+		$(wildcard tests/selftests/*/*.h)
 	@mkdir -p $(@D)
-	$(CC) $(USER_FLAGS) $(CFLAGS) -o $@ $(filter %.c,$^) -lrdmacm -libverbs -lresolv
+	$(CC) $(USER_FLAGS) -Itests/selftests/lib $(CFLAGS) -o $@ $(filter %.c,$^) \
+		-lrdmacm -libverbs -lresolv
 
-$(SELFTEST_SCRIPTS:tests/%=$(BUILD)/%): $(BUILD)/%: tests/%
+$(addprefix $(SELFTESTS)/,$(notdir $(SELFTEST_SCRIPTS))):
 	@mkdir -p $(@D)
 	@cp $< $@
 
-$(SELFTESTS)/mpi_program: tests/mpi/mpi_program.c
+$(SELFTESTS)/mpi_program: $(SELFTEST_MPI)
 	mpicc $(USER_FLAGS) $(CFLAGS) -o $@ $<
 
 test-modules: module-tree ## add the test modules for KDIR to the selftests

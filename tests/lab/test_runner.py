@@ -10,7 +10,7 @@ from pathlib import Path
 
 from support import PROJECT, TESTS, expect, main, run
 
-TAP = PROJECT / "tests/selftests/tap.sh"
+TAP = PROJECT / "tests/selftests/lib/tap.sh"
 # The options show a peer and loss, which must make no difference.
 STAND_IN = """
 def suites(*_):

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 # The ternd process $1: its command line, its sockets, and a real QEMU.
 
-# shellcheck source=../selftests/tap.sh
-. "$(dirname "$0")/../selftests/tap.sh"
+# shellcheck source=../selftests/lib/tap.sh
+. "$(dirname "$0")/../selftests/lib/tap.sh"
 
 TERND=$1
 ADAPTER=(--dir "$SCRATCH" --adapter a=52:54:00:00:00:01)

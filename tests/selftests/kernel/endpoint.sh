@@ -1,0 +1,24 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+# Two in-kernel RC endpoints, connected by hand.
+
+# shellcheck source=../lib/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+need_disruption
+[ "$MODE" = roce ] || skip_all "iWARP cannot connect by hand"
+need_module tern_endpoint
+
+# The module does its work while it loads, and fails to load if that does.
+exchange()
+{
+	insmod "$MODULE" "device=$DEV" "gid_index=$(gid_index "$1")" "seed=${TERN_SEED:-1}" &&
+		rmmod tern_endpoint && return
+	dmesg | tail -n 5
+	return 1
+}
+
+echo "# TERN_SEED=${TERN_SEED:-1}"
+check "messages arrive and every buffer returns once, IPv4" exchange "$ADDR"
+[ -z "$ADDR6" ] ||
+	check "messages arrive and every buffer returns once, IPv6" exchange "$ADDR6"
