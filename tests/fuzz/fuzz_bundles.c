@@ -32,7 +32,7 @@ void step(void)
 	u8 choice = take(1);
 	unsigned int count;
 
-	fabric.wire_only = fabric.protocol == TERN_PROTOCOL_ROCE;
+	fabric.config.wire_only = fabric.config.protocol == TERN_PROTOCOL_ROCE;
 	if (choice % 4 == 0) {
 		record_frames();
 		post_something(&scene.own, take(1));

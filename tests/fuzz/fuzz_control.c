@@ -55,7 +55,7 @@ void step(void)
 		length -= 192;
 		take_bytes(request, length);
 	}
-	reply = control_handle(&fabric, request, length);
+	reply = control_handle(&fabric, NULL, request, length);
 	assert_non_null(json_object_object_get(reply, "rows"));
 	json_object_put(reply);
 }

@@ -36,14 +36,14 @@ static void record_traffic(u8 choice)
 	u8 sqe[STRIDE], opcode = take(1);
 
 	record_frames();
-	scene.victim->adapter->port.link.down = choice & 4;
+	scene.victim->adapter->node.port.link.down = choice & 4;
 	if (choice & 8) {
 		compose_wide(sqe, opcode % 32);
 		post_wide(&scene.wide_own, sqe, opcode % 32, 1);
 	} else {
 		post_something(&scene.own, opcode);
 	}
-	scene.victim->adapter->port.link.down = false;
+	scene.victim->adapter->node.port.link.down = false;
 }
 
 void step(void)
@@ -51,7 +51,7 @@ void step(void)
 	u8 choice = take(1);
 	struct recorded_frame frame = frames[take(1) % ARRAY_SIZE(frames)];
 
-	fabric.wire_only = fabric.protocol == TERN_PROTOCOL_ROCE;
+	fabric.config.wire_only = fabric.config.protocol == TERN_PROTOCOL_ROCE;
 	if (choice % 4 == 0) {
 		record_traffic(choice);
 		return;

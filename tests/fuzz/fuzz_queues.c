@@ -77,8 +77,8 @@ static void write_register(void)
 	u32 size = 4 << take(1) % 2;
 
 	offset += take(2) * 4;
-	adapter_write(scene.hostile->adapter, offset, take(size), size);
-	adapter_read(scene.hostile->adapter, offset, size);
+	registers_write(scene.hostile->adapter, offset, take(size), size);
+	registers_read(scene.hostile->adapter, offset, size);
 }
 
 void step(void)

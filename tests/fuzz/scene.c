@@ -72,7 +72,7 @@ static u8 *guard(int side)
 
 static void connect_guests(u8 type)
 {
-	if (fabric.protocol == TERN_PROTOCOL_ROCE) {
+	if (fabric.config.protocol == TERN_PROTOCOL_ROCE) {
 		connect_pair(&scene.own, &scene.peer);
 		connect_wide(&scene.wide_own, &scene.wide_peer, type, 9);
 		return;
@@ -92,7 +92,7 @@ static void set_up(u8 choice)
 
 	worlds[choice % 3](NULL);
 	memset(frames, 0, sizeof(frames));
-	fabric.profile.blocks = 1;
+	fabric.config.limits.blocks = 1;
 	scene.local = guest_alloc(scene.hostile, REGION_SIZE);
 	scene.target = guest_alloc(scene.victim, REGION_SIZE + 2 * PAGE) + PAGE;
 	scene.key = make_mr(scene.victim, scene.target, REGION_SIZE,

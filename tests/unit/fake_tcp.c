@@ -75,7 +75,7 @@ void use_fake_tcp(void)
 				  fake_close,
 				  fake_claims };
 
-	fabric.protocol = TERN_PROTOCOL_IWARP;
+	fabric.config.protocol = TERN_PROTOCOL_IWARP;
 	fabric.tcp = &tcp;
 }
 

@@ -107,7 +107,7 @@ u8 *host(struct guest *guest, u64 addr)
 
 void ring(struct guest *guest, u64 offset, u64 value)
 {
-	adapter_write(guest->adapter, offset, value, 8);
+	registers_write(guest->adapter, offset, value, 8);
 }
 
 u64 interrupts(struct guest *guest, int vector)
@@ -148,8 +148,8 @@ static u64 give_ring(struct guest *guest, u64 reg, u64 size)
 {
 	u64 addr = guest_alloc(guest, size);
 
-	adapter_write(guest->adapter, reg + 4, addr >> 32, 4);
-	adapter_write(guest->adapter, reg, (u32)addr, 4);
+	registers_write(guest->adapter, reg + 4, addr >> 32, 4);
+	registers_write(guest->adapter, reg, (u32)addr, 4);
 	return addr;
 }
 
@@ -162,11 +162,11 @@ void guest_start(struct guest *guest)
 	guest->commands = give_ring(guest, 0x20, 512 * 32);
 	guest->replies = give_ring(guest, 0x28, 512 * 32);
 	give_ring(guest, 0x38, 128 * 16);
-	adapter_write(guest->adapter, 0x48, 64, 4);
-	adapter_write(guest->adapter, 0x30, 512, 4);
-	adapter_write(guest->adapter, 0x34, 128, 4);
-	adapter_write(guest->adapter, 0x10, 2, 4);
-	assert_int_equal(adapter_read(guest->adapter, 0x14, 4) & 2, 2);
+	registers_write(guest->adapter, 0x48, 64, 4);
+	registers_write(guest->adapter, 0x30, 512, 4);
+	registers_write(guest->adapter, 0x34, 128, 4);
+	registers_write(guest->adapter, 0x10, 2, 4);
+	assert_int_equal(registers_read(guest->adapter, 0x14, 4) & 2, 2);
 
 	guest->command_pi = 0;
 	guest->objects = 1;
@@ -174,7 +174,7 @@ void guest_start(struct guest *guest)
 	put64(eq + 8, guest->ceq);
 	assert_int_equal(run_command(guest, 0x100, eq), 0);
 	memcpy(gid + 12, guest->gid, 16);
-	if (fabric.protocol == TERN_PROTOCOL_ROCE)
+	if (fabric.config.protocol == TERN_PROTOCOL_ROCE)
 		assert_int_equal(run_command(guest, 14, gid), 0);
 }
 
@@ -193,7 +193,7 @@ static void plug_in(struct guest *guest, u8 number)
 	assert_int_equal(dma_map(&guest->adapter->space, BUS_BASE, MEMORY_SIZE,
 				 DMA_READ | DMA_WRITE, guest->memory_fd, 0),
 			 0);
-	pci_config_write(guest->adapter, 4, &bus_master, 1);
+	pci_config_write(&guest->adapter->pci, 4, &bus_master, 1);
 	for (int i = 0; i < 2; i++) {
 		guest->vectors[i] = eventfd(0, EFD_NONBLOCK);
 		pci_set_interrupt(&guest->adapter->pci, i,
@@ -219,7 +219,7 @@ int roce_world(void **state)
 int wire_world(void **state)
 {
 	roce_world(state);
-	fabric.wire_only = true;
+	fabric.config.wire_only = true;
 	return 0;
 }
 
@@ -287,7 +287,7 @@ void put_av(u8 *av, const struct guest *to)
 	put32(av, to->gid[0] ? 1 << 20 | 0x12345 : 0);
 	put32(av + 4, 64 << 8 | 0x20);
 	put32(av + 8, 0xc123);
-	memcpy(av + 12, to->adapter->port.mac, 6);
+	memcpy(av + 12, to->adapter->node.port.mac, 6);
 	memcpy(av + 20, to->gid, 16);
 }
 
@@ -347,7 +347,7 @@ void hand_over(struct test_qp *qp, const struct test_qp *peer, u32 skew)
 
 void connect_both(struct test_qp *a, struct test_qp *b)
 {
-	if (fabric.protocol == TERN_PROTOCOL_ROCE) {
+	if (fabric.config.protocol == TERN_PROTOCOL_ROCE) {
 		connect_to(a, b, 0xfffffe, 100);
 		connect_to(b, a, 100, 0xfffffe);
 	} else {

@@ -14,7 +14,8 @@
 
 #include <cmocka.h>
 
-#include "device/adapter.h"
+#include "device/fabric.h"
+#include "device/registers.h"
 
 #define PAGE 4096ULL
 #define BUS_BASE 0x100000000ULL

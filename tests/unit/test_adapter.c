@@ -10,7 +10,7 @@ static void configuration_space(void **state)
 	u8 ones[256];
 
 	memset(ones, 0xff, sizeof(ones));
-	pci_config_write(one->adapter, 0, ones, sizeof(ones));
+	pci_config_write(&one->adapter->pci, 0, ones, sizeof(ones));
 	expect_bytes(config, "ed1d 7f10 0604 1000 00 00 8002");
 	expect_bytes(config + 0x10,
 		     "040000fc ffffffff 00f0ffff 00000000 00000000 00000000");
@@ -20,10 +20,10 @@ static void configuration_space(void **state)
 
 static void registers(void **state)
 {
-	assert_int_not_equal(adapter_read(one->adapter, 0x00, 4), 0);
-	assert_int_equal(adapter_read(one->adapter, 0x0c, 4), 1);
-	assert_int_equal(adapter_read(one->adapter, 0x18, 4), 0x007e0001);
-	assert_int_equal(adapter_read(one->adapter, 0x1c, 4), 0x5254);
+	assert_int_not_equal(registers_read(one->adapter, 0x00, 4), 0);
+	assert_int_equal(registers_read(one->adapter, 0x0c, 4), 1);
+	assert_int_equal(registers_read(one->adapter, 0x18, 4), 0x007e0001);
+	assert_int_equal(registers_read(one->adapter, 0x1c, 4), 0x5254);
 }
 
 static void query_device(void **state)
@@ -179,8 +179,8 @@ static void reset_discards_objects(void **state)
 {
 	struct test_qp qp = make_qp(one, 0, 0);
 
-	adapter_write(one->adapter, 0x10, 1, 4);
-	assert_int_equal(adapter_read(one->adapter, 0x14, 4), 1);
+	registers_write(one->adapter, 0x10, 1, 4);
+	assert_int_equal(registers_read(one->adapter, 0x14, 4), 1);
 	ring(one, 0x200, 400);
 	guest_start(one);
 	assert_int_not_equal(word_command(one, 17, qp.qpn), 0);
@@ -194,7 +194,7 @@ static void no_dma_without_bus_mastering(void **state)
 	u32 rkey = make_mr(two, target, PAGE, ALL_RIGHTS);
 
 	connect_pair(&a, &b);
-	pci_config_write(two->adapter, 4, &(u8){ 2 }, 1);
+	pci_config_write(&two->adapter->pci, 4, &(u8){ 2 }, 1);
 	post_rdma(&a, 0, one->commands, 128, target, rkey);
 	expect_cqe(&a, 4);
 	expect_bytes(host(two, target), "00000000");

@@ -152,7 +152,7 @@ static void change_weather(double worst_loss)
 {
 	for (int i = 0; i < 2; i++) {
 		struct impairment *impairment =
-			&guests[i].adapter->port.link.impairment;
+			&guests[i].adapter->node.port.link.impairment;
 
 		*impairment = (struct impairment){};
 		if (next_random(&seed) % 3)
@@ -164,7 +164,7 @@ static void change_weather(double worst_loss)
 				.delay = next_random(&seed) % 2 * NSEC_PER_MSEC,
 			};
 	}
-	port_link_changed(&guests[0].adapter->port);
+	port_link_changed(&guests[0].adapter->node.port);
 }
 
 /* Returns whether a QP failed. */

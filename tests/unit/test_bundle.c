@@ -29,7 +29,7 @@ static void carry_bundle(void)
 
 static void bundle_requests(void *context, const u8 *frame, size_t length)
 {
-	if (memcmp(frame, two->adapter->port.mac, ETH_ALEN) != 0)
+	if (memcmp(frame, two->adapter->node.port.mac, ETH_ALEN) != 0)
 		return;
 	while (!bundle_add(&bundle, frame, length))
 		carry_bundle();

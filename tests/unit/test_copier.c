@@ -54,7 +54,7 @@ static void long_writes_and_reads_arrive_whole(void **state)
 	struct test_qp from, to;
 	u64 seed = test_seed(2);
 
-	copier_start(&fabric.copier, 3);
+	copier_start(&fabric.engines.copier, 3);
 	connect_pair(&from, &to);
 	for (int round = 0; round < ROUNDS; round++) {
 		u32 length = next_random(&seed) % SIZE;

@@ -30,8 +30,8 @@ static struct {
 
 static u64 total(enum counter counter)
 {
-	return one->adapter->counters[counter] +
-	       two->adapter->counters[counter];
+	return one->adapter->node.counters[counter] +
+	       two->adapter->node.counters[counter];
 }
 
 static void expect_equal_shares(unsigned int slack)
@@ -92,7 +92,7 @@ static void share_the_wire(u64 opcode, u64 delay, u64 seed)
 	use_policy(delay ? "3e 03 0e 00 07 01 10 10" :
 			   "3e 03 0a 00 07 01 10 10");
 	for (struct guest *guest = one; guest <= two; guest++)
-		guest->adapter->port.link.impairment.delay = delay;
+		guest->adapter->node.port.link.impairment.delay = delay;
 	for (struct flow *flow = flows; flow < flows + QPS; flow++) {
 		connect_pair(&flow->from, &flow->to);
 		flow->completed = 0;
@@ -164,11 +164,14 @@ static void impairing_links_searches_no_table(void **state)
 	connect_pair(&flow->from, &flow->to);
 	post_send(&flow->from, 0, 0);
 	run_for(0);
-	ASAN_POISON_MEMORY_REGION(one->adapter->objects->qps,
-				  sizeof(one->adapter->objects->qps));
-	json_object_put(control_handle(&fabric, request, sizeof(request)));
-	ASAN_UNPOISON_MEMORY_REGION(one->adapter->objects->qps,
-				    sizeof(one->adapter->objects->qps));
+	ASAN_POISON_MEMORY_REGION(
+		one->adapter->node.engine.objects->qps,
+		sizeof(one->adapter->node.engine.objects->qps));
+	json_object_put(
+		control_handle(&fabric, NULL, request, sizeof(request)));
+	ASAN_UNPOISON_MEMORY_REGION(
+		one->adapter->node.engine.objects->qps,
+		sizeof(one->adapter->node.engine.objects->qps));
 
 	/* The QP that slept for a receive has noticed all the same. */
 	run_for(4 * NSEC_PER_SEC);

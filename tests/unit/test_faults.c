@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "guest.h"
+#include "host/fault_request.h"
 
 #define MS 1000000ULL
 #define LONG (8 << 20)
@@ -14,9 +15,9 @@
 static struct guest *const one = &guests[0], *const two = &guests[1];
 static struct test_qp a, b;
 
-#define TRY(...)                                                         \
-	injection_request(one->adapter, (const char *[]){ __VA_ARGS__ }, \
-			  ARRAY_SIZE(((const char *[]){ __VA_ARGS__ })))
+#define TRY(...)                                                     \
+	fault_request(one->adapter, (const char *[]){ __VA_ARGS__ }, \
+		      ARRAY_SIZE(((const char *[]){ __VA_ARGS__ })))
 #define INJECT(...) assert_null(TRY(__VA_ARGS__))
 
 /* Returns where the reply will be. */
@@ -68,15 +69,15 @@ static void commands_are_delayed_or_dropped(void **state)
 static void interrupts_are_lost_repeated_or_late(void **state)
 {
 	INJECT("interrupts", "lose=1");
-	injection_interrupt(one->adapter, 1);
-	injection_interrupt(one->adapter, 1);
+	faults_interrupt(&one->adapter->faults, 1);
+	faults_interrupt(&one->adapter->faults, 1);
 	assert_int_equal(interrupts(one, 1), 1);
 	INJECT("interrupts", "repeat");
-	injection_interrupt(one->adapter, 1);
+	faults_interrupt(&one->adapter->faults, 1);
 	run_for(MS);
 	assert_int_equal(interrupts(one, 1), 2);
 	INJECT("events", "delay=5ms");
-	injection_interrupt(one->adapter, 1);
+	faults_interrupt(&one->adapter->faults, 1);
 	run_for(4 * MS);
 	assert_int_equal(interrupts(one, 1), 0);
 	run_for(MS);
@@ -87,8 +88,8 @@ static void a_frozen_adapter_heeds_only_a_reset(void **state)
 {
 	INJECT("freeze");
 	assert_false(*submit());
-	assert_int_equal(adapter_read(one->adapter, 0x14, 4), 2);
-	adapter_write(one->adapter, 0x10, 1, 4);
+	assert_int_equal(registers_read(one->adapter, 0x14, 4), 2);
+	registers_write(one->adapter, 0x10, 1, 4);
 	guest_start(one);
 }
 
@@ -145,7 +146,8 @@ static void sizes_have_limits(void **state)
 	post_rdma(&a, 0, BUS_BASE, (1U << 31) + 1, BUS_BASE, 0);
 	run_for(0);
 	assert_int_not_equal(next_cqe(&a)[3], 0);
-	assert_int_equal(one->adapter->stats[TERN_STAT_TX_BYTES], 0);
+	assert_int_equal(one->adapter->node.engine.stats[TERN_STAT_TX_BYTES],
+			 0);
 }
 
 static void files_have_a_limit(void **state)
@@ -192,12 +194,12 @@ static void the_target_unmaps_its_memory(void **state)
 
 static void the_target_reboots(void **state)
 {
-	interrupt_a_write(pci_reset);
+	interrupt_a_write(adapter_reset_function);
 }
 
 static void the_target_dies(void **state)
 {
-	interrupt_a_write(pci_unplug);
+	interrupt_a_write(adapter_unplug);
 }
 
 int main(void)

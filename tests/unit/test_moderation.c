@@ -17,7 +17,7 @@ static void arm(u32 known)
 static void connect_adaptive(void)
 {
 	connect_wide(&from, &to, 0, 0);
-	cq_find(one->adapter, from.qpn)->moderation.adaptive = true;
+	cq_find(engine_of(one->adapter), from.qpn)->moderation.adaptive = true;
 	events = 0;
 	arm(0);
 }
@@ -29,7 +29,7 @@ static void complete_one(void)
 
 static bool has_event(void)
 {
-	return one->adapter->eqs[1].pi != events;
+	return one->adapter->node.engine.eqs[1].pi != events;
 }
 
 static void serve_event(void)

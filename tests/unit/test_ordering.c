@@ -182,7 +182,7 @@ static void threads_share_a_copy_by_words(void **state)
 
 	start();
 	start_round();
-	copier_start(&fabric.copier, 2);
+	copier_start(&fabric.engines.copier, 2);
 	for (u32 third = 1; third < 3; third++)
 		for (u32 at = 0; at < 128; at += 8)
 			watch(third * (32 << 10) - 32 + at, false);

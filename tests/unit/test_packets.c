@@ -79,9 +79,9 @@ static void read_and_atomic(void **state)
 static struct recorded_frame intercept_write(void)
 {
 	connect_and_record();
-	two->adapter->port.link.down = true;
+	two->adapter->node.port.link.down = true;
 	post_rdma(&a, 0, TEXT, 5, target, key);
-	two->adapter->port.link.down = false;
+	two->adapter->node.port.link.down = false;
 	return frames[0];
 }
 
@@ -90,7 +90,7 @@ static void inject(struct recorded_frame *frame, bool reseal)
 	if (reseal)
 		packet_finish(frame->bytes, &(struct packet){},
 			      frame->bytes + frame->length - 4);
-	link_send(&one->adapter->port.link, frame->bytes, frame->length);
+	link_send(&one->adapter->node.port.link, frame->bytes, frame->length);
 	run_for(0);
 }
 
@@ -123,7 +123,7 @@ static void bad_packets_are_counted_by_cause(void **state)
 
 	set_state(&a, 6);
 	for (size_t i = 0; i < ARRAY_SIZE(flaws); i++) {
-		u64 *counter = &two->adapter->counters[flaws[i].cause];
+		u64 *counter = &two->adapter->node.counters[flaws[i].cause];
 
 		*counter = 0;
 		frame = good;
@@ -138,8 +138,9 @@ static void bad_packets_are_counted_by_cause(void **state)
 		frame.bytes[address + 2] = 192;
 		inject(&frame, true);
 	}
-	assert_int_equal(two->adapter->counters[COUNT_DROP_SOURCE], 1);
-	assert_int_equal(two->adapter->counters[COUNT_DROP_DESTINATION], 2);
+	assert_int_equal(two->adapter->node.counters[COUNT_DROP_SOURCE], 1);
+	assert_int_equal(two->adapter->node.counters[COUNT_DROP_DESTINATION],
+			 2);
 	for (frame = good; frame.length--;)
 		inject(&frame, false);
 	expect_bytes(host(two, target), "0000000000");

@@ -186,8 +186,9 @@ static unsigned int observe_end(struct outcome *outcome, int i)
 	memcpy(outcome->events[i], host(guest, guest->aeq), 4 * 16);
 	assert_int_equal(word_command(guest, 17, program.ends[i].qpn), 0);
 	outcome->states[i] = guest->result[0] >> 48;
-	outcome->not_ready |= guest->adapter->counters[COUNT_RNR_NAKS_SENT];
-	outcome->too_long |= guest->adapter->counters[COUNT_DROP_TOO_LONG];
+	outcome->not_ready |=
+		guest->adapter->node.counters[COUNT_RNR_NAKS_SENT];
+	outcome->too_long |= guest->adapter->node.counters[COUNT_DROP_TOO_LONG];
 	memcpy(outcome->memory[i], host(guest, program.memory), SIZE);
 	return successes;
 }
@@ -198,7 +199,7 @@ static bool run(u64 seed, bool wire, struct outcome *outcome)
 	unsigned int requests, sent, received;
 
 	(wire ? wire_world : roce_world)(NULL);
-	fabric.profile.blocks = 1;
+	fabric.config.limits.blocks = 1;
 	set_up(seed);
 	requests = 1 + below(REQUESTS);
 	program.ends[0].batching = true;

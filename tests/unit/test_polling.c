@@ -39,7 +39,7 @@ static bool post(struct test_qp *qp)
 
 static u64 executed(void)
 {
-	return one->adapter->stats[TERN_STAT_TX_REQUESTS];
+	return one->adapter->node.engine.stats[TERN_STAT_TX_REQUESTS];
 }
 
 static bool sleeps(void)
@@ -88,7 +88,8 @@ static void an_answer_needs_no_doorbell(void **state)
 		lingered += !sleeps();
 		run_for(30 * USEC);
 	}
-	assert_int_equal(two->adapter->stats[TERN_STAT_TX_REQUESTS], 1000);
+	assert_int_equal(two->adapter->node.engine.stats[TERN_STAT_TX_REQUESTS],
+			 1000);
 	assert_in_range(doorbells, 1, 20);
 	assert_in_range(lingered, 1, 30);
 }

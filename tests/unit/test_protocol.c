@@ -20,7 +20,7 @@ static void connect_with_memory(void)
 
 static u64 count(const struct guest *guest, enum counter counter)
 {
-	return guest->adapter->counters[counter];
+	return guest->adapter->node.counters[counter];
 }
 
 static void expect_after(u64 delay, u8 status)
@@ -33,8 +33,8 @@ static void expect_after(u64 delay, u8 status)
 
 static void set_link(struct guest *guest, bool up)
 {
-	guest->adapter->port.link.down = !up;
-	port_link_changed(&guest->adapter->port);
+	guest->adapter->node.port.link.down = !up;
+	port_link_changed(&guest->adapter->node.port);
 }
 
 /* Three tries of 4.2 ms, doubled twice. */
@@ -123,9 +123,9 @@ static void only_the_extended_adapter_takes_a_policy(void **state)
 	command[69] = 6;
 	assert_int_not_equal(run_command(one, 0x200, command), 0);
 	command[69] = 0;
-	fabric.extended = false;
+	fabric.config.extended = false;
 	assert_int_not_equal(run_command(one, 0x200, command), 0);
-	pci_reset(one->adapter);
+	adapter_reset_function(one->adapter);
 	expect_bytes(one->adapter->pci.config + 0x40, "11 00");
 }
 
@@ -252,8 +252,8 @@ static void requests_in_flight_change_path(void **state)
 	post_rdma(&a, 0, local + 2 * MIB, 150 << 10, remote + 2 * MIB, key);
 	ring_sq(&a);
 	assert_null(next_cqe(&a));
-	one->adapter->port.link.impairment.delay = MS;
-	port_link_changed(&one->adapter->port);
+	one->adapter->node.port.link.impairment.delay = MS;
+	port_link_changed(&one->adapter->node.port);
 	run_for(100 * MS);
 	for (int i = 0; i < 3; i++)
 		expect_cqe(&a, 0);
@@ -279,12 +279,12 @@ static void credits_hold_sends_back(void **state)
 static void lost_answers_are_given_again(void **state)
 {
 	connect_with_memory();
-	two->adapter->port.link.impairment.loss = 100;
+	two->adapter->node.port.link.impairment.loss = 100;
 	post_add(&a, local, remote, key, 5);
 	post_rdma(&a, 1, local + 8, 8, remote + 8, key);
 	run_for(NSEC_PER_SEC);
 	put64(host(two, remote + 8), 0x77);
-	two->adapter->port.link.impairment.loss = 0;
+	two->adapter->node.port.link.impairment.loss = 0;
 	run_for(NSEC_PER_SEC);
 	expect_cqe(&a, 0);
 	expect_cqe(&a, 0);
@@ -296,9 +296,9 @@ static void lost_answers_are_given_again(void **state)
 static void sequence_nak_needs_no_timeout(void **state)
 {
 	connect_with_memory();
-	one->adapter->port.link.impairment.loss = 100;
+	one->adapter->node.port.link.impairment.loss = 100;
 	post_rdma(&a, 0, local, 8, remote, key);
-	one->adapter->port.link.impairment.loss = 0;
+	one->adapter->node.port.link.impairment.loss = 0;
 	post_rdma(&a, 0, local, 8 * 1024, remote, key);
 	expect_cqe(&a, 0);
 	expect_cqe(&a, 0);
@@ -335,7 +335,7 @@ static void iwarp_only_stalls_or_waits(void **state)
 	set_link(two, false);
 	post_send(&a, 0, 0);
 	run_for(100 * NSEC_PER_SEC);
-	one->adapter->port.link.impairment =
+	one->adapter->node.port.link.impairment =
 		(struct impairment){ 100, .delay = 5 * MS };
 	set_link(two, true);
 	expect_after(5 * MS, 0);
@@ -387,7 +387,7 @@ static bool swallow(void *context, const u8 *frame, size_t length)
 /* Many QPs write to a guest that runs its own RoCE, and reads slowly. */
 static void slow_guest_causes_no_storm(void **state)
 {
-	struct netdev *netdev = &two->adapter->port.netdev;
+	struct netdev *netdev = &two->adapter->node.port.netdev;
 	struct test_qp qps[40];
 
 	for (size_t i = 0; i < ARRAY_SIZE(qps); i++)

@@ -242,7 +242,7 @@ static void peer_goes_during_the_wait(void **state)
 {
 	connect_pair(&a, &b);
 	post_send(&a, 0, 0);
-	pci_unplug(two->adapter);
+	adapter_unplug(two->adapter);
 	expect_retries_exceeded();
 }
 

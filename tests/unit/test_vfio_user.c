@@ -127,7 +127,7 @@ static void windows_are_limited(void **state)
 static void reset_keeps_the_windows(void **state)
 {
 	assert_int_equal(ask(13, WORDS(0), -1), 0);
-	assert_int_equal(adapter_read(one->adapter, 0x14, 4), 1);
+	assert_int_equal(registers_read(one->adapter, 0x14, 4), 1);
 	assert_int_equal(one->adapter->pci.config[4], 0);
 	assert_int_equal(ask(10, WORDS(4, 0, 7, 4, 6), -1), 0);
 	guest_start(one);

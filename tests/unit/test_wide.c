@@ -55,11 +55,13 @@ static void uc_loses_only_the_message_with_the_gap(void **state)
 {
 	set_up(2, true);
 	post_shared(7, target, PAGE, key);
-	two->adapter->port.link.down = true;
+	two->adapter->node.port.link.down = true;
 	post_data(&a, 2, 0, TEXT, 2049, 16);
-	two->adapter->port.link.down = false;
-	link_send(&one->adapter->port.link, frames[0].bytes, frames[0].length);
-	link_send(&one->adapter->port.link, frames[2].bytes, frames[2].length);
+	two->adapter->node.port.link.down = false;
+	link_send(&one->adapter->node.port.link, frames[0].bytes,
+		  frames[0].length);
+	link_send(&one->adapter->node.port.link, frames[2].bytes,
+		  frames[2].length);
 	run_for(0);
 	assert_null(next_cqe(&b));
 
@@ -128,17 +130,18 @@ static void masked_atomic_packets(void **state)
 static void bad_response(void **state)
 {
 	set_up(0, false);
-	one->adapter->port.link.impairment.delay = NSEC_PER_MSEC;
+	one->adapter->node.port.link.impairment.delay = NSEC_PER_MSEC;
 	post_data(&a, 0, 0, TEXT, 4, 32);
 	run_for(NSEC_PER_MSEC / 2);
-	one->adapter->port.link.down = true;
+	one->adapter->node.port.link.down = true;
 	run_for(NSEC_PER_MSEC);
-	one->adapter->port.link.down = false;
+	one->adapter->node.port.link.down = false;
 	assert_int_equal(recorded, 2);
 	frames[1].bytes[BTH] = 0x10;
 	packet_finish(frames[1].bytes, &(struct packet){},
 		      frames[1].bytes + frames[1].length - 4);
-	link_send(&two->adapter->port.link, frames[1].bytes, frames[1].length);
+	link_send(&two->adapter->node.port.link, frames[1].bytes,
+		  frames[1].length);
 	assert_int_equal(expect_cqe(&a, 1)[0], 0x80 | 7);
 }
 
@@ -159,7 +162,7 @@ static void shared_receives_complete_in_any_order(void **state)
 
 	/* A reset in mid-message gives the receive back. */
 	post_data(&a, 2, 0, BUS_BASE, 60 * PAGE, 16);
-	one->adapter->port.link.down = true;
+	one->adapter->node.port.link.down = true;
 	run_for(0);
 	assert_int_equal(set_state(&b, 0), 0);
 	assert_int_equal(get_be32(expect_cqe(&b, 15) + 4), 7);
@@ -174,7 +177,7 @@ static void the_command_cq_never_overruns(void **state)
 
 static void the_base_adapter_has_none_of_it(void **state)
 {
-	fabric.extended = false;
+	fabric.config.extended = false;
 	for (u32 code = 0x200; code <= 0x210; code++)
 		assert_int_equal(word_command(one, code, 0), 1);
 }

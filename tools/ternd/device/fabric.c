@@ -3,29 +3,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "device/adapter.h"
-#include "device/steering.h"
-#include "transport/roce/wire.h"
+#include "device/fabric.h"
 
 void fabric_init(struct fabric *fabric, enum tern_protocol protocol, u32 mtu)
 {
-	*fabric = (struct fabric){ .protocol = protocol,
-				   .extended = true,
-				   .profile = full_profile,
-				   .mtu = mtu };
+	*fabric = (struct fabric){
+		.config = { .protocol = protocol,
+			    .extended = true,
+			    .mtu = mtu,
+			    .limits = full_limits },
+	};
 	sched_init(&fabric->sched);
-
-	poller_init(&fabric->poller, &fabric->sched);
+	engine_group_init(&fabric->engines, &fabric->sched);
 	network_init(&fabric->network, &fabric->sched);
 }
 
 void fabric_destroy(struct fabric *fabric)
 {
-	copier_stop(&fabric->copier);
+	copier_stop(&fabric->engines.copier);
 	for (unsigned int i = 0; i < fabric->adapter_count; i++)
-		pci_unplug(fabric->adapters[i]);
+		adapter_unplug(fabric->adapters[i]);
 	for (unsigned int i = 0; i < fabric->adapter_count; i++)
-		link_clear(&fabric->adapters[i]->port.link);
+		link_clear(&fabric->adapters[i]->node.port.link);
 	for (unsigned int i = 0; i < fabric->adapter_count; i++)
 		free(fabric->adapters[i]);
 }
@@ -42,13 +41,8 @@ static struct adapter *vacant_adapter(struct fabric *fabric)
 	adapter = calloc(1, sizeof(*adapter));
 	if (!adapter)
 		return NULL;
-	adapter->fabric = fabric;
-	port_init(&adapter->port, &fabric->network, fabric->adapter_count,
-		  steering_rules, adapter->counters);
+	adapter_init(adapter, fabric, fabric->adapter_count);
 	fabric->adapters[fabric->adapter_count++] = adapter;
-	wire_init(adapter);
-	injection_init(adapter);
-	pci_init(adapter);
 	return adapter;
 }
 
@@ -61,23 +55,16 @@ struct adapter *fabric_add(struct fabric *fabric, const char *name,
 		return NULL;
 	snprintf(adapter->name, sizeof(adapter->name), "%s", name);
 
-	memset(adapter->counters, 0, sizeof(adapter->counters));
+	memset(adapter->node.counters, 0, sizeof(adapter->node.counters));
 
-	adapter->port.link.impairment = fabric->impairment;
-	port_plug(&adapter->port, mac);
+	adapter->node.port.link.impairment = fabric->impairment;
+	port_plug(&adapter->node.port, mac);
 	return adapter;
 }
 
 void fabric_remove(struct adapter *adapter)
 {
-	pci_unplug(adapter);
-	port_unplug(&adapter->port);
+	adapter_unplug(adapter);
+	port_unplug(&adapter->node.port);
 	*adapter->name = '\0';
-}
-
-struct adapter *fabric_find(struct fabric *fabric, const u8 *mac)
-{
-	struct port *port = port_find(&fabric->network, mac);
-
-	return port ? container_of(port, struct adapter, port) : NULL;
 }

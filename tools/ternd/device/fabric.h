@@ -3,50 +3,36 @@
 #ifndef TERND_DEVICE_FABRIC_H
 #define TERND_DEVICE_FABRIC_H
 
-#include <tern/regs.h>
+#include "device/adapter.h"
 
-#include "base/copier.h"
-#include "base/scheduler.h"
-#include "net/port.h"
-#include "net/switch.h"
-#include "verbs/polling.h"
-#include "verbs/profile.h"
-
-struct adapter;
-
-/* The way in which virtual machines reach an adapter. */
-struct plugs {
-	/* Returns 0 or a negative errno. */
-	int (*open)(struct plugs *plugs, struct adapter *adapter);
-	/* Refuses while one is connected. */
-	bool (*close)(struct plugs *plugs, struct adapter *adapter);
-};
-
+/**
+ * struct fabric - A set of adapters on one switch.
+ * @engines: What their verbs engines share.
+ * @config: The configuration that they all have.
+ * @impairment: What a new adapter's link starts with.
+ * @tcp: The TCP that carries standard iWARP, or NULL if there is none.
+ * @sched: The scheduler that runs everything.
+ * @network: The switch and their ports.
+ * @adapters: The adapters by the numbers of their ports.
+ * @adapter_count: The entries of @adapters, with the adapters that were removed.
+ */
 struct fabric {
-	struct copier copier; /* first, since it is aligned to cache lines */
-	enum tern_protocol protocol;
-	bool extended;
-	struct profile profile;
-	struct impairment impairment; /* of a new adapter's link */
-	bool wire_only;
-	struct plugs *plugs; /* or NULL */
-	struct tcp *tcp; /* NULL if iWARP has no wire */
-	u32 mtu; /* of a netdev, until its driver says otherwise */
+	struct engine_group engines;
+	struct config config;
+	struct impairment impairment;
+	struct tcp *tcp;
 	struct sched sched;
-	struct poller poller;
 	struct network network;
 	struct adapter *adapters[NETWORK_MAX_PORTS];
-	unsigned int adapter_count; /* with those that were removed */
-	u64 connections; /* ever made */
+	unsigned int adapter_count;
 };
 
 void fabric_init(struct fabric *fabric, enum tern_protocol protocol, u32 mtu);
 void fabric_destroy(struct fabric *fabric);
-/* Returns NULL if there is no room. */
+/* Return NULL if there is no room. */
 struct adapter *fabric_add(struct fabric *fabric, const char *name,
 			   const u8 *mac);
 /* Its memory waits for the next adapter, so pointers to it stay valid. */
 void fabric_remove(struct adapter *adapter);
-struct adapter *fabric_find(struct fabric *fabric, const u8 *mac);
 
 #endif

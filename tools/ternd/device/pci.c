@@ -3,7 +3,9 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "device/adapter.h"
+#include <tern/ext.h>
+
+#include "device/pci.h"
 
 #define CLASS_NETWORK_OTHER 0x0280
 #define MSIX_CAP 0x40
@@ -42,8 +44,6 @@ static const struct config_field extension[] = {
 	{ EXT_CAP + TERN_EXT_LENGTH, 1, TERN_EXT_SIZE },
 	{ EXT_CAP + TERN_EXT_VERSION, 1, TERN_EXT_CURRENT },
 	{ EXT_CAP + TERN_EXT_SIGNATURE, 4, TERN_EXT_MAGIC },
-	{ EXT_CAP + TERN_EXT_FEATURES, 4,
-	  TERN_FEATURE_POLICY | TERN_FEATURE_WIDE },
 };
 
 static u8 writable_bits(u32 offset)
@@ -57,10 +57,9 @@ static u8 writable_bits(u32 offset)
 	return 0;
 }
 
-void pci_config_write(struct adapter *adapter, u32 offset, const u8 *data,
-		      u32 size)
+void pci_config_write(struct pci *pci, u32 offset, const u8 *data, u32 size)
 {
-	u8 *config = adapter->pci.config;
+	u8 *config = pci->config;
 
 	for (u32 i = 0; i < size; i++) {
 		u8 mask = writable_bits(offset + i);
@@ -68,7 +67,7 @@ void pci_config_write(struct adapter *adapter, u32 offset, const u8 *data,
 		config[offset + i] &= ~mask;
 		config[offset + i] |= data[i] & mask;
 	}
-	dma_enable(&adapter->space, config[PCI_COMMAND] & PCI_COMMAND_MASTER);
+	dma_enable(pci->space, config[PCI_COMMAND] & PCI_COMMAND_MASTER);
 }
 
 static void set_fields(struct pci *pci, const struct config_field *list,
@@ -81,30 +80,26 @@ static void set_fields(struct pci *pci, const struct config_field *list,
 	}
 }
 
-void pci_reset(struct adapter *adapter)
+void pci_init(struct pci *pci, struct address_space *space)
 {
-	dma_enable(&adapter->space, false);
-	adapter_reset(adapter);
-	memset(adapter->pci.config, 0, sizeof(adapter->pci.config));
-	set_fields(&adapter->pci, fields, ARRAY_SIZE(fields));
-	adapter->pci.config[MSIX_CAP + PCI_MSIX_FLAGS] =
-		profile_of(adapter)->vectors - 1;
-	adapter->frozen = profile_of(adapter)->initialised;
-	if (adapter->fabric->extended)
-		set_fields(&adapter->pci, extension, ARRAY_SIZE(extension));
-	if (adapter->fabric->tcp)
-		adapter->pci.config[EXT_CAP + TERN_EXT_FEATURES] |=
-			TERN_FEATURE_STREAMS;
-	if (adapter->fabric->extended && !adapter_is_roce(adapter))
-		adapter->pci.config[EXT_CAP + TERN_EXT_FEATURES] |=
-			TERN_FEATURE_IWARP_POLICY;
+	pci->space = space;
+	for (int vector = 0; vector < TERN_MAX_VECTORS; vector++)
+		pci->interrupt_fds[vector] = -1;
 }
 
-void pci_init(struct adapter *adapter)
+void pci_reset(struct pci *pci, unsigned int vectors, u32 features)
 {
-	for (int vector = 0; vector < TERN_MAX_VECTORS; vector++)
-		adapter->pci.interrupt_fds[vector] = -1;
-	pci_reset(adapter);
+	const struct config_field bits = { EXT_CAP + TERN_EXT_FEATURES, 4,
+					   features };
+
+	dma_enable(pci->space, false);
+	memset(pci->config, 0, sizeof(pci->config));
+	set_fields(pci, fields, ARRAY_SIZE(fields));
+	pci->config[MSIX_CAP + PCI_MSIX_FLAGS] = vectors - 1;
+	if (!features)
+		return;
+	set_fields(pci, extension, ARRAY_SIZE(extension));
+	set_fields(pci, &bits, 1);
 }
 
 /* The client emulates the MSI-X table, and with it the masks. */
@@ -125,13 +120,4 @@ void pci_set_interrupt(struct pci *pci, unsigned int vector, int fd)
 	pci->interrupt_fds[vector] = fd;
 	if (pci->pending & BIT(vector))
 		pci_interrupt(pci, vector);
-}
-
-void pci_unplug(struct adapter *adapter)
-{
-	pci_reset(adapter);
-	adapter->injection = (struct injection){};
-	dma_unmap_all(&adapter->space);
-	for (int vector = 0; vector < TERN_MAX_VECTORS; vector++)
-		pci_set_interrupt(&adapter->pci, vector, -1);
 }

@@ -7,27 +7,31 @@
 
 #include <tern/regs.h>
 
-#include "base/util.h"
+#include "memory/address_space.h"
 
 #define PCI_REGS_SIZE (64U << 20)
 #define PCI_MSIX_SIZE 4096
 
-struct adapter;
-
+/**
+ * struct pci - A PCI function.
+ * @config: Its configuration space.
+ * @space: The memory that it reaches while it is a bus master.
+ * @interrupt_fds: An eventfd for each vector, or -1.
+ * @pending: The vectors that have fired while they had no eventfd.
+ */
 struct pci {
 	u8 config[PCI_CFG_SPACE_SIZE];
-	int interrupt_fds[TERN_MAX_VECTORS]; /* eventfds, or -1 */
-	u32 pending; /* vectors that fired while they had no eventfd */
+	struct address_space *space;
+	int interrupt_fds[TERN_MAX_VECTORS];
+	u32 pending;
 };
 
-void pci_init(struct adapter *adapter);
-void pci_reset(struct adapter *adapter);
-/* Reset, and let go of the guest's memory and interrupts. */
-void pci_unplug(struct adapter *adapter);
+void pci_init(struct pci *pci, struct address_space *space);
+/* Only a function with @features has the capability that announces them. */
+void pci_reset(struct pci *pci, unsigned int vectors, u32 features);
 /* The range must lie inside the configuration space. */
-void pci_config_write(struct adapter *adapter, u32 offset, const u8 *data,
-		      u32 size);
-/* Takes over @fd, which may be -1. */
+void pci_config_write(struct pci *pci, u32 offset, const u8 *data, u32 size);
+/* This takes over @fd, which may be -1. */
 void pci_set_interrupt(struct pci *pci, unsigned int vector, int fd);
 void pci_interrupt(struct pci *pci, unsigned int vector);
 

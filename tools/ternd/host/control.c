@@ -9,7 +9,8 @@
 
 #include "device/adapter.h"
 #include "host/control.h"
-#include "host/roster.h"
+#include "host/fault_request.h"
+#include "host/hotplug.h"
 #include "verbs/qp.h"
 
 #define MAX_WORDS 16
@@ -17,6 +18,7 @@
 
 struct call {
 	struct fabric *fabric;
+	struct slots *slots;
 	const char *words[MAX_WORDS];
 	size_t count;
 	u64 cursor; /* the first adapter's index times 2^32, plus a QPN */
@@ -71,33 +73,36 @@ static bool has_room(struct call *call, const struct adapter *adapter, u32 qpn)
 		return true;
 	json_object_object_add(
 		call->reply, "cursor",
-		json_object_new_uint64((u64)adapter->port.number << 32 | qpn));
+		json_object_new_uint64((u64)adapter->node.port.number << 32 |
+				       qpn));
 	return false;
 }
 
 static const char *adapter_state(const struct adapter *adapter)
 {
-	if (adapter->injection.vanished)
+	if (adapter->faults.rules.vanished)
 		return "vanished";
 	if (adapter->frozen)
 		return "frozen";
-	return adapter->objects ? "running" : "reset";
+	return adapter_is_running(adapter) ? "running" : "reset";
 }
 
 static bool list_adapter(struct call *call, struct adapter *adapter)
 {
-	const struct impairment *impairment = &adapter->port.link.impairment;
-	const u8 *mac = adapter->port.mac;
+	const struct impairment *impairment =
+		&adapter->node.port.link.impairment;
+	const u8 *mac = adapter->node.port.mac;
 
 	add_row(call, adapter);
 	add_text(call->row, "mac", "%02x:%02x:%02x:%02x:%02x:%02x", mac[0],
 		 mac[1], mac[2], mac[3], mac[4], mac[5]);
 	add_text(call->row, "mode",
-		 adapter_is_roce(adapter) ? "roce" : "iwarp");
+		 config_is_roce(&call->fabric->config) ? "roce" : "iwarp");
 	add_text(call->row, "level",
-		 call->fabric->extended ? "extended" : "base");
+		 call->fabric->config.extended ? "extended" : "base");
 	add_text(call->row, "state", "%s", adapter_state(adapter));
-	add_text(call->row, "link", adapter->port.link.down ? "down" : "up");
+	add_text(call->row, "link",
+		 adapter->node.port.link.down ? "down" : "up");
 	add_fraction(call, "loss", impairment->loss);
 	add_fraction(call, "duplicate", impairment->duplicate);
 	add_fraction(call, "reorder", impairment->reorder);
@@ -110,11 +115,12 @@ static bool list_qps(struct call *call, struct adapter *adapter)
 	static const char *const states[] = { "RESET", "INIT", "RTR", "RTS",
 					      "SQD",   "SQE",  "ERR" };
 
-	u32 first = adapter->port.number == call->cursor >> 32 ? call->cursor :
-								 0;
+	u32 first = adapter->node.port.number == call->cursor >> 32 ?
+			    call->cursor :
+			    0;
 
-	for (struct qp *qp = qp_next(adapter, first); qp;
-	     qp = qp_next(adapter, qp->qpn + 1)) {
+	for (struct qp *qp = qp_next(engine_of(adapter), first); qp;
+	     qp = qp_next(engine_of(adapter), qp->qpn + 1)) {
 		if (!has_room(call, adapter, qp->qpn))
 			return false;
 		add_row(call, adapter);
@@ -122,7 +128,7 @@ static bool list_qps(struct call *call, struct adapter *adapter)
 		add_text(call->row, "type", "%s", qp->traits->name);
 		add_text(call->row, "state", "%s", states[qp->state]);
 		add_number(call, "peer_qpn",
-			   adapter_is_roce(adapter) ?
+			   config_is_roce(&call->fabric->config) ?
 				   qp->dest_qpn :
 				   FIELD_GET(COOKIE_QPN,
 					     le32toh(qp->tcp.peer_cookie)));
@@ -150,12 +156,12 @@ static void add_counter(struct call *call, const struct adapter *adapter,
 static bool list_counters(struct call *call, struct adapter *adapter)
 {
 	add_counter(call, adapter, "tx_bytes",
-		    adapter->stats[TERN_STAT_TX_BYTES]);
+		    adapter->node.engine.stats[TERN_STAT_TX_BYTES]);
 	add_counter(call, adapter, "rx_bytes",
-		    adapter->stats[TERN_STAT_RX_BYTES]);
+		    adapter->node.engine.stats[TERN_STAT_RX_BYTES]);
 	for (int i = 0; i < COUNTERS; i++)
 		add_counter(call, adapter, counter_names[i],
-			    adapter->counters[i]);
+			    adapter->node.counters[i]);
 	return true;
 }
 
@@ -189,14 +195,14 @@ static bool set_link(struct call *call, struct adapter *adapter)
 		       call->words[2]);
 		return false;
 	}
-	adapter->port.link.down = down;
-	port_link_changed(&adapter->port);
+	adapter->node.port.link.down = down;
+	port_link_changed(&adapter->node.port);
 	return true;
 }
 
 static bool impair(struct call *call, struct adapter *adapter)
 {
-	struct impairment impairment = adapter->port.link.impairment;
+	struct impairment impairment = adapter->node.port.link.impairment;
 
 	for (size_t i = 2; i < call->count; i++) {
 		const char *word = call->words[i], *expected = NULL;
@@ -210,15 +216,15 @@ static bool impair(struct call *call, struct adapter *adapter)
 			return false;
 		}
 	}
-	adapter->port.link.impairment = impairment;
-	port_link_changed(&adapter->port);
+	adapter->node.port.link.impairment = impairment;
+	port_link_changed(&adapter->node.port);
 	return true;
 }
 
 static bool inject(struct call *call, struct adapter *adapter)
 {
 	const char *expected =
-		injection_request(adapter, call->words + 2, call->count - 2);
+		fault_request(adapter, call->words + 2, call->count - 2);
 
 	if (expected)
 		refuse(call, "the fault '%s' needs %s", call->words[2],
@@ -228,7 +234,7 @@ static bool inject(struct call *call, struct adapter *adapter)
 
 static bool remove_adapter(struct call *call, struct adapter *adapter)
 {
-	const char *reason = roster_remove(adapter);
+	const char *reason = hotplug_remove(call->slots, adapter);
 
 	if (reason)
 		refuse(call, "cannot remove '%s': %s", adapter->name, reason);
@@ -237,7 +243,8 @@ static bool remove_adapter(struct call *call, struct adapter *adapter)
 
 static void add_adapter(struct call *call)
 {
-	const char *reason = roster_add(call->fabric, call->words[1]);
+	const char *reason =
+		hotplug_add(call->fabric, call->slots, call->words[1]);
 
 	if (reason)
 		refuse(call, "cannot add '%.100s': %s", call->words[1], reason);
@@ -322,14 +329,15 @@ static void answer(struct call *call, struct json_object *request)
 	       call->words[0]);
 }
 
-struct json_object *control_handle(struct fabric *fabric, const char *request,
-				   size_t length)
+struct json_object *control_handle(struct fabric *fabric, struct slots *slots,
+				   const char *request, size_t length)
 {
 	struct json_tokener *parser = json_tokener_new();
 	struct json_object *parsed =
 		json_tokener_parse_ex(parser, request, length);
 	struct call call = {
 		.fabric = fabric,
+		.slots = slots,
 		.reply = json_object_new_object(),
 		.rows = json_object_new_array(),
 	};

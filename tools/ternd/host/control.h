@@ -7,12 +7,12 @@
 #ifndef TERND_HOST_CONTROL_H
 #define TERND_HOST_CONTROL_H
 
-#include "device/fabric.h"
+#include "host/slots.h"
 
 #define CONTROL_SOCKET "control"
 
-/* The caller puts the reply. */
-struct json_object *control_handle(struct fabric *fabric, const char *request,
-				   size_t length);
+/* The caller puts the reply. Without @slots, new adapters get no sockets. */
+struct json_object *control_handle(struct fabric *fabric, struct slots *slots,
+				   const char *request, size_t length);
 
 #endif

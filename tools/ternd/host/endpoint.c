@@ -258,3 +258,21 @@ void endpoint_close(struct endpoint *endpoint)
 	free(endpoint->input);
 	endpoint->ops = NULL;
 }
+
+size_t endpoint_prefixed_size(const u8 *bytes)
+{
+	__be32 length;
+
+	memcpy(&length, bytes, sizeof(length));
+	return sizeof(length) + be32toh(length);
+}
+
+bool endpoint_send_prefixed(void *endpoint, const u8 *bytes, size_t length)
+{
+	__be32 prefix = htobe32(length);
+	u8 *output = endpoint_reserve(endpoint, sizeof(prefix) + length);
+
+	if (output)
+		memcpy(mempcpy(output, &prefix, sizeof(prefix)), bytes, length);
+	return output;
+}

@@ -51,5 +51,8 @@ int endpoint_open(struct endpoint *endpoint, const struct endpoint_ops *ops,
 void endpoint_close(struct endpoint *endpoint);
 /* Room for @size bytes of output, or NULL if nobody is reading. */
 u8 *endpoint_reserve(struct endpoint *endpoint, size_t size);
+/* These two serve protocols in which each message follows its length, a be32. */
+size_t endpoint_prefixed_size(const u8 *bytes);
+bool endpoint_send_prefixed(void *endpoint, const u8 *bytes, size_t length);
 
 #endif

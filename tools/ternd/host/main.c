@@ -5,15 +5,15 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-#include "device/adapter.h"
 #include "host/capture.h"
+#include "host/control_socket.h"
 #include "host/kernel_tcp.h"
 #include "host/options.h"
-#include "host/sockets.h"
 #include "host/uplink.h"
 
 static struct fabric fabric;
-static struct sockets sockets;
+static struct slots slots;
+static struct control_socket control;
 static struct capture capture;
 static struct uplink uplink;
 static struct kernel_tcp tcp;
@@ -33,13 +33,14 @@ static bool start_tcp(const struct options *options, struct loop *loop)
 {
 	const char *failure;
 
-	if (fabric.protocol != TERN_PROTOCOL_IWARP || !fabric.extended)
+	if (fabric.config.protocol != TERN_PROTOCOL_IWARP ||
+	    !fabric.config.extended)
 		return true;
 	failure = kernel_tcp_open(&tcp, &fabric, loop);
 	if (failure)
 		warn("iWARP has no wire until unprivileged user namespaces are allowed: %s",
 		     failure);
-	return !failure || !(fabric.wire_only || options->uplink);
+	return !failure || !(fabric.config.wire_only || options->uplink);
 }
 
 int main(int argc, char **argv)
@@ -58,18 +59,21 @@ int main(int argc, char **argv)
 	if (options.pcap)
 		capture_open(&capture, &fabric, options.pcap);
 
-	ok = sockets_open(&sockets, &fabric, &loop, options.dir) &&
-	     start_tcp(&options, &loop);
+	slots.loop = &loop;
+	slots.dir = options.dir;
+	ok = control_socket_open(&control, &fabric, &slots) &&
+	     slots_open(&slots, &fabric) && start_tcp(&options, &loop);
 	if (ok) {
 		/* Only now is it settled what the adapters offer. */
 		for (unsigned int i = 0; i < fabric.adapter_count; i++)
-			pci_reset(fabric.adapters[i]);
-		copier_start(&fabric.copier, options.threads - 1);
+			adapter_reset_function(fabric.adapters[i]);
+		copier_start(&fabric.engines.copier, options.threads - 1);
 		puts("ready");
 		fflush(stdout);
 		loop_run(&loop);
 	}
-	sockets_close(&sockets);
+	slots_close(&slots, &fabric);
+	control_socket_close(&control);
 	uplink_close(&uplink);
 	capture_close(&capture);
 	fabric_destroy(&fabric);

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "device/adapter.h"
+#include "host/hotplug.h"
 #include "host/options.h"
-#include "host/roster.h"
 
 #define EXIT_USAGE 2
 #define USUAL_THREADS 4
@@ -92,7 +92,7 @@ static void take_option(struct options *options, struct fabric *fabric,
 
 	switch (option) {
 	case 'a':
-		expected = roster_add(fabric, optarg);
+		expected = hotplug_add(fabric, NULL, optarg);
 		if (expected)
 			errx(EXIT_USAGE, "cannot add '%s': %s", optarg,
 			     expected);
@@ -106,27 +106,28 @@ static void take_option(struct options *options, struct fabric *fabric,
 	case 'i':
 	case 'o':
 		expected = option == 'o' ?
-				   profile_set(&fabric->profile, optarg) :
+				   limits_set(&fabric->config.limits, optarg) :
 				   impairment_set(&fabric->impairment, optarg);
 		if (expected)
 			errx(EXIT_USAGE, "'%s' should have %s", optarg,
 			     expected);
 		break;
 	case 'l':
-		fabric->extended =
+		fabric->config.extended =
 			is_second("level", "base", "extended", optarg);
 		break;
 	case 'm':
-		fabric->protocol = parse_mode(optarg);
+		fabric->config.protocol = parse_mode(optarg);
 		break;
 	case 'p':
-		fabric->wire_only = is_second("path", "direct", "wire", optarg);
+		fabric->config.wire_only =
+			is_second("path", "direct", "wire", optarg);
 		break;
 	case 't':
 		options->uplink = optarg;
 		break;
 	case 'u':
-		fabric->mtu =
+		fabric->config.mtu =
 			parse_number("mtu", ETH_MIN_MTU, ETH_MAX_MTU, optarg);
 		break;
 	case 'j':
@@ -171,11 +172,13 @@ void options_parse(struct options *options, struct fabric *fabric, int argc,
 	if (optind < argc)
 		errx(EXIT_USAGE, "'%s' is no option; see 'ternd --help'",
 		     argv[optind]);
-	if (fabric->wire_only && fabric->protocol != TERN_PROTOCOL_ROCE &&
-	    !fabric->extended)
+	if (fabric->config.wire_only &&
+	    fabric->config.protocol != TERN_PROTOCOL_ROCE &&
+	    !fabric->config.extended)
 		errx(EXIT_USAGE,
 		     "the base adapter has no wire path in iWARP mode");
 	options->threads = options->threads ?: default_threads(fabric);
 	for (unsigned int i = 0; i < fabric->adapter_count; i++)
-		fabric->adapters[i]->port.link.impairment = fabric->impairment;
+		fabric->adapters[i]->node.port.link.impairment =
+			fabric->impairment;
 }

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "device/adapter.h"
+#include "device/registers.h"
 #include "host/vfio_user.h"
 
 #define MAX_DATA PCI_CFG_SPACE_SIZE
@@ -131,7 +131,7 @@ static int get_region_info(struct exchange *x)
 static u32 irq_count(const struct exchange *x, u32 index)
 {
 	return index == VFIO_PCI_MSIX_IRQ_INDEX ?
-		       profile_of(x->adapter)->vectors :
+		       limits_of(engine_of(x->adapter))->vectors :
 		       0;
 }
 
@@ -190,12 +190,13 @@ static int region_read(struct exchange *x)
 	if (!access_fits(x))
 		return -EINVAL;
 	memset(data, 0, count);
-	if (x->adapter->injection.vanished) {
+	if (x->adapter->faults.rules.vanished) {
 		memset(data, 0xff, count);
 	} else if (x->payload.access.region == VFIO_PCI_CONFIG_REGION_INDEX) {
 		memcpy(data, x->adapter->pci.config + offset, count);
 	} else if (x->payload.access.region == TERN_BAR_REGS) {
-		__le64 value = htole64(adapter_read(x->adapter, offset, count));
+		__le64 value =
+			htole64(registers_read(x->adapter, offset, count));
 
 		memcpy(data, &value, sizeof(value));
 	}
@@ -213,13 +214,13 @@ static int region_write(struct exchange *x)
 	if (!access_fits(x) || x->size != ACCESS_SIZE + count)
 		return -EINVAL;
 	x->size = ACCESS_SIZE;
-	if (x->adapter->injection.vanished)
+	if (x->adapter->faults.rules.vanished)
 		return 0;
 	if (x->payload.access.region == VFIO_PCI_CONFIG_REGION_INDEX) {
-		pci_config_write(x->adapter, offset, data, count);
+		pci_config_write(&x->adapter->pci, offset, data, count);
 	} else if (x->payload.access.region == TERN_BAR_REGS) {
 		memcpy(&value, data, MIN(count, sizeof(value)));
-		adapter_write(x->adapter, offset, le64toh(value), count);
+		registers_write(x->adapter, offset, le64toh(value), count);
 	}
 	return 0;
 }
@@ -227,7 +228,7 @@ static int region_write(struct exchange *x)
 static int reset(struct exchange *x)
 {
 	x->size = 0;
-	pci_reset(x->adapter);
+	adapter_reset_function(x->adapter);
 	return 0;
 }
 

@@ -3,7 +3,9 @@
 #ifndef TERND_PROTO_MESSAGE_H
 #define TERND_PROTO_MESSAGE_H
 
-#include "verbs/buffer.h"
+#include <tern/cmd.h>
+
+#include "base/util.h"
 
 #define MESSAGE_MAX_LENGTH BIT(31)
 /* Beyond half of all PSNs, a responder would take new ones for duplicates. */

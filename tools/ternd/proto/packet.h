@@ -6,9 +6,12 @@
 #include <net/ethernet.h>
 
 #include "base/reason.h"
+#include "net/ip.h"
 #include "proto/message.h"
-#include "verbs/address.h"
 
+#define ROCE_MAX_MTU 4096
+/* This is what ib_core allows for IPv6, UDP, the transport headers and the ICRC. */
+#define ROCE_HEADER_ROOM 96
 #define UDP_SIZE 8
 #define ICRC_SIZE 4
 #define PACKET_MAX_FRAME (ETH_HLEN + ROCE_HEADER_ROOM + ROCE_MAX_MTU)

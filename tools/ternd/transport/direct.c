@@ -8,8 +8,8 @@
  */
 #include <string.h>
 
-#include "device/adapter.h"
 #include "transport/direct.h"
+#include "transport/endnode.h"
 #include "verbs/atomic_log.h"
 #include "verbs/responder.h"
 #include "verbs/retry.h"
@@ -19,17 +19,17 @@
 
 static bool addresses(const struct qp *from, const struct qp *to)
 {
-	const struct in6_addr *gid = av_source(to->adapter, &to->av);
+	const struct in6_addr *gid = av_source(to->engine, &to->av);
 
 	return gid && !memcmp(gid, from->av.dgid, sizeof(*gid)) &&
-	       !memcmp(to->adapter->port.mac, from->av.dmac, ETH_ALEN) &&
+	       !memcmp(port_of(to)->mac, from->av.dmac, ETH_ALEN) &&
 	       from->dest_qpn == to->qpn;
 }
 
 static struct qp *roce_peer(struct qp *qp)
 {
-	struct adapter *adapter = fabric_find(qp->adapter->fabric, qp->av.dmac);
-	struct qp *peer = adapter ? qp_find(adapter, qp->dest_qpn) : NULL;
+	struct endnode *node = endnode_find(endnode_of(qp), qp->av.dmac);
+	struct qp *peer = node ? qp_find(&node->engine, qp->dest_qpn) : NULL;
 
 	if (!peer || !addresses(qp, peer) || !addresses(peer, qp))
 		return NULL;
@@ -39,7 +39,7 @@ static struct qp *roce_peer(struct qp *qp)
 static bool connects_to(const struct qp *from, const struct qp *to)
 {
 	return le32toh(from->tcp.peer_cookie) ==
-		       (FIELD_PREP(COOKIE_ADAPTER, to->adapter->port.number) |
+		       (FIELD_PREP(COOKIE_ADAPTER, port_of(to)->number) |
 			to->qpn) &&
 	       from->tcp.remote_addr == to->tcp.local_addr &&
 	       from->tcp.remote_port == to->tcp.local_port &&
@@ -49,11 +49,11 @@ static bool connects_to(const struct qp *from, const struct qp *to)
 static struct qp *iwarp_peer(struct qp *qp)
 {
 	u32 cookie = le32toh(qp->tcp.peer_cookie);
-	struct adapter *adapter =
-		qp->adapter->fabric->adapters[FIELD_GET(COOKIE_ADAPTER, cookie)];
+	struct endnode *node = endnode_on(
+		port_of(qp)->network->ports[FIELD_GET(COOKIE_ADAPTER, cookie)]);
 	struct qp *peer =
-		adapter ? qp_find(adapter, FIELD_GET(COOKIE_QPN, cookie)) :
-			  NULL;
+		node ? qp_find(&node->engine, FIELD_GET(COOKIE_QPN, cookie)) :
+		       NULL;
 
 	return peer && connects_to(qp, peer) && connects_to(peer, qp) ? peer :
 									NULL;
@@ -61,26 +61,29 @@ static struct qp *iwarp_peer(struct qp *qp)
 
 struct qp *direct_peer(struct qp *qp)
 {
-	struct qp *peer = adapter_is_roce(qp->adapter) ? roce_peer(qp) :
-							 iwarp_peer(qp);
+	struct qp *peer = config_is_roce(qp->engine->config) ? roce_peer(qp) :
+							       iwarp_peer(qp);
 
 	return qp_is_ready(peer, qp->traits->peer_type) ? peer : NULL;
 }
 
-bool direct_is_allowed(const struct adapter *from, const struct adapter *to,
+bool direct_is_allowed(const struct endnode *from, const struct endnode *to,
 		       u32 payload)
 {
-	return !from->fabric->wire_only && link_is_perfect(&from->port.link) &&
+	return !from->engine.config->wire_only &&
+	       link_is_perfect(&from->port.link) &&
 	       link_is_perfect(&to->port.link) &&
-	       payload + ROCE_HEADER_ROOM <= MIN(from->mtu, to->mtu);
+	       payload + ROCE_HEADER_ROOM <=
+		       MIN(from->engine.mtu, to->engine.mtu);
 }
 
 struct qp *direct_roce_peer(struct qp *qp)
 {
-	struct qp *peer = qp->adapter->fabric->wire_only ? NULL :
-							   direct_peer(qp);
+	struct qp *peer = qp->engine->config->wire_only ? NULL :
+							  direct_peer(qp);
 
-	return peer && direct_is_allowed(qp->adapter, peer->adapter, qp->mtu) ?
+	return peer && direct_is_allowed(endnode_of(qp), endnode_of(peer),
+					 qp->mtu) ?
 		       peer :
 		       NULL;
 }
@@ -126,9 +129,9 @@ static void wait_for_receive(struct qp *qp, struct qp *peer,
 	const struct srq *srq = responder_srq(peer, message);
 
 	/* A sender that only waits its turn at an SRQ would have got no NAK. */
-	if (adapter_is_roce(qp->adapter) && qp->direct.receiver != peer &&
+	if (config_is_roce(qp->engine->config) && qp->direct.receiver != peer &&
 	    !(srq && wq_outstanding(&srq->wq)))
-		peer->adapter->counters[COUNT_RNR_NAKS_SENT]++;
+		peer->engine->counters[COUNT_RNR_NAKS_SENT]++;
 	if (!sleeps_for_receives(qp)) {
 		retry_after_rnr(qp, peer->policy.rnr_timer);
 		return;
@@ -138,7 +141,7 @@ static void wait_for_receive(struct qp *qp, struct qp *peer,
 	direct_wake_sender(peer);
 	qp->direct.receiver = peer;
 	peer->direct.sender = qp;
-	wait_list_join(&qp->adapter->fabric->network.link_watchers,
+	wait_list_join(&port_of(qp)->network->link_watchers,
 		       &qp->direct.link_watcher);
 }
 
@@ -159,13 +162,11 @@ u32 direct_abandon(struct qp *qp)
 	return packets;
 }
 
-static void count_traffic(struct adapter *from, struct adapter *to, u32 packets,
+static void count_traffic(struct engine *from, struct engine *to, u32 packets,
 			  u64 bytes)
 {
-	from->stats[TERN_STAT_TX_PACKETS] += packets;
-	from->stats[TERN_STAT_TX_BYTES] += bytes;
-	to->stats[TERN_STAT_RX_PACKETS] += packets;
-	to->stats[TERN_STAT_RX_BYTES] += bytes;
+	engine_count_sent(from, packets, bytes);
+	engine_count_received(to, packets, bytes);
 }
 
 static void count_message(struct qp *qp, struct qp *peer,
@@ -173,13 +174,13 @@ static void count_message(struct qp *qp, struct qp *peer,
 {
 	u32 packets = message_packets(message, qp->mtu);
 
-	qp->adapter->counters[COUNT_DIRECT_MESSAGES]++;
+	qp->engine->counters[COUNT_DIRECT_MESSAGES]++;
 	if (message_returns_data(message)) {
-		count_traffic(qp->adapter, peer->adapter, 1, 0);
-		count_traffic(peer->adapter, qp->adapter, packets,
+		count_traffic(qp->engine, peer->engine, 1, 0);
+		count_traffic(peer->engine, qp->engine, packets,
 			      message->length);
 	} else {
-		count_traffic(qp->adapter, peer->adapter, packets,
+		count_traffic(qp->engine, peer->engine, packets,
 			      message->length);
 	}
 }
@@ -200,8 +201,8 @@ static void complete(struct qp *qp, struct qp *peer,
 static void complete_refused(struct qp *qp, struct qp *peer,
 			     const struct request *request, struct error error)
 {
-	if (adapter_is_roce(qp->adapter))
-		peer->adapter->counters[COUNT_ERROR_NAKS_SENT]++;
+	if (config_is_roce(qp->engine->config))
+		peer->engine->counters[COUNT_ERROR_NAKS_SENT]++;
 	send_window_complete(qp, request, error);
 	responder_refuse(peer, error);
 }
@@ -213,7 +214,7 @@ static void complete_refused(struct qp *qp, struct qp *peer,
 static u32 take_step(const struct qp *qp, struct turn *turn, u32 left)
 {
 	/* Bytes cost more while other guests are spinning for their turn. */
-	u64 price = qp->adapter->fabric->poller.count > 1 ? CROWDED_PRICE : 1;
+	u64 price = qp->engine->group->poller.count > 1 ? CROWDED_PRICE : 1;
 	u64 allowed = MAX(turn->budget / price, ROCE_MAX_MTU);
 	u32 length = MIN(left, allowed - allowed % ROCE_MAX_MTU);
 
@@ -414,16 +415,16 @@ bool direct_carry(struct qp *qp, struct qp *peer, struct request *next,
 	return in_flight;
 }
 
-enum violation direct_datagram(struct qp *qp, struct adapter *to,
+enum violation direct_datagram(struct qp *qp, struct endnode *to,
 			       const struct tern_av *av,
 			       const struct packet *packet,
 			       const struct buffer *payload)
 {
 	struct datagram datagram = { .source_qpn = qp->qpn,
 				     .ipv6 = av_is_ipv6(av) };
-	struct qp *peer = qp_find(to, packet->qpn & TERN_PSN_MASK);
+	struct qp *peer = qp_find(&to->engine, packet->qpn & TERN_PSN_MASK);
 
-	if (!gid_is_local(to, av->dgid)) {
+	if (!gid_is_local(&to->engine, av->dgid)) {
 		count_drop(to->counters, REASON_DESTINATION);
 		return VIOLATION_NONE;
 	}
@@ -431,11 +432,11 @@ enum violation direct_datagram(struct qp *qp, struct adapter *to,
 		count_drop(to->counters, REASON_NO_QP);
 		return VIOLATION_NONE;
 	}
-	qp->adapter->counters[COUNT_DIRECT_MESSAGES]++;
-	count_traffic(qp->adapter, to, 1, packet->payload_length);
+	qp->engine->counters[COUNT_DIRECT_MESSAGES]++;
+	count_traffic(qp->engine, &to->engine, 1, packet->payload_length);
 	ip_header_write(datagram.grh + TERN_GRH_SIZE -
 				ip_header_size(datagram.ipv6),
-			av_source(qp->adapter, av), av, IPPROTO_UDP,
+			av_source(qp->engine, av), av, IPPROTO_UDP,
 			packet_udp_length(packet));
 	return responder_datagram(peer, &packet->message, &datagram, payload);
 }

@@ -4,6 +4,7 @@
 #define TERND_TRANSPORT_DIRECT_H
 
 #include "proto/packet.h"
+#include "transport/endnode.h"
 #include "transport/transport.h"
 #include "verbs/requester.h"
 
@@ -13,7 +14,7 @@ struct qp *direct_peer(struct qp *qp);
  * Whether packets with this much payload between these two would tell nothing
  * that a copy does not.
  */
-bool direct_is_allowed(const struct adapter *from, const struct adapter *to,
+bool direct_is_allowed(const struct endnode *from, const struct endnode *to,
 		       u32 payload);
 /* The same peer, if the direct path is allowed at its path MTU. */
 struct qp *direct_roce_peer(struct qp *qp);
@@ -30,7 +31,7 @@ u32 direct_abandon(struct qp *qp);
 /* Give a turn to the QP whose message waits for a receive on @qp. */
 void direct_wake_sender(struct qp *qp);
 /* Deliver what would be @packet. Returns a violation of @payload. */
-enum violation direct_datagram(struct qp *qp, struct adapter *to,
+enum violation direct_datagram(struct qp *qp, struct endnode *to,
 			       const struct tern_av *av,
 			       const struct packet *packet,
 			       const struct buffer *payload);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include <stdlib.h>
 
-#include "device/adapter.h"
 #include "transport/direct.h"
+#include "transport/endnode.h"
 #include "transport/iwarp/stream.h"
 #include "transport/roce/unreliable.h"
 #include "transport/roce/wire.h"
@@ -44,17 +44,17 @@ static bool send_iwarp(struct qp *qp, struct request *next, struct turn *turn)
 {
 	struct direct_state *direct = &qp->direct;
 	struct qp *peer = direct_peer(qp);
-	const struct link *near = &qp->adapter->port.link, *far;
+	const struct link *near = &port_of(qp)->link, *far;
 	u64 delay;
 
 	if (!peer) {
 		retry_await_answer(qp);
 		return false;
 	}
-	far = &peer->adapter->port.link;
+	far = &port_of(peer)->link;
 	if (near->down || far->down) {
 		retry_progress(qp);
-		wait_list_join(&qp->adapter->fabric->network.link_watchers,
+		wait_list_join(&port_of(qp)->network->link_watchers,
 			       &direct->link_watcher);
 		return false;
 	}
@@ -81,8 +81,8 @@ static bool advance(struct qp *qp, struct turn *turn)
 		return true;
 	if (!qp->traits->reliable)
 		return next && unreliable_send(qp, next, turn);
-	return (adapter_is_roce(qp->adapter) ? send_roce : send_iwarp)(qp, next,
-								       turn);
+	return (config_is_roce(qp->engine->config) ? send_roce : send_iwarp)(
+		qp, next, turn);
 }
 
 static void send_requests(struct qp *qp, struct turn *turn)
@@ -129,7 +129,7 @@ static void time_out(struct timer *timer)
 		return;
 	else if (!qp->traits->reliable)
 		qp->retry.attempts = 1;
-	else if (adapter_is_roce(qp->adapter))
+	else if (config_is_roce(qp->engine->config))
 		wire_time_out(qp);
 	else
 		retry_again(qp);
@@ -185,7 +185,7 @@ void transport_state_changed(struct qp *qp)
 		return;
 	task_queue(qp_sched(qp), &qp->task);
 	/* The passive end of an iWARP connection is ready first. */
-	peer = adapter_is_roce(qp->adapter) ? NULL : direct_peer(qp);
+	peer = config_is_roce(qp->engine->config) ? NULL : direct_peer(qp);
 	if (peer)
 		task_queue(qp_sched(qp), &peer->task);
 }

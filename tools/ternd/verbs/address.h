@@ -3,12 +3,11 @@
 #ifndef TERND_VERBS_ADDRESS_H
 #define TERND_VERBS_ADDRESS_H
 
-#include "device/command.h"
-#include "net/ip.h"
+#include <netinet/in.h>
 
-#define ROCE_MAX_MTU 4096
-/* What ib_core allows for IPv6, UDP, the transport headers and the ICRC. */
-#define ROCE_HEADER_ROOM 96
+#include <tern/cmd.h>
+
+struct engine;
 
 struct gid_entry {
 	struct in6_addr gid;
@@ -21,13 +20,19 @@ struct ah {
 	bool valid;
 };
 
-command_fn gid_set, ah_create, ah_destroy;
-const struct ah *ah_find(const struct adapter *adapter, u32 number);
-/* NULL if the entry that @av names is empty. */
-const struct in6_addr *av_source(const struct adapter *adapter,
+/* A @gid of NULL empties the entry. */
+enum tern_cmd_status gid_set(struct engine *engine, u32 index, const void *gid);
+bool gid_is_local(const struct engine *engine, const void *gid);
+/* Return the source GID of @av, or NULL if that entry is empty. */
+const struct in6_addr *av_source(const struct engine *engine,
 				 const struct tern_av *av);
-bool gid_is_local(const struct adapter *adapter, const void *gid);
-/* The largest path MTU whose packets fit the netdev's MTU. */
-u32 port_path_mtu(const struct adapter *adapter);
+
+enum tern_cmd_status ah_create(struct engine *engine, u32 number, u32 pd,
+			       const struct tern_av *av);
+enum tern_cmd_status ah_destroy(struct engine *engine, u32 number);
+const struct ah *ah_find(const struct engine *engine, u32 number);
+
+/* Return the largest path MTU whose packets fit the netdev's MTU. */
+u32 port_path_mtu(const struct engine *engine);
 
 #endif

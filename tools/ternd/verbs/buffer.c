@@ -3,8 +3,8 @@
 #include <stdint.h>
 
 #include "base/words.h"
-#include "device/adapter.h"
 #include "verbs/buffer.h"
+#include "verbs/engine.h"
 #include "verbs/qp.h"
 
 /* A position in a buffer, with the piece of host memory that starts there. */
@@ -114,7 +114,7 @@ static enum violation cursor_fill(struct cursor *cursor, u64 wanted)
 			return violation;
 	}
 	cursor->left = MIN(wanted, cursor->span->length - cursor->offset);
-	cursor->piece = mr_translate(&buffer->accessor.qp->adapter->space,
+	cursor->piece = mr_translate(buffer->accessor.qp->engine->space,
 				     cursor->mr,
 				     cursor->span->addr + cursor->offset,
 				     &cursor->left, cursor->direction);
@@ -132,14 +132,14 @@ static void cursor_advance(struct cursor *cursor, u64 length)
 static struct copier *copier_for(const struct buffer *target,
 				 const struct buffer *source, u64 length)
 {
-	struct adapter *adapter;
+	struct engine *engine;
 
 	if (length < 2 * COPIER_SHARE || target->bytes || source->bytes)
 		return NULL;
-	adapter = target->accessor.qp->adapter;
-	return adapter->fabric->copier.helpers &&
-			       adapter != source->accessor.qp->adapter ?
-		       &adapter->fabric->copier :
+	engine = target->accessor.qp->engine;
+	return engine->group->copier.helpers &&
+			       engine != source->accessor.qp->engine ?
+		       &engine->group->copier :
 		       NULL;
 }
 

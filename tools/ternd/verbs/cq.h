@@ -3,7 +3,6 @@
 #ifndef TERND_VERBS_CQ_H
 #define TERND_VERBS_CQ_H
 
-#include "device/command.h"
 #include "verbs/eq.h"
 #include "verbs/moderation.h"
 
@@ -13,34 +12,59 @@ enum cq_arm {
 	CQ_ARMED,
 };
 
+/**
+ * struct cq - A completion queue.
+ * @engine: The engine that it belongs to.
+ * @eq: The EQ that gets its completion events.
+ * @ring: Its entries.
+ * @completion_event: Its event on @eq.
+ * @error_event: Its event on the AEQ.
+ * @cqn: Its number.
+ * @context: The context whose doorbells count for it.
+ * @users: The work queues that complete to it.
+ * @pi: The entries that have been written.
+ * @solicited_pi: The value of @pi after the newest solicited entry.
+ * @announced_pi: The value of @pi at the last completion event.
+ * @arm: Which entries raise the next event.
+ * @ci: The entries that software has polled, as it last said.
+ * @failed: It takes no more entries.
+ * @wide: It has the wide format. Only such a CQ has the members that follow.
+ * @detects_overrun: It fails instead of overwriting an unpolled entry.
+ * @record: The address at which software keeps its consumer index.
+ * @moderation: When its completion events are held back.
+ */
 struct cq {
-	struct adapter *adapter;
+	struct engine *engine;
 	struct eq *eq;
 	struct ring ring;
 	struct event completion_event, error_event;
 	u32 cqn;
-	u32 context; /* whose doorbells count */
+	u32 context;
 	u32 users;
 	u32 pi;
-	u32 solicited_pi; /* the PI after the newest solicited entry */
-	u32 announced_pi; /* the PI at the last event */
+	u32 solicited_pi;
+	u32 announced_pi;
 	enum cq_arm arm;
-	u32 ci; /* as the record or an arm last gave it */
+	u32 ci;
 	bool failed;
 
-	/* Wide CQs */
 	bool wide;
 	bool detects_overrun;
 	u64 record;
 	struct moderation moderation;
 };
 
-command_fn cq_create, cq_create_wide, cq_destroy, cq_resize, cq_moderate;
-struct cq *cq_find(struct adapter *adapter, u32 cqn);
+/* Make a CQ that is a copy of @model. */
+enum tern_cmd_status cq_create(const struct cq *model);
+struct cq *cq_find(const struct engine *engine, u32 cqn);
+/* Move the unpolled entries to the start of a new ring. */
+enum tern_cmd_status cq_resize(struct cq *cq, const struct ring *ring,
+			       u64 record);
 void cq_free(struct cq *cq);
-/* It takes no more entries, and says so by an event. */
+
+/* Make it take no more entries, and say so by an event. */
 void cq_fail(struct cq *cq);
-/* Whether it is sure to be less than half full. */
+/* Return whether it is sure to be less than half full. */
 bool cq_is_roomy(struct cq *cq);
 void cq_doorbell(struct cq *cq, u64 value);
 void cq_push(struct cq *cq, struct tern_cqe *entry, bool solicited);

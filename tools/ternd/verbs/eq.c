@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-#include "device/adapter.h"
+#include "verbs/engine.h"
 
 #define OWNER_BYTE 3
 
-bool eq_start(struct eq *eq, struct adapter *adapter, u64 addr, u32 depth,
+bool eq_start(struct eq *eq, struct engine *engine, u64 addr, u32 depth,
 	      u8 vector)
 {
 	struct ring ring =
 		ring_contiguous(addr, depth, sizeof(struct tern_eqe));
 
-	if (eq->adapter || !ring_is_valid(&ring, TERN_MAX_QUEUE_DEPTH))
+	if (eq->engine || !ring_is_valid(&ring, TERN_MAX_QUEUE_DEPTH))
 		return false;
 	*eq = (struct eq){
-		.adapter = adapter,
+		.engine = engine,
 		.ring = ring,
 		.vector = vector,
 		.armed = true,
@@ -32,7 +32,7 @@ void eq_stop(struct eq *eq)
 {
 	while (!TAILQ_EMPTY(&eq->backlog))
 		event_cancel(TAILQ_FIRST(&eq->backlog));
-	eq->adapter = NULL;
+	eq->engine = NULL;
 }
 
 static void deliver(struct eq *eq)
@@ -42,13 +42,13 @@ static void deliver(struct eq *eq)
 		struct event *event = TAILQ_FIRST(&eq->backlog);
 
 		event_cancel(event);
-		if (ring_publish(&eq->adapter->space, &eq->ring, eq->pi,
+		if (ring_publish(eq->engine->space, &eq->ring, eq->pi,
 				 &event->entry, OWNER_BYTE))
 			eq->pi++;
 	}
 	if (eq->armed && eq->pi != eq->ci) {
 		eq->armed = false;
-		injection_interrupt(eq->adapter, eq->vector);
+		eq->engine->interrupt(eq->engine, eq->vector);
 	}
 }
 
@@ -56,7 +56,7 @@ void eq_doorbell(struct eq *eq, u64 value)
 {
 	u16 ci = FIELD_GET(TERN_DB_CI, value);
 
-	if (!eq->adapter)
+	if (!eq->engine)
 		return;
 	if ((u16)(eq->pi - ci) <= eq->ring.depth)
 		eq->ci = ci;
@@ -67,7 +67,7 @@ void eq_doorbell(struct eq *eq, u64 value)
 
 void eq_post(struct eq *eq, struct event *event, u32 header, u32 number)
 {
-	if (!eq->adapter || event->waiting_for)
+	if (!eq->engine || event->waiting_for)
 		return;
 	event->entry = (struct tern_eqe){ .header = htole32(header),
 					  .number = htole32(number) };

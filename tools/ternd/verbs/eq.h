@@ -5,7 +5,7 @@
 
 #include "memory/pages.h"
 
-struct adapter;
+struct engine;
 
 /* Part of the object that it is about, so that a full EQ loses nothing. */
 struct event {
@@ -16,14 +16,14 @@ struct event {
 
 struct eq {
 	TAILQ_HEAD(, event) backlog;
-	struct adapter *adapter; /* NULL while the EQ does not exist */
+	struct engine *engine; /* NULL while the EQ does not exist */
 	struct ring ring;
 	u16 pi, ci;
 	u8 vector;
 	bool armed;
 };
 
-bool eq_start(struct eq *eq, struct adapter *adapter, u64 addr, u32 depth,
+bool eq_start(struct eq *eq, struct engine *engine, u64 addr, u32 depth,
 	      u8 vector);
 void eq_stop(struct eq *eq);
 void eq_doorbell(struct eq *eq, u64 value);

@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include <stdlib.h>
 
-#include "device/adapter.h"
+#include "verbs/engine.h"
 #include "verbs/mr.h"
 #include "verbs/qp.h"
 
 static const struct mr local_dma_mr = { .type = TERN_MR_DMA };
 
-struct mr *mr_find(const struct adapter *adapter, u32 key)
+struct mr *mr_find(const struct engine *engine, u32 key)
 {
 	u32 index = FIELD_GET(TERN_KEY_INDEX, key);
 
-	return index < adapter_mrs(adapter) ? adapter->objects->mrs[index] :
-					      NULL;
+	return index < engine_mrs(engine) ? engine->objects->mrs[index] : NULL;
 }
 
 static u64 first_page_offset(const struct mr *mr)
@@ -20,119 +19,25 @@ static u64 first_page_offset(const struct mr *mr)
 	return mr->start & (BIT_ULL(mr->pages.shift) - 1);
 }
 
-static bool is_backed(const struct adapter *adapter, const struct mr *mr)
+bool mr_is_backed(const struct engine *engine, const struct mr *mr)
 {
-	return mr->length <= profile_of(adapter)->mr_size &&
+	return mr->length <= limits_of(engine)->mr_size &&
 	       mr->start + mr->length >= mr->start &&
 	       pages_cover(&mr->pages, first_page_offset(mr), mr->length);
 }
 
-static bool page_shift_is_valid(u32 shift)
-{
-	return shift >= TERN_PAGE_SHIFT && shift <= TERN_MR_MAX_PAGE_SHIFT;
-}
-
-static bool decode_pages(const struct adapter *adapter, struct mr *mr,
-			 const struct tern_cmd_register_mr *body)
-{
-	u32 layout = le32toh(body->layout);
-	struct pages *pages = &mr->pages;
-
-	pages->shift = FIELD_GET(TERN_MR_PAGE_SHIFT, layout);
-	pages->level = FIELD_GET(TERN_MR_LEVEL, layout);
-	pages->count = FIELD_GET(TERN_MR_PAGES, layout);
-	for (int i = 0; i < TERN_INLINE_PAGES; i++)
-		pages->addr[i] = le64toh(body->pages[i]);
-	if (!page_shift_is_valid(pages->shift))
-		return false;
-
-	if (mr->type == TERN_MR_FAST) {
-		mr->table = pages->addr[0];
-		mr->capacity = pages->count;
-		mr->default_shift = pages->shift;
-		return true;
-	}
-
-	mr->valid = le32toh(body->key) & TERN_MR_VALID;
-	mr->start = le64toh(body->start);
-	mr->length = le32toh(body->length);
-	if (le32toh(body->key) & TERN_MR_LARGE) {
-		mr->length = join_le32(body->length_high, body->length);
-		pages->count |= (u64)le32toh(body->pages_high)
-				<< TERN_MR_PAGES_BITS;
-		pages->table_bits = FIELD_GET(TERN_MR_TABLE_PAGE_SIZE, layout) +
-				    TERN_PAGE_SHIFT - 3;
-	}
-	return (pages->level < 2 || profile_of(adapter)->multi_level_mtt) &&
-	       is_backed(adapter, mr);
-}
-
-struct mr mr_identity(const struct tern_cmd_register_mr *body)
-{
-	u32 word = le32toh(body->key);
-
-	return (struct mr){
-		.key = FIELD_PREP(TERN_KEY_INDEX,
-				  FIELD_GET(TERN_MR_INDEX, word)) |
-		       FIELD_GET(TERN_MR_KEY_BYTE, word),
-		.pd = FIELD_GET(TERN_MR_PD, le32toh(body->rights)),
-	};
-}
-
-static bool decode_region(const struct adapter *adapter, struct mr *mr,
-			  const struct tern_cmd_register_mr *body)
-{
-	u32 rights = le32toh(body->rights);
-
-	*mr = mr_identity(body);
-	mr->type = FIELD_GET(TERN_MR_TYPE, rights);
-	mr->access = rights & TERN_ACCESS_ALL;
-	if (adapter->fabric->extended)
-		mr->access |= rights &
-			      (TERN_ACCESS_BIND | TERN_ACCESS_FLUSH_GLOBAL);
-	mr->valid = mr->type == TERN_MR_DMA;
-	return mr->valid ||
-	       (mr->type != TERN_MR_WINDOW && decode_pages(adapter, mr, body));
-}
-
-enum tern_cmd_status mr_add(struct adapter *adapter, const struct mr *mr)
+enum tern_cmd_status mr_add(struct engine *engine, const struct mr *mr)
 {
 	u32 index = FIELD_GET(TERN_KEY_INDEX, mr->key);
 	struct mr *copy;
 
-	if (index >= adapter_mrs(adapter) || mr_find(adapter, mr->key))
+	if (index >= engine_mrs(engine) || mr_find(engine, mr->key))
 		return TERN_CMD_INVALID;
 	copy = malloc(sizeof(*copy));
 	if (!copy)
 		return TERN_CMD_NO_ROOM;
 	*copy = *mr;
-	adapter->objects->mrs[index] = copy;
-	return TERN_CMD_OK;
-}
-
-enum tern_cmd_status mr_register(struct adapter *adapter,
-				 struct command *command)
-{
-	struct mr mr;
-
-	if (!decode_region(adapter, &mr, &command->request.register_mr))
-		return TERN_CMD_INVALID;
-	return mr_add(adapter, &mr);
-}
-
-enum tern_cmd_status mr_reregister(struct adapter *adapter,
-				   struct command *command)
-{
-	struct mr *old, next;
-
-	if (!decode_region(adapter, &next, &command->request.register_mr))
-		return TERN_CMD_INVALID;
-	old = mr_find(adapter, next.key);
-	if (!old || old->type != TERN_MR_NORMAL || next.type != old->type)
-		return TERN_CMD_INVALID;
-	if (old->windows)
-		return TERN_CMD_BUSY;
-	*old = next;
+	engine->objects->mrs[index] = copy;
 	return TERN_CMD_OK;
 }
 
@@ -144,18 +49,28 @@ void mr_disable(struct mr *mr)
 	mr->valid = false;
 }
 
-enum tern_cmd_status mr_deregister(struct adapter *adapter,
-				   struct command *command)
+enum tern_cmd_status mr_replace(struct engine *engine, const struct mr *next)
 {
-	u32 key = mr_identity(&command->request.register_mr).key;
-	struct mr *mr = mr_find(adapter, key);
+	struct mr *old = mr_find(engine, next->key);
+
+	if (!old || old->type != TERN_MR_NORMAL || next->type != old->type)
+		return TERN_CMD_INVALID;
+	if (old->windows)
+		return TERN_CMD_BUSY;
+	*old = *next;
+	return TERN_CMD_OK;
+}
+
+enum tern_cmd_status mr_remove(struct engine *engine, u32 key)
+{
+	struct mr *mr = mr_find(engine, key);
 
 	if (!mr)
 		return TERN_CMD_INVALID;
 	if (mr->windows)
 		return TERN_CMD_BUSY;
 	mr_disable(mr);
-	adapter->objects->mrs[FIELD_GET(TERN_KEY_INDEX, key)] = NULL;
+	engine->objects->mrs[FIELD_GET(TERN_KEY_INDEX, key)] = NULL;
 	free(mr);
 	return TERN_CMD_OK;
 }
@@ -170,12 +85,12 @@ enum violation mr_check_key(struct accessor accessor, u32 key, u16 access,
 {
 	const struct mr *mr;
 
-	if (key == ADAPTER_DMA_KEY && accessor.qp->privileged &&
+	if (key == ENGINE_DMA_KEY && accessor.qp->privileged &&
 	    !(access & ~TERN_ACCESS_LOCAL)) {
 		*found = &local_dma_mr;
 		return VIOLATION_NONE;
 	}
-	mr = mr_find(accessor.qp->adapter, key);
+	mr = mr_find(accessor.qp->engine, key);
 	if (!mr || !mr->valid || mr->key != key)
 		return VIOLATION_KEY;
 	if (mr->pd != accessor.pd || is_bound_elsewhere(mr, accessor.qp))
@@ -219,7 +134,7 @@ u8 *mr_translate(struct address_space *space, const struct mr *mr, u64 addr,
 static enum violation find_revocable(struct accessor accessor, u32 key,
 				     u32 key_mask, struct mr **found)
 {
-	struct mr *mr = mr_find(accessor.qp->adapter, key);
+	struct mr *mr = mr_find(accessor.qp->engine, key);
 
 	if (!mr || (mr->type != TERN_MR_FAST && !mr->type_2) ||
 	    (mr->key ^ key) & key_mask)
@@ -263,8 +178,8 @@ enum violation mr_fast_register(const struct qp *qp, const union tern_sqe *sqe)
 	if (next.pages.level)
 		next.pages.addr[0] = mr->table;
 	if (next.pages.count > mr->capacity ||
-	    !page_shift_is_valid(next.pages.shift) ||
-	    !is_backed(qp->adapter, &next))
+	    !mr_page_shift_is_valid(next.pages.shift) ||
+	    !mr_is_backed(qp->engine, &next))
 		return VIOLATION_BOUNDS;
 	*mr = next;
 	return VIOLATION_NONE;

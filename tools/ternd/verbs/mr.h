@@ -1,54 +1,78 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
-/* Memory regions. */
+/* Memory regions, and the checks that they share with memory windows. */
 #ifndef TERND_VERBS_MR_H
 #define TERND_VERBS_MR_H
 
 #include "base/reason.h"
-#include "device/command.h"
 #include "memory/pages.h"
 
+struct engine;
 struct qp;
 
-/* An SRQ lends its PD to the QPs that use it. */
+/**
+ * struct accessor - Who is using a key.
+ * @qp: The QP that does the access.
+ * @pd: The PD that the key must belong to. An SRQ lends its PD to its QPs.
+ */
 struct accessor {
 	const struct qp *qp;
 	u32 pd;
 };
 
-/* A region or a window */
+/**
+ * struct mr - A memory region or a memory window.
+ * @pages: The pages of a region.
+ * @start: The first address that its key covers.
+ * @length: The bytes that its key covers.
+ * @table: The address of the page list of a fast-registration MR.
+ * @capacity: The entries that @table has room for.
+ * @default_shift: The page size of a fast registration that names none.
+ * @key: Its key, with the current key byte.
+ * @pd: Its protection domain.
+ * @windows: The windows that are bound to this region.
+ * @access: Its TERN_ACCESS_* rights.
+ * @type: An enum tern_mr_type.
+ * @valid: Its key may be used.
+ * @type_2: It is a window of type 2.
+ * @region: The region that this window is bound to, or NULL.
+ * @region_start: The address in @region that @start stands for.
+ * @connection: The connection of the QP that bound this window of type 2.
+ */
 struct mr {
 	struct pages pages;
 	u64 start, length;
-	u64 table; /* fast registration: the MR's own page list */
-	u32 capacity; /* of that list */
-	u8 default_shift; /* of a fast registration that names no page size */
+	u64 table;
+	u32 capacity;
+	u8 default_shift;
 	u32 key;
 	u32 pd;
-	u32 windows; /* that are bound to it */
+	u32 windows;
 	u16 access;
 	u8 type;
 	bool valid;
 
-	/* Windows */
 	bool type_2;
 	struct mr *region;
-	u64 region_start; /* what @start is in the region */
-	u64 connection; /* type 2: that of the QP which bound it */
+	u64 region_start;
+	u64 connection;
 };
 
-command_fn mr_register, mr_reregister, mr_deregister;
-struct mr *mr_find(const struct adapter *adapter, u32 key);
-/* Fill in the key and the PD of a command that makes a region or window. */
-struct mr mr_identity(const struct tern_cmd_register_mr *body);
-enum tern_cmd_status mr_add(struct adapter *adapter, const struct mr *mr);
+/* Only the index in @key matters. */
+struct mr *mr_find(const struct engine *engine, u32 key);
+/* Return whether its pages cover its bytes, and it is not too large. */
+bool mr_is_backed(const struct engine *engine, const struct mr *mr);
+enum tern_cmd_status mr_add(struct engine *engine, const struct mr *mr);
+/* Replace the region that has the index of @next. */
+enum tern_cmd_status mr_replace(struct engine *engine, const struct mr *next);
+enum tern_cmd_status mr_remove(struct engine *engine, u32 key);
 
 /* Check that @accessor may use these bytes with @access, and find their MR. */
 enum violation mr_check(struct accessor accessor, u32 key, u64 addr, u64 length,
 			u16 access, const struct mr **found);
-/* The same without the bounds. */
+/* This is mr_check() without the bounds. */
 enum violation mr_check_key(struct accessor accessor, u32 key, u16 access,
 			    const struct mr **found);
-/* Like dma_translate(), for bytes that passed mr_check(). */
+/* This is dma_translate() for bytes that have passed mr_check(). */
 u8 *mr_translate(struct address_space *space, const struct mr *mr, u64 addr,
 		 u64 *length, enum dma_access access);
 
@@ -59,5 +83,10 @@ enum violation mr_check_invalidate(struct accessor accessor, u32 key,
 enum violation mr_invalidate(struct accessor accessor, u32 key, u32 key_mask);
 /* Make it invalid, and if it is a window, release its region. */
 void mr_disable(struct mr *mr);
+
+static inline bool mr_page_shift_is_valid(u32 shift)
+{
+	return shift >= TERN_PAGE_SHIFT && shift <= TERN_MR_MAX_PAGE_SHIFT;
+}
 
 #endif

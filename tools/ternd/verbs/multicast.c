@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include <string.h>
 
-#include "device/adapter.h"
+#include "verbs/engine.h"
 #include "verbs/qp.h"
 
-struct group *group_find(const struct adapter *adapter, const void *gid)
+struct group *group_find(const struct engine *engine, const void *gid)
 {
-	struct group *group = adapter->objects->groups;
+	struct group *group = engine->objects->groups;
 
 	for (int i = 0; i < TERN_MAX_GROUPS; i++, group++)
 		if (group->count &&
@@ -15,11 +15,11 @@ struct group *group_find(const struct adapter *adapter, const void *gid)
 	return NULL;
 }
 
-static struct group *unused_group(const struct adapter *adapter)
+static struct group *unused_group(const struct engine *engine)
 {
 	for (int i = 0; i < TERN_MAX_GROUPS; i++)
-		if (!adapter->objects->groups[i].count)
-			return &adapter->objects->groups[i];
+		if (!engine->objects->groups[i].count)
+			return &engine->objects->groups[i];
 	return NULL;
 }
 
@@ -42,40 +42,34 @@ static bool remove_member(struct group *group, struct qp *qp)
 	return member;
 }
 
-enum tern_cmd_status group_join(struct adapter *adapter,
-				struct command *command)
+enum tern_cmd_status group_join(struct qp *qp, const void *gid)
 {
-	const struct tern_cmd_group *body = &command->request.group;
-	struct group *group = group_find(adapter, body->gid) ?:
-				      unused_group(adapter);
-	struct qp *qp = qp_find(adapter, le32toh(body->qpn));
+	struct group *group = group_find(qp->engine, gid) ?:
+				      unused_group(qp->engine);
 
-	if (!qp || !qp->traits->datagram)
+	if (!qp->traits->datagram)
 		return TERN_CMD_INVALID;
 	if (group && find_member(group, qp))
 		return TERN_CMD_OK;
 	if (!group || group->count == TERN_MAX_GROUP_MEMBERS)
 		return TERN_CMD_NO_ROOM;
-	memcpy(&group->gid, body->gid, sizeof(group->gid));
+	memcpy(&group->gid, gid, sizeof(group->gid));
 	group->qpns[group->count++] = qp->qpn;
 	qp->groups++;
 	return TERN_CMD_OK;
 }
 
-enum tern_cmd_status group_leave(struct adapter *adapter,
-				 struct command *command)
+enum tern_cmd_status group_leave(struct qp *qp, const void *gid)
 {
-	const struct tern_cmd_group *body = &command->request.group;
-	struct group *group = group_find(adapter, body->gid);
-	struct qp *qp = qp_find(adapter, le32toh(body->qpn));
+	struct group *group = group_find(qp->engine, gid);
 
-	return group && qp && remove_member(group, qp) ? TERN_CMD_OK :
-							 TERN_CMD_INVALID;
+	return group && remove_member(group, qp) ? TERN_CMD_OK :
+						   TERN_CMD_INVALID;
 }
 
 void groups_leave_all(struct qp *qp)
 {
-	for (struct group *group = qp->adapter->objects->groups; qp->groups;
+	for (struct group *group = qp->engine->objects->groups; qp->groups;
 	     group++)
 		remove_member(group, qp);
 }

@@ -5,8 +5,9 @@
 
 #include <netinet/in.h>
 
-#include "device/command.h"
+#include <tern/cmd.h>
 
+struct engine;
 struct qp;
 
 struct group {
@@ -15,9 +16,10 @@ struct group {
 	u32 qpns[TERN_MAX_GROUP_MEMBERS];
 };
 
-command_fn group_join, group_leave;
+enum tern_cmd_status group_join(struct qp *qp, const void *gid);
+enum tern_cmd_status group_leave(struct qp *qp, const void *gid);
 /* NULL if no QP is in it. */
-struct group *group_find(const struct adapter *adapter, const void *gid);
+struct group *group_find(const struct engine *engine, const void *gid);
 void groups_leave_all(struct qp *qp);
 
 #endif

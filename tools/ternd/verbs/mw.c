@@ -1,21 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-#include "device/adapter.h"
+#include "verbs/engine.h"
 #include "verbs/mw.h"
 #include "verbs/qp.h"
 
 #define WINDOW_WRITES (TERN_ACCESS_REMOTE_WRITE | TERN_ACCESS_ATOMIC)
 #define WINDOW_RIGHTS (WINDOW_WRITES | TERN_ACCESS_REMOTE_READ)
-
-enum tern_cmd_status window_alloc(struct adapter *adapter,
-				  struct command *command)
-{
-	const struct tern_cmd_register_mr *body = &command->request.register_mr;
-	struct mr window = mr_identity(body);
-
-	window.type = TERN_MR_WINDOW;
-	window.type_2 = le32toh(body->rights) & TERN_MR_WINDOW_2;
-	return mr_add(adapter, &window);
-}
 
 static enum violation find_region(const struct qp *qp,
 				  const union tern_sqe *sqe, struct mr **region)
@@ -32,15 +21,15 @@ static enum violation find_region(const struct qp *qp,
 			     le64toh(sqe->bind.length), needed, &checked);
 	if (violation)
 		return violation;
-	*region = mr_find(qp->adapter, key);
+	*region = mr_find(qp->engine, key);
 	return checked->type == TERN_MR_NORMAL ? VIOLATION_NONE : VIOLATION_KEY;
 }
 
 /* Type 1 is bound over its old state, and unbound by a length of 0. */
-enum violation window_bind(const struct qp *qp, const union tern_sqe *sqe)
+enum violation mw_bind(const struct qp *qp, const union tern_sqe *sqe)
 {
 	u32 key = le32toh(sqe->bind.key), flags = le32toh(sqe->bind.flags);
-	struct mr *window = mr_find(qp->adapter, key), *region = NULL;
+	struct mr *window = mr_find(qp->engine, key), *region = NULL;
 	bool type_2 = flags & TERN_BIND_TYPE_2;
 	enum violation violation = VIOLATION_NONE;
 

@@ -5,7 +5,6 @@
 
 #include "verbs/mr.h"
 
-command_fn window_alloc;
-enum violation window_bind(const struct qp *qp, const union tern_sqe *sqe);
+enum violation mw_bind(const struct qp *qp, const union tern_sqe *sqe);
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-#include "device/adapter.h"
 #include "transport/transport.h"
+#include "verbs/engine.h"
 
 #define MAX_POLLED 32
 #define PERIOD 100 /* nanoseconds */
@@ -11,7 +11,7 @@
 
 static struct poller *poller_of(const struct qp *qp)
 {
-	return &qp->adapter->fabric->poller;
+	return &qp->engine->group->poller;
 }
 
 static void leave(struct qp *qp)
@@ -24,7 +24,7 @@ void polling_forget(struct qp *qp)
 {
 	if (qp->sq.quiet)
 		leave(qp);
-	wq_set_quiet(&qp->sq, &qp->adapter->space, false);
+	wq_set_quiet(&qp->sq, qp->engine->space, false);
 }
 
 /*
@@ -41,7 +41,7 @@ static void give_up(struct qp *qp)
 		backoff_judge(&state->doorbells,
 			      state->finds >= WORTHWHILE_FINDS, MAX_FAILURES);
 	leave(qp);
-	wq_listen(&qp->sq, &qp->adapter->space);
+	wq_listen(&qp->sq, qp->engine->space);
 }
 
 static void poll_qp(struct qp *qp, const struct sched *sched)
@@ -49,7 +49,7 @@ static void poll_qp(struct qp *qp, const struct sched *sched)
 	struct polling_state *state = &qp->polling;
 	u16 before = qp->sq.pi;
 
-	wq_follow_record(&qp->sq, &qp->adapter->space);
+	wq_follow_record(&qp->sq, qp->engine->space);
 	state->finds += qp->sq.pi != before;
 	if (qp->sq.pi != before)
 		state->until = state->for_answer ? 0 : sched->now + LINGER;
@@ -98,7 +98,7 @@ static void begin(struct qp *qp, bool for_answer)
 	state->until = poller->sched->now + LINGER;
 	LIST_INSERT_HEAD(&poller->qps, qp, polling.link);
 	poller->count++;
-	wq_set_quiet(&qp->sq, &qp->adapter->space, true);
+	wq_set_quiet(&qp->sq, qp->engine->space, true);
 	timer_start(poller->sched, &poller->timer, PERIOD);
 }
 

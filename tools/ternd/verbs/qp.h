@@ -6,6 +6,7 @@
 #include "base/wait_list.h"
 #include "transport/roce/state.h"
 #include "verbs/cq.h"
+#include "verbs/engine.h"
 #include "verbs/polling.h"
 #include "verbs/qp_type.h"
 #include "verbs/receive.h"
@@ -58,7 +59,7 @@ struct direct_state {
 };
 
 struct qp {
-	struct adapter *adapter;
+	struct engine *engine;
 	struct work_queue sq, rq;
 	struct srq *srq;
 	u64 stale_rq_record; /* its value at the last reset */
@@ -100,11 +101,12 @@ struct qp {
 	struct receive receive;
 };
 
-command_fn qp_create, qp_create_wide, qp_destroy, qp_modify, qp_modify_policy,
-	qp_set_iwarp_policy, qp_query, qp_reflush;
-struct qp *qp_find(const struct adapter *adapter, u32 qpn);
+enum tern_cmd_status qp_create(const struct qp *model);
+void qp_destroy(struct qp *qp);
+bool qp_may_enter(const struct qp *qp, u32 state);
+struct qp *qp_find(const struct engine *engine, u32 qpn);
 /* The QP with the lowest number from @qpn on, or NULL. */
-struct qp *qp_next(const struct adapter *adapter, u32 qpn);
+struct qp *qp_next(const struct engine *engine, u32 qpn);
 void qp_free(struct qp *qp);
 void qp_doorbell(struct qp *qp, enum tern_queue_type queue, u16 pi);
 
@@ -132,6 +134,9 @@ static inline bool qp_is_ready(const struct qp *qp, enum tern_qp_type type)
 	return qp && qp->traits->type == type && qp_can_receive(qp);
 }
 
-struct sched *qp_sched(const struct qp *qp);
+static inline struct sched *qp_sched(const struct qp *qp)
+{
+	return qp->engine->group->sched;
+}
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-#include "device/adapter.h"
+#include "verbs/engine.h"
 #include "verbs/qp.h"
 #include "verbs/srq.h"
 
@@ -13,7 +13,7 @@ static bool read_rqe(struct address_space *space, const struct work_queue *wq,
 /* A base record may be stale, or ahead of its entry, so both must agree. */
 static void follow_base_record(struct qp *qp)
 {
-	struct address_space *space = &qp->adapter->space;
+	struct address_space *space = qp->engine->space;
 	struct work_queue ahead = qp->rq;
 	struct tern_rqe rqe;
 	u64 record;
@@ -33,7 +33,7 @@ static bool decode_rqe(struct qp *qp, const struct work_queue *wq)
 	u32 count;
 
 	receive->tag = wq->ci;
-	if (!read_rqe(&qp->adapter->space, wq, &rqe))
+	if (!read_rqe(qp->engine->space, wq, &rqe))
 		return false;
 	if (receive->srq)
 		receive->tag = le32toh(rqe.tag);
@@ -54,11 +54,11 @@ bool receive_take(struct qp *qp, struct srq *srq)
 	if (receive->taken)
 		return true;
 	if (!wq_outstanding(wq) && qp->wide)
-		wq_follow_record(wq, &qp->adapter->space);
+		wq_follow_record(wq, qp->engine->space);
 	else if (!wq_outstanding(wq))
 		follow_base_record(qp);
 	if (!wq_outstanding(wq))
-		wq_listen(wq, &qp->adapter->space);
+		wq_listen(wq, qp->engine->space);
 	if (!wq_outstanding(wq))
 		return false;
 
@@ -118,7 +118,7 @@ void receive_give_up(struct qp *qp)
 
 void receive_flush(struct qp *qp)
 {
-	wq_listen(&qp->rq, &qp->adapter->space);
+	wq_listen(&qp->rq, qp->engine->space);
 	while (wq_outstanding(&qp->rq))
 		receive_fail(qp, error_of(REASON_FLUSHED));
 }

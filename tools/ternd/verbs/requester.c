@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-#include "device/adapter.h"
+#include "verbs/engine.h"
 #include "verbs/mw.h"
 #include "verbs/requester.h"
 
@@ -45,7 +45,7 @@ static bool has_opcode(const struct qp *qp, u8 opcode)
 /* Even for a malformed SQE, the opcode and slots are fit for a completion. */
 static bool read_sqe(struct qp *qp, u16 counter, struct request *request)
 {
-	struct address_space *space = &qp->adapter->space;
+	struct address_space *space = qp->engine->space;
 	u16 posted = qp->sq.pi - counter;
 	u8 opcode, slots = 1;
 	u64 header;
@@ -167,8 +167,7 @@ static bool decode_body(const struct qp *qp, struct request *request)
 		message->length = 0;
 		return true;
 	default:
-		return decode_atomic(request) &&
-		       profile_of(qp->adapter)->atomics;
+		return decode_atomic(request) && limits_of(qp->engine)->atomics;
 	}
 }
 
@@ -235,7 +234,7 @@ struct error requester_run_local(struct qp *qp, const struct request *request)
 	if (request->opcode == TERN_OP_FAST_REG)
 		violation = mr_fast_register(qp, &request->sqe);
 	else if (request->opcode == TERN_OP_BIND)
-		violation = window_bind(qp, &request->sqe);
+		violation = mw_bind(qp, &request->sqe);
 	else
 		violation = mr_invalidate(as_requester(qp),
 					  le32toh(request->sqe.reg.key), ~0U);
@@ -275,7 +274,7 @@ void requester_complete(struct qp *qp, const struct request *request,
 			as_requester(qp), request->message.immediate,
 			TERN_KEY_INDEX));
 	retire(qp, request, error);
-	qp->adapter->stats[TERN_STAT_TX_REQUESTS]++;
+	qp->engine->stats[TERN_STAT_TX_REQUESTS]++;
 	if (error.reason)
 		qp_set_state(qp, qp->traits->reliable ? TERN_ROCE_ERROR :
 							TERN_ROCE_SQE);

@@ -4,6 +4,7 @@
 #define TERND_VERBS_REQUESTER_H
 
 #include "proto/message.h"
+#include "verbs/buffer.h"
 #include "verbs/qp.h"
 
 struct request {

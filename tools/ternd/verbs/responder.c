@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "device/adapter.h"
 #include "verbs/atomic_log.h"
+#include "verbs/engine.h"
 #include "verbs/responder.h"
 #include "verbs/srq.h"
 
@@ -16,7 +16,7 @@ struct srq *responder_srq(const struct qp *qp, const struct message *message)
 
 	if (!qp->traits->message_names_srq)
 		return qp->srq;
-	srq = srq_find(qp->adapter, message->srqn);
+	srq = srq_find(qp->engine, message->srqn);
 	if (!srq || !srq->xrc_domain || srq->xrc_domain != qp->pd)
 		return NULL;
 	/* A message cannot change its SRQ on the way. */
@@ -104,8 +104,8 @@ static enum reason check_operation(const struct qp *qp,
 			    message->kind == MESSAGE_ATOMIC_WRITE;
 
 	if ((message_returns_word(message) &&
-	     !profile_of(qp->adapter)->atomics) ||
-	    (is_extension && !qp->adapter->fabric->extended))
+	     !limits_of(qp->engine)->atomics) ||
+	    (is_extension && !qp->engine->config->extended))
 		return REASON_UNSUPPORTED_REQUEST;
 	if (right & ~qp->policy.access)
 		return REASON_QP_RIGHTS;
@@ -290,7 +290,7 @@ void responder_drop(struct qp *qp, struct error error)
 	if (refusal_of(error.reason) == REFUSAL_REMOTE_OPERATION)
 		responder_refuse(qp, error);
 	else
-		count_drop(qp->adapter->counters, error.reason);
+		count_drop(qp->engine->counters, error.reason);
 }
 
 enum violation responder_datagram(struct qp *qp, const struct message *message,
@@ -310,7 +310,7 @@ enum violation responder_datagram(struct qp *qp, const struct message *message,
 	struct error error;
 
 	if (message->key != qp->qkey) {
-		count_drop(qp->adapter->counters, REASON_QKEY);
+		count_drop(qp->engine->counters, REASON_QKEY);
 		return VIOLATION_NONE;
 	}
 	error = check_send(qp, qp->srq, message, length, &memory);

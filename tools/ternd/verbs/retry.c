@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-#include "device/adapter.h"
 #include "proto/packet.h"
+#include "verbs/engine.h"
 #include "verbs/requester.h"
 #include "verbs/retry.h"
 

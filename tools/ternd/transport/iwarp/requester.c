@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* The requester on a stream. A send or write is done once TCP has taken it. */
-#include "device/adapter.h"
+#include "transport/endnode.h"
 #include "transport/iwarp/stream.h"
 
 /* An empty message names no memory, but some adapters mind an STag of 0. */

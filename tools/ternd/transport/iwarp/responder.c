@@ -2,7 +2,7 @@
 /* The responder on a stream. */
 #include <stdlib.h>
 
-#include "device/adapter.h"
+#include "transport/endnode.h"
 #include "transport/iwarp/stream.h"
 #include "verbs/responder.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/words.h"
-#include "device/adapter.h"
+#include "transport/endnode.h"
 #include "transport/iwarp/stream.h"
 #include "transport/roce/wire.h"
 #include "verbs/responder.h"
@@ -63,7 +63,7 @@ static void terminate(struct qp *qp, enum terminate_cause cause,
 	struct iwarp *iwarp = qp->iwarp;
 	u8 fpdu[FPDU_MIN_ROOM];
 
-	qp->adapter->counters[COUNT_TERMINATES_SENT]++;
+	qp->engine->counters[COUNT_TERMINATES_SENT]++;
 	iwarp->reminders = 0;
 	iwarp->tcp->write(iwarp->stream, fpdu,
 			  fpdu_terminate(fpdu, cause, culprit, iwarp->crc));
@@ -89,7 +89,7 @@ static void take_terminate(struct qp *qp, u16 cause)
 	bool access = kind == (CAUSE_STAG & CAUSE_KIND) ||
 		      kind == (CAUSE_TAGGED_STAG & CAUSE_KIND);
 
-	qp->adapter->counters[COUNT_TERMINATES_RECEIVED]++;
+	qp->engine->counters[COUNT_TERMINATES_RECEIVED]++;
 	hang_up(qp);
 	qp_fail(qp, access ? TERN_EVENT_QP_ACCESS : TERN_EVENT_QP_FATAL);
 }
@@ -101,7 +101,7 @@ enum violation iwarp_send(struct iwarp *iwarp, struct segment *segment,
 {
 	enum ddp_queue queue = rdmap_queue(segment->opcode);
 	u32 room = fpdu_room(segment->opcode, iwarp->fpdu_size);
-	u64 *stats = iwarp->qp->adapter->stats;
+	u64 *stats = iwarp->qp->engine->stats;
 	u8 fpdu[MAX_SENT_FPDU];
 	struct buffer payload;
 	enum violation violation;
@@ -201,8 +201,8 @@ static enum outcome take_fpdu(struct qp *qp, const u8 *fpdu)
 		return STOPPED;
 	if (queue != DDP_TAGGED)
 		qp->iwarp->recv_msn[queue] += segment.last;
-	qp->adapter->stats[TERN_STAT_RX_PACKETS]++;
-	qp->adapter->stats[TERN_STAT_RX_BYTES] += segment.payload_length;
+	qp->engine->stats[TERN_STAT_RX_PACKETS]++;
+	qp->engine->stats[TERN_STAT_RX_BYTES] += segment.payload_length;
 	return TAKEN;
 }
 
@@ -294,28 +294,15 @@ static void time_out(struct timer *timer)
 
 /* The start */
 
-enum tern_cmd_status iwarp_find_peer(struct adapter *adapter,
-				     struct command *command)
-{
-	struct adapter *peer =
-		fabric_find(adapter->fabric, command->request.bytes);
-
-	if (peer && peer->objects)
-		command->result[0] = TERN_PEER_DIRECT;
-	if (adapter->fabric->wire_only)
-		command->result[0] |= TERN_PEER_STANDARD_FIRST;
-	return TERN_CMD_OK;
-}
-
 static bool open_stream(struct iwarp *iwarp, const struct tern_cmd_stream *body)
 {
-	struct adapter *adapter = iwarp->qp->adapter;
+
 	size_t size = le16toh(body->unsent) + le32toh(body->unread);
 	u8 *bytes = malloc(size + 1);
 
-	if (bytes &&
-	    dma_read(&adapter->space, le64toh(body->bytes), bytes, size))
-		iwarp->stream = iwarp->tcp->open(iwarp->tcp, &adapter->port,
+	if (bytes && dma_read(iwarp->qp->engine->space, le64toh(body->bytes),
+			      bytes, size))
+		iwarp->stream = iwarp->tcp->open(iwarp->tcp, port_of(iwarp->qp),
 						 body, bytes, &iwarp->receiver);
 	free(bytes);
 	return iwarp->stream;
@@ -350,29 +337,22 @@ static void start(struct iwarp *iwarp, const struct tern_cmd_stream *body)
 	task_queue(qp_sched(qp), &iwarp->receiver);
 }
 
-enum tern_cmd_status iwarp_take_stream(struct adapter *adapter,
-				       struct command *command)
+bool iwarp_connect_stream(struct qp *qp, struct tcp *tcp,
+			  const struct tern_cmd_stream *body)
 {
-	const struct tern_cmd_stream *body = &command->request.stream;
-	struct qp *qp = qp_find(adapter, le32toh(body->qpn));
-	struct iwarp *iwarp;
+	struct iwarp *iwarp = malloc(sizeof(*iwarp));
 
-	if (!qp || qp_can_receive(qp) || body->max_reads > TERN_MAX_READS ||
-	    body->max_peer_reads > TERN_MAX_READS ||
-	    le32toh(body->unread) > TERN_MAX_UNREAD)
-		return TERN_CMD_INVALID;
-	iwarp = malloc(sizeof(*iwarp));
 	if (!iwarp)
-		return TERN_CMD_NO_ROOM;
+		return false;
 	*iwarp = (struct iwarp){ .qp = qp,
-				 .tcp = adapter->fabric->tcp,
+				 .tcp = tcp,
 				 .receiver.run = receive,
 				 .waiter.task = &iwarp->receiver,
 				 .timer.expire = time_out };
 	if (!open_stream(iwarp, body)) {
 		free(iwarp);
-		return TERN_CMD_NO_ROOM;
+		return false;
 	}
 	start(iwarp, body);
-	return TERN_CMD_OK;
+	return true;
 }

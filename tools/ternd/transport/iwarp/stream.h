@@ -50,7 +50,8 @@ struct iwarp {
 };
 
 /* iwarp.c */
-command_fn iwarp_find_peer, iwarp_take_stream;
+bool iwarp_connect_stream(struct qp *qp, struct tcp *tcp,
+			  const struct tern_cmd_stream *body);
 void iwarp_take_turn(struct qp *qp);
 /* This and the next do nothing without a stream. The host has ended it. */
 void iwarp_close(struct qp *qp);

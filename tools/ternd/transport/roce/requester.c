@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* The requester's half of the reliable protocol: go-back-N with a window. */
-#include "device/adapter.h"
 #include "transport/direct.h"
+#include "transport/endnode.h"
 #include "transport/roce/wire.h"
 #include "verbs/retry.h"
 
@@ -113,7 +113,7 @@ static struct error send_packet(struct qp *qp, const struct request *request,
 		return local_access_error(violation);
 
 	if (wire->sent < wire->furthest)
-		qp->adapter->counters[COUNT_RETRANSMITS]++;
+		qp->engine->counters[COUNT_RETRANSMITS]++;
 	/* Time that has passed with nothing in flight is not the peer's. */
 	if (wire->sent == wire->answered)
 		timer_stop(qp_sched(qp), &qp->timer);
@@ -232,7 +232,7 @@ static void fast_retry(struct qp *qp)
 /* Something came that lies beyond a response that has not. */
 static void response_is_missing(struct qp *qp, const struct packet *packet)
 {
-	count_drop(qp->adapter->counters, REASON_OUT_OF_SEQUENCE);
+	count_drop(qp->engine->counters, REASON_OUT_OF_SEQUENCE);
 	if (gap_is_news(&qp->requester.gap, packet->psn))
 		fast_retry(qp);
 }
@@ -308,7 +308,7 @@ static void take_data(struct qp *qp, const struct packet *packet)
 	}
 	error = error_of(check_response(qp, &oldest.message, packet));
 	if (error.reason) {
-		count_drop(qp->adapter->counters, error.reason);
+		count_drop(qp->engine->counters, error.reason);
 		/* A base QP has no status for this, and asks again. */
 		if (qp->wide)
 			send_window_complete(qp, &oldest, error);
@@ -339,7 +339,7 @@ void wire_take_response(struct qp *qp, const struct packet *packet)
 	bool has_data = packet->traits & (HAS_PAYLOAD | HAS_ATOMIC_ACK);
 
 	if (distance < wire->answered || distance >= wire->furthest) {
-		count_drop(qp->adapter->counters, REASON_OUT_OF_WINDOW);
+		count_drop(qp->engine->counters, REASON_OUT_OF_WINDOW);
 	} else if (kind == AETH_ACK) {
 		(has_data ? take_data : take_ack)(qp, packet);
 		if (packet->traits & HAS_AETH)
@@ -349,6 +349,6 @@ void wire_take_response(struct qp *qp, const struct packet *packet)
 	} else if (!has_data && (kind == AETH_RNR || kind == AETH_NAK)) {
 		take_nak(qp, packet);
 	} else {
-		count_drop(qp->adapter->counters, REASON_MALFORMED_PACKET);
+		count_drop(qp->engine->counters, REASON_MALFORMED_PACKET);
 	}
 }

@@ -2,7 +2,7 @@
 /* The responder's half of the reliable protocol. */
 #include <stdlib.h>
 
-#include "device/adapter.h"
+#include "transport/endnode.h"
 #include "transport/roce/wire.h"
 #include "verbs/atomic_log.h"
 #include "verbs/responder.h"
@@ -33,7 +33,7 @@ static struct response *response_at(struct responses *responses, unsigned int i)
 
 static void count(struct qp *qp, enum counter counter)
 {
-	qp->adapter->counters[counter]++;
+	qp->engine->counters[counter]++;
 }
 
 void wire_responder_stop(struct qp *qp)
@@ -230,7 +230,7 @@ static void take_unreliable(struct qp *qp, const struct packet *packet)
 	    wire->message.kind == packet->message.kind) {
 		error = take_data(qp, packet);
 	} else {
-		count_drop(qp->adapter->counters, REASON_OUT_OF_SEQUENCE);
+		count_drop(qp->engine->counters, REASON_OUT_OF_SEQUENCE);
 		end_message(wire);
 	}
 	qp->recv_psn = psn_add(packet->psn, 1);
@@ -249,11 +249,11 @@ void wire_take_request(struct qp *qp, const struct packet *packet)
 	if (!qp->traits->reliable) {
 		take_unreliable(qp, packet);
 	} else if (wire->refusal.reason) {
-		count_drop(qp->adapter->counters, REASON_NO_QP);
+		count_drop(qp->engine->counters, REASON_NO_QP);
 	} else if (packet->psn == qp->recv_psn) {
 		take_expected(qp, packet);
 	} else if (psn_is_after(packet->psn, qp->recv_psn)) {
-		count_drop(qp->adapter->counters, REASON_OUT_OF_SEQUENCE);
+		count_drop(qp->engine->counters, REASON_OUT_OF_SEQUENCE);
 		if (gap_is_news(&wire->gap, packet->psn) && !wire->nak)
 			wire->nak = SYNDROME(AETH_NAK, NAK_SEQUENCE);
 	} else if (!message_fetches(&packet->message)) {
@@ -263,7 +263,7 @@ void wire_take_request(struct qp *qp, const struct packet *packet)
 		if (repeat_fetch(qp, packet))
 			count(qp, COUNT_DUPLICATE_REQUESTS);
 		else
-			count_drop(qp->adapter->counters, REASON_OUT_OF_WINDOW);
+			count_drop(qp->engine->counters, REASON_OUT_OF_WINDOW);
 	}
 }
 
@@ -278,7 +278,7 @@ static u8 credit_syndrome(struct qp *qp)
 	if (!qp->rq.ring.depth)
 		return SYNDROME(AETH_ACK, AETH_NO_CREDITS);
 	if (qp->rq.quiet)
-		wq_follow_record(&qp->rq, &qp->adapter->space);
+		wq_follow_record(&qp->rq, qp->engine->space);
 	while (code < AETH_NO_CREDITS - 1 &&
 	       aeth_series(code + 1) <= wq_outstanding(&qp->rq))
 		code++;

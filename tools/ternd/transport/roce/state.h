@@ -3,6 +3,7 @@
 #ifndef TERND_TRANSPORT_ROCE_STATE_H
 #define TERND_TRANSPORT_ROCE_STATE_H
 
+#include "base/reason.h"
 #include "proto/message.h"
 
 /* Packets that came after a lost one. */

@@ -5,8 +5,8 @@
  * serves thousands of other QPs, so time in ternd's own queues costs no retry.
  * A link's delay is not such time.
  */
-#include "device/adapter.h"
 #include "transport/direct.h"
+#include "transport/endnode.h"
 #include "transport/roce/wire.h"
 #include "verbs/retry.h"
 
@@ -14,11 +14,11 @@
 static bool has_queued_packets(const struct qp *qp,
 			       const struct queue_marks *marks)
 {
-	const struct adapter *adapter = qp->adapter;
+	const struct endnode *node = endnode_of(qp);
 
-	return adapter->port.ingress.backlog.drained < marks->received ||
-	       (adapter->port.link.held.backlog.drained < marks->sent &&
-		link_is_late(&adapter->port.link));
+	return node->port.ingress.backlog.drained < marks->received ||
+	       (node->port.link.held.backlog.drained < marks->sent &&
+		link_is_late(&node->port.link));
 }
 
 /* @peer is NULL unless it is a QP of this process. */
@@ -45,7 +45,7 @@ void wire_time_out(struct qp *qp)
 	    retry_await_answer_since(qp, peer->responder.answered_at))
 		return;
 	if (!held_up || stuck) {
-		qp->adapter->counters[COUNT_TIMEOUTS]++;
+		qp->engine->counters[COUNT_TIMEOUTS]++;
 		if (!retry_again(qp))
 			return;
 	}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-#include "device/adapter.h"
 #include "transport/direct.h"
+#include "transport/endnode.h"
 #include "transport/roce/unreliable.h"
 #include "transport/roce/wire.h"
 #include "verbs/retry.h"
@@ -39,19 +39,19 @@ static void finish(struct qp *qp, const struct request *request,
 static enum reason check_datagram(const struct qp *qp, const struct ah *ah,
 				  u32 length)
 {
-	if (!ah || !av_source(qp->adapter, &ah->av))
+	if (!ah || !av_source(qp->engine, &ah->av))
 		return REASON_NO_AH;
 	if (ah->pd != qp->pd)
 		return REASON_FOREIGN_AH;
-	return length > port_path_mtu(qp->adapter) ? REASON_SEND_LENGTH :
-						     REASON_NONE;
+	return length > port_path_mtu(qp->engine) ? REASON_SEND_LENGTH :
+						    REASON_NONE;
 }
 
 static bool send_datagram(struct qp *qp, const struct request *request,
 			  struct turn *turn)
 {
 	const union tern_sqe *sqe = &request->sqe;
-	const struct ah *ah = ah_find(qp->adapter, le32toh(sqe->data.ud.ah));
+	const struct ah *ah = ah_find(qp->engine, le32toh(sqe->data.ud.ah));
 	struct packet packet = {
 		.traits = HAS_DETH |
 			  packet_data_traits(&request->message, 0, 1),
@@ -62,16 +62,16 @@ static bool send_datagram(struct qp *qp, const struct request *request,
 		.payload_length = request->message.length,
 	};
 	struct error error = { check_datagram(qp, ah, packet.payload_length) };
-	struct adapter *to;
+	struct endnode *to;
 	enum violation violation;
 
 	if (error.reason) {
 		finish(qp, request, error);
 		return true;
 	}
-	to = fabric_find(qp->adapter->fabric, ah->av.dmac);
-	if (to && to->objects &&
-	    direct_is_allowed(qp->adapter, to, packet.payload_length)) {
+	to = endnode_find(endnode_of(qp), ah->av.dmac);
+	if (to && to->engine.objects &&
+	    direct_is_allowed(endnode_of(qp), to, packet.payload_length)) {
 		violation = direct_datagram(qp, to, &ah->av, &packet,
 					    &request->local);
 	} else {

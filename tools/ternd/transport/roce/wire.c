@@ -2,14 +2,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "device/adapter.h"
+#include "transport/endnode.h"
 #include "transport/iwarp/tcp.h"
 #include "transport/roce/wire.h"
 #include "verbs/responder.h"
 
-static bool takes_packets(const struct adapter *adapter)
+static bool takes_packets(const struct endnode *node)
 {
-	return adapter->objects && adapter_is_roce(adapter);
+	return node->engine.objects && config_is_roce(node->engine.config);
 }
 
 static bool is_multicast(const u8 *mac)
@@ -18,12 +18,12 @@ static bool is_multicast(const u8 *mac)
 }
 
 /* A netdev's MTU also limits the frames of its adapter. */
-static bool drops_too_long(struct adapter *adapter, size_t length)
+static bool drops_too_long(struct endnode *node, size_t length)
 {
-	bool too_long = length - ETH_HLEN > adapter->mtu;
+	bool too_long = length - ETH_HLEN > node->engine.mtu;
 
 	if (too_long)
-		count_drop(adapter->counters, REASON_FRAME_TOO_LONG);
+		count_drop(node->counters, REASON_FRAME_TOO_LONG);
 	return too_long;
 }
 
@@ -31,8 +31,8 @@ enum violation wire_send(struct qp *qp, const struct tern_av *av,
 			 struct packet *packet, const struct buffer *memory,
 			 u64 offset)
 {
-	struct adapter *adapter = qp->adapter;
-	const struct in6_addr *source = av_source(adapter, av);
+	struct endnode *node = endnode_of(qp);
+	const struct in6_addr *source = av_source(&node->engine, av);
 	bool is_response = packet->traits & IS_RESPONSE;
 	struct queue_marks *marks = is_response ? &qp->responder.marks :
 						  &qp->requester.marks;
@@ -43,11 +43,11 @@ enum violation wire_send(struct qp *qp, const struct tern_av *av,
 
 	/* With its address gone, a QP is as good as cut off. */
 	if (!source) {
-		adapter->stats[TERN_STAT_TX_DROP_DISABLED]++;
+		node->engine.stats[TERN_STAT_TX_DROP_DISABLED]++;
 		return VIOLATION_NONE;
 	}
 	packet->traits |= packet_service_traits(qp->traits->type);
-	payload = packet_start(frame, packet, adapter->port.mac, source, av);
+	payload = packet_start(frame, packet, node->port.mac, source, av);
 	if (packet->payload_length) {
 		buffer_wrap(&target, payload, packet->payload_length);
 		violation =
@@ -57,18 +57,18 @@ enum violation wire_send(struct qp *qp, const struct tern_av *av,
 			return violation;
 	}
 	length = packet_finish(frame, packet, payload);
-	if (drops_too_long(adapter, length))
+	if (drops_too_long(node, length))
 		return VIOLATION_NONE;
-	adapter->stats[TERN_STAT_TX_PACKETS]++;
-	adapter->stats[TERN_STAT_TX_BYTES] += packet->payload_length;
-	adapter->counters[COUNT_WIRE_TX_PACKETS]++;
-	link_send(&adapter->port.link, frame, length);
-	marks->sent = adapter->port.link.held.backlog.queued;
+	node->engine.stats[TERN_STAT_TX_PACKETS]++;
+	node->engine.stats[TERN_STAT_TX_BYTES] += packet->payload_length;
+	node->counters[COUNT_WIRE_TX_PACKETS]++;
+	link_send(&node->port.link, frame, length);
+	marks->sent = node->port.link.held.backlog.queued;
 	if (is_response)
 		qp->responder.answered_at = qp_sched(qp)->now;
 	/* The switch leaves out the sender's port, whose QPs may be members. */
 	if (is_multicast(av->dmac))
-		port_receive(&adapter->port, frame, length);
+		port_receive(&node->port, frame, length);
 	return VIOLATION_NONE;
 }
 
@@ -76,7 +76,7 @@ enum violation wire_send(struct qp *qp, const struct tern_av *av,
 static struct backlog *target_backlog(const struct qp *qp,
 				      const struct tern_av *av)
 {
-	struct adapter *peer = fabric_find(qp->adapter->fabric, av->dmac);
+	struct endnode *peer = endnode_find(endnode_of(qp), av->dmac);
 
 	if (!peer)
 		return NULL;
@@ -90,7 +90,7 @@ static struct backlog *target_backlog(const struct qp *qp,
  */
 bool wire_admits(struct qp *qp, const struct tern_av *av, struct turn *turn)
 {
-	struct backlog *link = &qp->adapter->port.link.held.backlog;
+	struct backlog *link = &port_of(qp)->link.held.backlog;
 	struct backlog *target = target_backlog(qp, av);
 	bool called = link->waiters.served == &qp->waiter;
 
@@ -109,7 +109,7 @@ bool wire_admits(struct qp *qp, const struct tern_av *av, struct turn *turn)
 struct backlog *wire_guest_backlog(const struct qp *qp,
 				   const struct tern_av *av)
 {
-	struct adapter *peer = fabric_find(qp->adapter->fabric, av->dmac);
+	struct endnode *peer = endnode_find(endnode_of(qp), av->dmac);
 
 	return peer && !takes_packets(peer) ? &peer->port.netdev.backlog : NULL;
 }
@@ -139,25 +139,25 @@ static void take_datagram(struct qp *qp, struct packet *packet)
 	responder_datagram(qp, &packet->message, &datagram, &payload);
 }
 
-static void count_packet(struct adapter *adapter, const struct packet *packet)
+static void count_packet(struct endnode *node, const struct packet *packet)
 {
-	adapter->stats[TERN_STAT_RX_PACKETS]++;
-	adapter->stats[TERN_STAT_RX_BYTES] += packet->payload_length;
+	node->engine.stats[TERN_STAT_RX_PACKETS]++;
+	node->engine.stats[TERN_STAT_RX_BYTES] += packet->payload_length;
 }
 
 /* This and the next return why the packet is dropped, if that is so. */
-static enum reason dispatch_to_group(struct adapter *adapter,
+static enum reason dispatch_to_group(struct endnode *node,
 				     struct packet *packet)
 {
 	const struct group *group =
-		group_find(adapter, &packet->ip.destination);
+		group_find(&node->engine, &packet->ip.destination);
 
 	if (!group || packet->qpn != TERN_MULTICAST_QPN ||
 	    packet_target_type(packet) != TERN_QP_UD)
 		return REASON_DESTINATION;
-	count_packet(adapter, packet);
+	count_packet(node, packet);
 	for (u32 i = 0; i < group->count; i++) {
-		struct qp *qp = qp_find(adapter, group->qpns[i]);
+		struct qp *qp = qp_find(&node->engine, group->qpns[i]);
 
 		if (qp_is_ready(qp, TERN_QP_UD))
 			take_datagram(qp, packet);
@@ -165,27 +165,27 @@ static enum reason dispatch_to_group(struct adapter *adapter,
 	return REASON_NONE;
 }
 
-static enum reason dispatch(struct adapter *adapter, const u8 *mac,
+static enum reason dispatch(struct endnode *node, const u8 *mac,
 			    struct packet *packet)
 {
-	struct qp *qp = qp_find(adapter, packet->qpn);
+	struct qp *qp = qp_find(&node->engine, packet->qpn);
 	enum tern_qp_type type = packet_target_type(packet);
 	const struct in6_addr *own;
 
 	if (is_multicast(mac))
-		return dispatch_to_group(adapter, packet);
-	if (memcmp(mac, adapter->port.mac, ETH_ALEN) != 0 ||
-	    !gid_is_local(adapter, &packet->ip.destination))
+		return dispatch_to_group(node, packet);
+	if (memcmp(mac, node->port.mac, ETH_ALEN) != 0 ||
+	    !gid_is_local(&node->engine, &packet->ip.destination))
 		return REASON_DESTINATION;
 	if (!qp_is_ready(qp, type))
 		return REASON_NO_QP;
-	own = av_source(adapter, &qp->av);
+	own = av_source(&node->engine, &qp->av);
 	if (type != TERN_QP_UD &&
 	    (!own || !IN6_ARE_ADDR_EQUAL(own, &packet->ip.destination) ||
 	     memcmp(qp->av.dgid, &packet->ip.source, sizeof(qp->av.dgid)) != 0))
 		return REASON_SOURCE;
 
-	count_packet(adapter, packet);
+	count_packet(node, packet);
 	if (type == TERN_QP_UD) {
 		take_datagram(qp, packet);
 		return REASON_NONE;
@@ -195,66 +195,64 @@ static enum reason dispatch(struct adapter *adapter, const u8 *mac,
 	else
 		wire_take_request(qp, packet);
 	/* Its turn comes after this batch, which coalesces acknowledgements. */
-	task_queue(&adapter->fabric->sched, &qp->task);
+	task_queue(node->engine.group->sched, &qp->task);
 	return REASON_NONE;
 }
 
 static void receive_frames(struct task *task)
 {
-	struct adapter *adapter = container_of(task, struct adapter, receiver);
+	struct endnode *node = container_of(task, struct endnode, receiver);
 
 	for (int i = 0; i < FRAMES_PER_TURN; i++) {
-		struct frame *frame = frame_queue_take(&adapter->port.ingress);
+		struct frame *frame = frame_queue_take(&node->port.ingress);
 		struct packet packet;
 		enum reason drop;
 
 		if (!frame)
 			return;
-		adapter->counters[COUNT_WIRE_RX_PACKETS]++;
+		node->counters[COUNT_WIRE_RX_PACKETS]++;
 		drop = packet_parse(frame->bytes, frame->length, &packet);
 		if (!drop)
-			drop = dispatch(adapter, frame->bytes, &packet);
+			drop = dispatch(node, frame->bytes, &packet);
 		if (drop)
-			count_drop(adapter->counters, drop);
+			count_drop(node->counters, drop);
 		free(frame);
 	}
-	task_queue(&adapter->fabric->sched, task);
+	task_queue(node->engine.group->sched, task);
 }
 
 /* Returns false if the ingress has no room. */
-static bool queue_packet(struct adapter *adapter, const u8 *frame,
-			 size_t length)
+static bool queue_packet(struct endnode *node, const u8 *frame, size_t length)
 {
 	bool is_response;
-	struct qp *qp =
-		qp_find(adapter, packet_peek(frame, length, &is_response));
+	struct qp *qp = qp_find(&node->engine,
+				packet_peek(frame, length, &is_response));
 
-	if (!frame_queue_add(&adapter->port.ingress, frame, length, 0))
+	if (!frame_queue_add(&node->port.ingress, frame, length, 0))
 		return false;
-	task_queue(&adapter->fabric->sched, &adapter->receiver);
+	task_queue(node->engine.group->sched, &node->receiver);
 	if (qp)
 		(is_response ? &qp->requester.marks : &qp->responder.marks)
-			->received = adapter->port.ingress.backlog.queued;
+			->received = node->port.ingress.backlog.queued;
 	return true;
 }
 
-void wire_reset(struct adapter *adapter)
+void wire_reset(struct endnode *node)
 {
-	task_cancel(&adapter->receiver);
-	frame_queue_clear(&adapter->port.ingress);
+	task_cancel(&node->receiver);
+	frame_queue_clear(&node->port.ingress);
 }
 
-bool wire_claims(struct adapter *adapter, const u8 *frame, size_t length)
+bool wire_claims(struct endnode *node, const u8 *frame, size_t length)
 {
-	if (!takes_packets(adapter) || !frame_is_roce(frame, length))
+	if (!takes_packets(node) || !frame_is_roce(frame, length))
 		return false;
-	if (!drops_too_long(adapter, length) &&
-	    !queue_packet(adapter, frame, length))
-		count_drop(adapter->counters, REASON_QUEUE_FULL);
+	if (!drops_too_long(node, length) && !queue_packet(node, frame, length))
+		count_drop(node->counters, REASON_QUEUE_FULL);
 	return true;
 }
 
-void wire_init(struct adapter *adapter)
+void wire_init(struct endnode *node)
 {
-	adapter->receiver.run = receive_frames;
+	node->receiver.run = receive_frames;
 }

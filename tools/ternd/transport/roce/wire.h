@@ -5,6 +5,7 @@
 
 #include "net/backlog.h"
 #include "proto/packet.h"
+#include "transport/endnode.h"
 #include "transport/transport.h"
 #include "verbs/requester.h"
 
@@ -12,9 +13,9 @@
 #define WIRE_TURN_PACKETS 16
 
 /* wire.c */
-void wire_init(struct adapter *adapter);
-void wire_reset(struct adapter *adapter);
-bool wire_claims(struct adapter *adapter, const u8 *frame, size_t length);
+void wire_init(struct endnode *node);
+void wire_reset(struct endnode *node);
+bool wire_claims(struct endnode *node, const u8 *frame, size_t length);
 /* The payload is at @offset of @memory. Returns a violation of that memory. */
 enum violation wire_send(struct qp *qp, const struct tern_av *av,
 			 struct packet *packet, const struct buffer *memory,

@@ -2,8 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "device/adapter.h"
-#include "host/roster.h"
+#include "host/hotplug.h"
 
 #define NAME_CHARACTERS \
 	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
@@ -48,7 +47,8 @@ static bool is_unicast(const struct ether_addr *mac)
 	       memcmp(mac, &(struct ether_addr){}, sizeof(*mac)) != 0;
 }
 
-const char *roster_add(struct fabric *fabric, const char *text)
+const char *hotplug_add(struct fabric *fabric, struct slots *slots,
+			const char *text)
 {
 	size_t length = strspn(text, NAME_CHARACTERS);
 	char name[ADAPTER_NAME_SIZE] = "";
@@ -63,7 +63,7 @@ const char *roster_add(struct fabric *fabric, const char *text)
 		return "the name 'all' stands for every adapter";
 	if (!parse_mac(text + length + 1, &mac) || !is_unicast(&mac))
 		return "it needs a unicast address such as 52:54:00:12:34:56";
-	if (fabric_find(fabric, mac.ether_addr_octet))
+	if (port_find(&fabric->network, mac.ether_addr_octet))
 		return "two adapters would have that address";
 	for (unsigned int i = 0; i < fabric->adapter_count; i++)
 		if (!strcasecmp(fabric->adapters[i]->name, name))
@@ -71,17 +71,15 @@ const char *roster_add(struct fabric *fabric, const char *text)
 	adapter = fabric_add(fabric, name, mac.ether_addr_octet);
 	if (!adapter)
 		return "there is no room for another adapter";
-	error = fabric->plugs ? fabric->plugs->open(fabric->plugs, adapter) : 0;
+	error = slots ? slot_open(slots, adapter) : 0;
 	if (error)
 		fabric_remove(adapter);
 	return error ? strerror(-error) : NULL;
 }
 
-const char *roster_remove(struct adapter *adapter)
+const char *hotplug_remove(struct slots *slots, struct adapter *adapter)
 {
-	struct plugs *plugs = adapter->fabric->plugs;
-
-	if (plugs && !plugs->close(plugs, adapter))
+	if (slots && !slot_close_if_idle(slots, adapter))
 		return "a virtual machine is connected to it";
 	fabric_remove(adapter);
 	return NULL;
