@@ -27,6 +27,7 @@ struct endpoint {
 	u32 psn;
 
 	struct work_struct poll_work;
+	bool stop_polling;
 	wait_queue_head_t drained;
 
 	spinlock_t lock; /* guards the rest */
@@ -188,8 +189,11 @@ static void poll_completions(struct work_struct *work)
 {
 	struct endpoint *ep = container_of(work, struct endpoint, poll_work);
 	struct ib_wc wcs[POLL_BUDGET];
-	int polled = ib_poll_cq(ep->cq, POLL_BUDGET, wcs);
+	int polled;
 
+	if (READ_ONCE(ep->stop_polling))
+		return;
+	polled = ib_poll_cq(ep->cq, POLL_BUDGET, wcs);
 	for (int i = 0; i < polled; i++)
 		complete_buffer(ep, &wcs[i]);
 	refill_receives(ep);
@@ -385,13 +389,15 @@ void endpoint_destroy(struct endpoint *ep)
 	/* This is refused only in RESET, where nothing is posted. */
 	ib_modify_qp(ep->qp, &attr, IB_QP_STATE);
 	wait_event(ep->drained, is_drained(ep));
-	/* Unlike cancelling, this also ignores an event that is on its way. */
-	disable_work_sync(&ep->poll_work);
+	WRITE_ONCE(ep->stop_polling, true);
+	cancel_work_sync(&ep->poll_work);
 
 	list_for_each_entry_safe(buffer, next, &ep->backlog, link)
 		cancel_buffer(ep, buffer);
 	ib_destroy_qp(ep->qp);
 	ib_destroy_cq(ep->cq);
+	/* An event may have queued the work again until the CQ was gone. */
+	cancel_work_sync(&ep->poll_work);
 	ib_dealloc_pd(ep->pd);
 	kfree(ep);
 }

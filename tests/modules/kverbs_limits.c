@@ -47,7 +47,11 @@ static void no_other_limits(void)
 		~(u64)(IB_DEVICE_SYS_IMAGE_GUID | IB_DEVICE_MEM_MGT_EXTENSIONS |
 		       IB_DEVICE_SRQ_RESIZE | IB_DEVICE_ATOMIC_WRITE |
 		       IB_DEVICE_FLUSH_GLOBAL | IB_DEVICE_RC_RNR_NAK_GEN);
+#ifdef TERN_LACKS_KERNEL_CAPS
+	attr.device_cap_flags &= ~(u64)IB_DEVICE_LOCAL_DMA_LKEY;
+#else
 	attr.kernel_cap_flags &= ~(u64)IBK_LOCAL_DMA_LKEY;
+#endif
 #define FORGET(field) memset(&attr.field, 0, sizeof(attr.field))
 	FORGET(fw_ver);
 	FORGET(sys_image_guid);

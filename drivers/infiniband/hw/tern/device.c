@@ -14,7 +14,7 @@ enum ib_mtu tern_active_mtu(const struct tern_dev *dev)
 {
 	unsigned int mtu = READ_ONCE(dev->netdev->mtu);
 
-	return tern_is_roce(dev) ? max(iboe_get_mtu(mtu), IB_MTU_256) :
+	return tern_is_roce(dev) ? max_t(int, iboe_get_mtu(mtu), IB_MTU_256) :
 				   ib_mtu_int_to_enum(mtu);
 }
 

@@ -7,6 +7,8 @@
 #include <linux/pci.h>
 #include <rdma/ib_verbs.h>
 
+#include "gated_work.h"
+
 enum tern_pci_health {
 	TERN_PCI_WORKING,
 	TERN_PCI_RECOVERING,
@@ -18,7 +20,7 @@ struct tern_function {
 	void __iomem *bar;
 	unsigned int nr_ceqs;
 	struct notifier_block netdev_notifier;
-	struct delayed_work restart;
+	struct tern_gated_work restart;
 
 	struct mutex lock; /* guards the rest; outside all other locks */
 	struct tern_dev *dev; /* NULL while none could be started */

@@ -43,13 +43,13 @@ void tern_adapter_fail(struct tern_dev *dev, const char *reason)
 void tern_adapter_fail_soon(struct tern_dev *dev, const char *reason)
 {
 	WRITE_ONCE(dev->doom, reason);
-	mod_delayed_work(dev->wq, &dev->watchdog, 0);
+	tern_mod_work(&dev->watchdog, 0);
 }
 
 static void tern_watchdog(struct work_struct *work)
 {
 	struct tern_dev *dev =
-		container_of(work, struct tern_dev, watchdog.work);
+		container_of(work, struct tern_dev, watchdog.dwork.work);
 	const char *doom = READ_ONCE(dev->doom);
 
 	if (READ_ONCE(dev->failed))
@@ -65,17 +65,18 @@ static void tern_watchdog(struct work_struct *work)
 	/* Programs ring their own doorbells, so silence would go unnoticed. */
 	if (!(++dev->periods % TERN_HEARTBEAT_PERIODS))
 		tern_cmd_heartbeat(dev);
-	queue_delayed_work(dev->wq, &dev->watchdog, TERN_WATCHDOG_PERIOD);
+	queue_delayed_work(dev->wq, &dev->watchdog.dwork, TERN_WATCHDOG_PERIOD);
 }
 
 int tern_watchdog_start(struct tern_dev *dev)
 {
-	INIT_DELAYED_WORK(&dev->watchdog, tern_watchdog);
-	queue_delayed_work(dev->wq, &dev->watchdog, TERN_WATCHDOG_PERIOD);
+	tern_init_work(&dev->watchdog, tern_watchdog);
+	tern_enable_work(&dev->watchdog, dev->wq);
+	tern_mod_work(&dev->watchdog, TERN_WATCHDOG_PERIOD);
 	return 0;
 }
 
 void tern_watchdog_stop(struct tern_dev *dev)
 {
-	disable_delayed_work_sync(&dev->watchdog);
+	tern_disable_work(&dev->watchdog);
 }

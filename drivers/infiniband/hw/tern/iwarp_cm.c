@@ -621,12 +621,19 @@ static void tern_listener_advance(struct tern_socket *socket)
 	listener->nr_silent++;
 }
 
+#ifndef tern_is_afonly
+static bool tern_is_afonly(const struct iw_cm_id *cm_id)
+{
+	return cm_id->afonly;
+}
+#endif
+
 /* An adapter without IPv6 serves the IPv4 half of a dual-stack wildcard. */
 static struct sockaddr_storage tern_listen_address(struct iw_cm_id *cm_id)
 {
 	struct sockaddr_storage local = cm_id->m_local_addr;
 
-	if (tern_has_family(cm_id, local.ss_family) || cm_id->afonly ||
+	if (tern_has_family(cm_id, local.ss_family) || tern_is_afonly(cm_id) ||
 	    !inet_addr_is_any(&local))
 		return local;
 	*(struct sockaddr_in *)&local = (struct sockaddr_in){
@@ -655,7 +662,7 @@ static int tern_iw_create_listen(struct iw_cm_id *cm_id, int backlog)
 	INIT_LIST_HEAD(&listener->offered);
 	listener->port.net = tern_consumer_net(cm_id);
 	listener->port.local = local;
-	listener->port.ipv6_only = cm_id->afonly;
+	listener->port.ipv6_only = tern_is_afonly(cm_id);
 	tern_socket_init(&listener->port.socket, iwarp, tern_listener_advance);
 
 	guard(mutex)(&iwarp->lock);

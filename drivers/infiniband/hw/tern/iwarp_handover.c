@@ -111,6 +111,13 @@ static int tern_copy_unread(read_descriptor_t *wanted, struct sk_buff *skb,
 	return length;
 }
 
+#ifndef tern_tcp_clock
+static u32 tern_tcp_clock(const struct tcp_sock *tp)
+{
+	return tcp_clock_ts(tp->tcp_usec_ts);
+}
+#endif
+
 static void tern_describe_tcp(struct sock *sk, struct tern_cmd_stream *stream)
 {
 	const struct tcp_sock *tp = tcp_sk(sk);
@@ -123,8 +130,7 @@ static void tern_describe_tcp(struct sock *sk, struct tern_cmd_stream *stream)
 	stream->recv_seq = cpu_to_le32(tp->rcv_nxt);
 	stream->send_window = cpu_to_le32(tp->snd_wnd);
 	stream->recv_window = cpu_to_le32(tcp_receive_window(tp));
-	stream->timestamp =
-		cpu_to_le32(tcp_clock_ts(tp->tcp_usec_ts) + tp->tsoffset);
+	stream->timestamp = cpu_to_le32(tern_tcp_clock(tp) + tp->tsoffset);
 	stream->mss = cpu_to_le16(min(tp->rx_opt.mss_clamp, tp->advmss));
 	stream->send_scale = tp->rx_opt.snd_wscale;
 	stream->recv_scale = tp->rx_opt.rcv_wscale;

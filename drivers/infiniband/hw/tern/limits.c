@@ -69,6 +69,13 @@ static u32 tern_max_ah(const struct tern_dev *dev)
 	return tern_is_roce(dev) ? dev->caps.max_ahs - 1 : 0;
 }
 
+#ifndef tern_offer_local_dma_lkey
+static void tern_offer_local_dma_lkey(struct ib_device_attr *attr)
+{
+	attr->kernel_cap_flags |= IBK_LOCAL_DMA_LKEY;
+}
+#endif
+
 /*
  * The kernel's verbs cannot post a flush. ib_core still needs that flag here,
  * before it lets any MR or connection take flushes from a peer.
@@ -83,7 +90,7 @@ static void tern_kernel_limits(const struct tern_dev *dev,
 			attr->masked_atomic_cap = attr->atomic_cap;
 	}
 	attr->device_cap_flags |= IB_DEVICE_MEM_MGT_EXTENSIONS;
-	attr->kernel_cap_flags |= IBK_LOCAL_DMA_LKEY;
+	tern_offer_local_dma_lkey(attr);
 	attr->max_ah = tern_max_ah(dev);
 	/* The ring of a kernel CQ is one allocation. */
 	attr->max_cqe = min_t(u32, attr->max_cqe,
@@ -142,9 +149,9 @@ int tern_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 	}
 	return ib_no_udata_io(udata) ?:
 				       tern_program_limits(
-			       container_of(udata, struct uverbs_attr_bundle,
+					       container_of(udata, struct uverbs_attr_bundle,
 							    driver_udata),
-			       attr);
+					       attr);
 }
 
 static void tern_encode_limits(const struct ib_device_attr *attr,

@@ -9,18 +9,11 @@
 #include "tern.h"
 
 #define TERN_FIRST_RETRY (HZ / 2)
-#define TERN_LAST_RETRY (8 * HZ)
-
-/* The queue is frozen during a suspend, when no device may be added. */
-static void tern_restart_after(struct tern_function *function,
-			       unsigned long delay)
-{
-	mod_delayed_work(system_freezable_wq, &function->restart, delay);
-}
+#define TERN_LAST_RETRY (8UL * HZ)
 
 void tern_function_restart(struct tern_function *function)
 {
-	tern_restart_after(function, 0);
+	tern_mod_work(&function->restart, 0);
 }
 
 static int tern_function_start(struct tern_function *function)
@@ -69,7 +62,7 @@ static bool tern_must_stop(const struct tern_function *function)
 static void tern_restart(struct work_struct *work)
 {
 	struct tern_function *function =
-		container_of(work, struct tern_function, restart.work);
+		container_of(work, struct tern_function, restart.dwork.work);
 	int err;
 
 	guard(mutex)(&function->lock);
@@ -82,7 +75,7 @@ static void tern_restart(struct work_struct *work)
 	if (!err) {
 		WRITE_ONCE(function->restarts, function->restarts + 1);
 	} else if (err != -ENXIO) {
-		tern_restart_after(function, function->retry_delay);
+		tern_mod_work(&function->restart, function->retry_delay);
 		function->retry_delay =
 			min(2 * function->retry_delay, TERN_LAST_RETRY);
 	}
@@ -122,10 +115,26 @@ static void tern_release(struct pci_dev *pdev)
 	tern_function_restart(function);
 }
 
+static ssize_t restarts_show(struct device *device,
+			     struct device_attribute *attr, char *text)
+{
+	struct tern_function *function = dev_get_drvdata(device);
+
+	return sysfs_emit(text, "%u\n", READ_ONCE(function->restarts));
+}
+static DEVICE_ATTR_RO(restarts);
+
+static struct attribute *tern_function_attrs[] = { &dev_attr_restarts.attr,
+						   NULL };
+static const struct attribute_group tern_function_group = {
+	.attrs = tern_function_attrs,
+};
+
 /* The driver core undoes all of this, after removal or a failed probe. */
 static int tern_pci_init(struct tern_function *function)
 {
-	unsigned int wanted = min(num_online_cpus() + 1, TERN_MAX_VECTORS);
+	unsigned int wanted =
+		min_t(unsigned int, num_online_cpus() + 1, TERN_MAX_VECTORS);
 	struct pci_dev *pdev = function->pdev;
 	int err;
 
@@ -147,14 +156,15 @@ static int tern_pci_init(struct tern_function *function)
 	if (err < 0)
 		return err;
 	function->nr_ceqs = err - 1;
-	return pci_save_state(pdev);
+	return pci_save_state(pdev) ?:
+		       devm_device_add_group(&pdev->dev, &tern_function_group);
 }
 
 static void tern_remove(struct pci_dev *pdev)
 {
 	struct tern_function *function = pci_get_drvdata(pdev);
 
-	disable_delayed_work_sync(&function->restart);
+	tern_disable_work(&function->restart);
 	unregister_netdevice_notifier(&function->netdev_notifier);
 	guard(mutex)(&function->lock);
 	if (function->dev && !pci_device_is_present(pdev))
@@ -173,7 +183,7 @@ static int tern_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	function->pdev = pdev;
 	function->retry_delay = TERN_FIRST_RETRY;
 	function->netdev_notifier.notifier_call = tern_netdev_appears;
-	INIT_DELAYED_WORK(&function->restart, tern_restart);
+	tern_init_work(&function->restart, tern_restart);
 	pci_set_drvdata(pdev, function);
 	err = devm_mutex_init(&pdev->dev, &function->lock) ?:
 		      tern_pci_init(function);
@@ -181,8 +191,7 @@ static int tern_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 		return dev_err_probe(&pdev->dev, err,
 				     "cannot set up the PCI function\n");
 
-	/* Failures on the way must not start a second attempt beside this one. */
-	disable_delayed_work(&function->restart);
+	/* Restarts are still disabled, so a failure starts no second attempt. */
 	scoped_guard(mutex, &function->lock)
 		err = tern_function_start(function);
 	if (err && err != -ENXIO)
@@ -193,8 +202,9 @@ static int tern_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 		tern_function_stop(function);
 		return err;
 	}
+	/* This queue is frozen during a suspend, when no device may be added. */
+	tern_enable_work(&function->restart, system_freezable_wq);
 	/* The adapter may have failed meanwhile, or its netdev have come. */
-	enable_delayed_work(&function->restart);
 	tern_function_restart(function);
 	return 0;
 }
@@ -263,19 +273,6 @@ static const struct pci_error_handlers tern_error_handlers = {
 	.reset_done = tern_release,
 };
 
-static ssize_t restarts_show(struct device *device,
-			     struct device_attribute *attr, char *text)
-{
-	struct tern_function *function = dev_get_drvdata(device);
-
-	return sysfs_emit(text, "%u\n", READ_ONCE(function->restarts));
-}
-static DEVICE_ATTR_RO(restarts);
-
-static struct attribute *tern_function_attrs[] = { &dev_attr_restarts.attr,
-						   NULL };
-ATTRIBUTE_GROUPS(tern_function);
-
 static const struct pci_device_id tern_pci_ids[] = {
 	{ PCI_DEVICE(TERN_PCI_VENDOR, TERN_PCI_DEVICE) }, {}
 };
@@ -288,7 +285,6 @@ static struct pci_driver tern_driver = {
 	.remove = tern_remove,
 	.shutdown = tern_shutdown,
 	.err_handler = &tern_error_handlers,
-	.dev_groups = tern_function_groups,
 	.driver.pm = pm_sleep_ptr(&tern_pm_ops),
 };
 module_pci_driver(tern_driver);

@@ -216,7 +216,7 @@ static void tern_mpa_decode(const struct tern_mpa_bytes *bytes,
 		frame->unsupported |= length > U8_MAX;
 	}
 	/* iw_cm cannot deliver a 256th byte. */
-	frame->private_length = min(length, U8_MAX);
+	frame->private_length = min_t(u16, length, U8_MAX);
 	frame->private_data = bytes->body + tern_mpa_private_offset(frame);
 }
 

@@ -30,7 +30,7 @@ static int tern_netdev_event(struct notifier_block *notifier,
 		if (!netdev->dev.parent || netdev->type != ARPHRD_ETHER ||
 		    !ether_addr_equal_unaligned(netdev->perm_addr, mac))
 			return NOTIFY_DONE;
-		dev_hold(netdev);
+		netdev_hold(netdev, NULL, GFP_KERNEL);
 		WRITE_ONCE(dev->netdev, netdev);
 		tern_report_mtu(dev);
 	} else if (netdev == dev->netdev && event == NETDEV_CHANGEMTU) {
@@ -53,7 +53,7 @@ int tern_netdev_pair(struct tern_dev *dev)
 	dev->netdev_notifier.notifier_call = tern_netdev_event;
 	err = register_netdevice_notifier(&dev->netdev_notifier);
 	if (err) {
-		dev_put(dev->netdev);
+		netdev_put(dev->netdev, NULL);
 		return err;
 	}
 	if (!READ_ONCE(dev->netdev)) {
@@ -66,5 +66,5 @@ int tern_netdev_pair(struct tern_dev *dev)
 void tern_netdev_unpair(struct tern_dev *dev)
 {
 	unregister_netdevice_notifier(&dev->netdev_notifier);
-	dev_put(dev->netdev);
+	netdev_put(dev->netdev, NULL);
 }

@@ -227,6 +227,7 @@ static void tern_wq_init(struct tern_wq *wq, struct tern_qp *qp)
 
 static void tern_qp_init(struct tern_qp *qp, struct ib_qp_init_attr *attr)
 {
+	qp->consumer_handler = attr->event_handler;
 	qp->signal_all = attr->sq_sig_type == IB_SIGNAL_ALL_WR;
 	/* By convention, an iWARP QP that is idle is in INIT. */
 	qp->state = tern_is_roce(qp->dev) ? IB_QPS_RESET : IB_QPS_INIT;

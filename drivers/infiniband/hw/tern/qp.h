@@ -38,6 +38,7 @@ struct tern_wq {
 struct tern_qp {
 	struct ib_qp ibqp;
 	struct tern_dev *dev;
+	void (*consumer_handler)(struct ib_event *event, void *context);
 	struct tern_wq sq, rq;
 	u32 qpn;
 	u32 cookie;
@@ -75,7 +76,7 @@ static inline struct tern_qp *to_tern_qp(struct ib_qp *ibqp)
 
 static inline u32 tern_max_qp_wr(const struct tern_dev *dev)
 {
-	return min(dev->caps.max_rq_depth, TERN_MAX_SEND_WR);
+	return min_t(u32, dev->caps.max_rq_depth, TERN_MAX_SEND_WR);
 }
 
 struct tern_qp *tern_qp_get(struct tern_dev *dev, u32 qpn);

@@ -294,7 +294,7 @@ int tern_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 	attr->sq_draining = draining;
 
 	*init_attr = (struct ib_qp_init_attr){
-		.event_handler = ibqp->registered_event_handler,
+		.event_handler = qp->consumer_handler,
 		.qp_context = ibqp->qp_context,
 		.send_cq = ibqp->send_cq,
 		.recv_cq = ibqp->recv_cq,

@@ -25,6 +25,7 @@
 
 #include "cmdq.h"
 #include "eq.h"
+#include "gated_work.h"
 #include "ids.h"
 #include "stats.h"
 
@@ -77,7 +78,7 @@ struct tern_dev {
 	bool failed; /* and its DMA is off */
 	bool leaving; /* it is about to be unregistered */
 	const char *doom; /* why the watchdog is to fail it */
-	struct delayed_work watchdog;
+	struct tern_gated_work watchdog;
 	unsigned int periods;
 	u32 next_watched_cqn; /* where its search for overruns goes on */
 
