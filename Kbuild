@@ -6,6 +6,14 @@ export CONFIG_INFINIBAND_TERN := m
 subdir-ccflags-y := -I$(src)/include -I$(src)/include/uapi -I$(obj)/probed \
 	-include $(src)/compat/compat.h
 
+# "make CONFIG_INFINIBAND_TERN_EXTENDED=n" builds for the base adapter alone.
+export CONFIG_INFINIBAND_TERN_EXTENDED ?= y
+ifeq ($(CONFIG_INFINIBAND_TERN_EXTENDED),y)
+subdir-ccflags-y += -DCONFIG_INFINIBAND_TERN_EXTENDED=1
+else ifneq ($(CONFIG_INFINIBAND_TERN_EXTENDED),n)
+$(error CONFIG_INFINIBAND_TERN_EXTENDED must be y or n)
+endif
+
 ifneq ($(filter -std=gnu89,$(KBUILD_CFLAGS)),)
 subdir-ccflags-y += -std=gnu11
 endif

@@ -47,7 +47,20 @@ PROGRAMS = {
             "base", "memory", "net", "proto", "verbs", "transport", "device",
             "host", "ctl")}),
     "driver": Program(Path("drivers/infiniband/hw/tern"), {
-        "all": ["*"],
+        "hardware": [
+            "tern", "caps", "ext_caps", "format", "ext_format", "protocol",
+            "function", "counters", "conn_states", "trace", "ids", "ring",
+            "mtt", "gated_work", "adapter", "cmdq", "eq", "failure"],
+        "commands": ["cmd", "ext_cmd", "queue", "quarantine"],
+        "verbs": [
+            "verbs", "context", "pd", "xrcd", "mr", "ext_mr", "mw", "ah",
+            "cq*", "ext_cq", "overrun", "poll", "srq", "wqe", "post", "flush",
+            "qp*", "multicast", "methods", "restrack", "stats"],
+        "protocols": ["transitions", "roce", "iwarp*", "mpa"],
+        "device": [
+            "events", "watchdog", "netdev", "limits", "sysfs", "device",
+            "ext_device", "instance"],
+        "function": ["main"],
     }),
 }
 

@@ -8,15 +8,15 @@
  * RESET, INIT, RTR, RTS, SQD, SQE, ERR. A digit is the state in the command,
  * 'n' is a change without a command, '=' no change, and '.' a refusal.
  */
-static void expect_table(struct kunit *test, enum tern_protocol protocol,
+static void expect_table(struct kunit *test,
+			 typeof(tern_roce_transition) *transition,
 			 const char *const *rows)
 {
 	for (int from = 0; from < NR_STATES; from++) {
 		char row[NR_STATES + 1] = ".......";
 
 		for (int to = 0; to < NR_STATES; to++) {
-			struct tern_transition t =
-				tern_transition(protocol, false, from, to);
+			struct tern_transition t = transition(from, to, false);
 
 			if (t.flags & TERN_COMMAND)
 				row[to] = '0' + t.code;
@@ -25,9 +25,8 @@ static void expect_table(struct kunit *test, enum tern_protocol protocol,
 		}
 		KUNIT_EXPECT_STREQ(test, row, rows[from]);
 	}
-	KUNIT_EXPECT_EQ(
-		test, tern_transition(protocol, false, 0, NR_STATES).flags, 0);
-	KUNIT_EXPECT_EQ(test, tern_transition(protocol, false, -1, 0).flags, 0);
+	KUNIT_EXPECT_EQ(test, transition(0, NR_STATES, false).flags, 0);
+	KUNIT_EXPECT_EQ(test, transition(-1, 0, false).flags, 0);
 }
 
 static void roce_table(struct kunit *test)
@@ -37,7 +36,7 @@ static void roce_table(struct kunit *test)
 		"0..34.6", "0..3..6", "0.....6",
 	};
 
-	expect_table(test, TERN_PROTOCOL_ROCE, rows);
+	expect_table(test, tern_roce_transition, rows);
 }
 
 static void iwarp_table(struct kunit *test)
@@ -47,17 +46,15 @@ static void iwarp_table(struct kunit *test)
 		"nn..=.5", "....==n", "....=.=",
 	};
 
-	expect_table(test, TERN_PROTOCOL_IWARP, rows);
+	expect_table(test, tern_iwarp_transition, rows);
 }
 
 static void side_effects(struct kunit *test)
 {
 	for (int i = 0; i < NR_STATES * NR_STATES; i++) {
 		int from = i / NR_STATES, to = i % NR_STATES;
-		u8 roce = tern_transition(TERN_PROTOCOL_ROCE, false, from, to)
-				  .flags;
-		u8 iwarp = tern_transition(TERN_PROTOCOL_IWARP, false, from, to)
-				   .flags;
+		u8 roce = tern_roce_transition(from, to, false).flags;
+		u8 iwarp = tern_iwarp_transition(from, to, false).flags;
 
 		KUNIT_EXPECT_EQ(test, !!(roce & TERN_STOPS), to == IB_QPS_ERR);
 		KUNIT_EXPECT_EQ(test, !!(roce & TERN_RESTARTS),

@@ -29,29 +29,6 @@ static void tern_reset(struct tern_dev *dev)
 		tern_warn(dev, "the adapter did not confirm its reset\n");
 }
 
-/* Any other vendor's capability, or version, leaves the base adapter. */
-static u32 tern_read_features(struct pci_dev *pdev)
-{
-	u8 cap = pci_find_capability(pdev, PCI_CAP_ID_VNDR);
-
-	for (int i = 0; cap && i < PCI_CFG_SPACE_SIZE / TERN_EXT_SIZE; i++) {
-		u32 signature, features;
-		u8 length, version;
-
-		pci_read_config_byte(pdev, cap + TERN_EXT_LENGTH, &length);
-		pci_read_config_byte(pdev, cap + TERN_EXT_VERSION, &version);
-		pci_read_config_dword(pdev, cap + TERN_EXT_SIGNATURE,
-				      &signature);
-		if (length >= TERN_EXT_SIZE && signature == TERN_EXT_MAGIC &&
-		    version == TERN_EXT_CURRENT &&
-		    !pci_read_config_dword(pdev, cap + TERN_EXT_FEATURES,
-					   &features))
-			return features;
-		cap = pci_find_next_capability(pdev, cap, PCI_CAP_ID_VNDR);
-	}
-	return 0;
-}
-
 int tern_adapter_identify(struct tern_dev *dev)
 {
 	u32 version = readl(dev->bar + TERN_REG_VERSION);
@@ -61,8 +38,11 @@ int tern_adapter_identify(struct tern_dev *dev)
 		return -ENODEV;
 	if (protocol != TERN_PROTOCOL_IWARP && protocol != TERN_PROTOCOL_ROCE)
 		return -EPROTONOSUPPORT;
-	dev->protocol = protocol;
-	dev->features = tern_read_features(dev->pdev);
+	dev->mode = protocol;
+	if (IS_ENABLED(CONFIG_INFINIBAND_TERN_EXTENDED)) {
+		dev->caps.features = tern_read_features(dev->pdev);
+		dev->caps.extensions = tern_decode_features(dev->caps.features);
+	}
 	/* Rings of an earlier driver must not see any DMA. */
 	if (readl(dev->bar + TERN_REG_STATUS) & TERN_STATUS_INIT_DONE)
 		tern_reset(dev);

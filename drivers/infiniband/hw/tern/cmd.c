@@ -8,14 +8,6 @@
 #define TERN_MAX_LOG_GIDS 8
 #define TERN_MAX_LOG_MR_SIZE 48
 
-/* A command whose body is one word. */
-static struct tern_cmd *tern_cmd_word(struct tern_cmd *cmd, u32 word)
-{
-	memset(cmd, 0, sizeof(*cmd));
-	cmd->word = cpu_to_le32(word);
-	return cmd;
-}
-
 static u64 tern_size(u64 log_size, u64 max_log_size)
 {
 	return BIT_ULL(min(log_size, max_log_size));
@@ -212,87 +204,6 @@ int tern_cmd_destroy_cq(struct tern_dev *dev, u32 cqn)
 			     NULL);
 }
 
-int tern_cmd_moderate_cq(struct tern_dev *dev, u32 cqn, u16 count,
-			 u16 period_us)
-{
-	struct tern_cmd cmd;
-
-	tern_cmd_word(&cmd, cqn);
-	cmd.threshold.count = cpu_to_le32(count);
-	cmd.threshold.period_us = cpu_to_le32(period_us);
-	return tern_cmdq_run(dev, TERN_CMD_MODERATE_CQ, &cmd, NULL);
-}
-
-static struct tern_ring_layout tern_ring_layout(const struct tern_queue *queue)
-{
-	return (struct tern_ring_layout){
-		.addr = cpu_to_le64(queue->mtt.root[0]),
-		.record = cpu_to_le64(queue->record_dma),
-		.offset = cpu_to_le32(queue->offset),
-		.pages = cpu_to_le32(queue->mtt.nr_pages),
-		.page_shift = queue->mtt.page_shift,
-		.in_table = queue->mtt.level,
-		.log_depth = ilog2(queue->depth),
-		.log_stride = ilog2(queue->stride),
-	};
-}
-
-/* Of a CQ or an SRQ. On success the adapter has let go of the old ring. */
-int tern_cmd_resize(struct tern_dev *dev, enum tern_cmd_code code, u32 number,
-		    const struct tern_queue *queue)
-{
-	struct tern_cmd cmd;
-
-	tern_cmd_word(&cmd, number);
-	cmd.queue.ring = tern_ring_layout(queue);
-	return tern_cmdq_run(dev, code, &cmd, NULL);
-}
-
-int tern_cmd_create_srq(struct tern_dev *dev, u32 srqn,
-			const struct tern_srq_params *srq)
-{
-	struct tern_cmd cmd;
-
-	tern_cmd_word(&cmd, srqn);
-	cmd.queue.pd = cpu_to_le32(srq->pd);
-	cmd.queue.ring = tern_ring_layout(srq->queue);
-	cmd.queue.xrc_domain = cpu_to_le32(srq->xrc_domain);
-	cmd.queue.cqn = cpu_to_le32(srq->cqn);
-	if (srq->db)
-		cmd.queue.db_page = cpu_to_le16(srq->db->rq);
-	return tern_cmdq_run(dev, TERN_CMD_CREATE_SRQ, &cmd, NULL);
-}
-
-int tern_cmd_destroy_srq(struct tern_dev *dev, u32 srqn)
-{
-	struct tern_cmd cmd;
-
-	return tern_cmdq_run(dev, TERN_CMD_DESTROY_SRQ,
-			     tern_cmd_word(&cmd, srqn), NULL);
-}
-
-int tern_cmd_arm_srq(struct tern_dev *dev, u32 srqn, u32 limit)
-{
-	struct tern_cmd cmd;
-
-	tern_cmd_word(&cmd, srqn);
-	cmd.threshold.count = cpu_to_le32(limit);
-	return tern_cmdq_run(dev, TERN_CMD_ARM_SRQ, &cmd, NULL);
-}
-
-int tern_cmd_query_srq(struct tern_dev *dev, u32 srqn, u32 *limit)
-{
-	struct tern_cmd cmd;
-	u64 result[2];
-	int err;
-
-	err = tern_cmdq_run(dev, TERN_CMD_QUERY_SRQ, tern_cmd_word(&cmd, srqn),
-			    result);
-	if (!err)
-		*limit = lower_32_bits(result[0]);
-	return err;
-}
-
 static void tern_describe_wq(struct tern_cmd_create_qp *body,
 			     const struct tern_qp_params *qp,
 			     enum tern_queue_type side, u32 number)
@@ -373,7 +284,7 @@ int tern_cmd_modify_roce(struct tern_dev *dev, u32 qpn,
 		body->send_psn = cpu_to_le32(params->send_psn);
 		body->av = params->av;
 	}
-	if (!params || !(dev->features & TERN_FEATURE_POLICY))
+	if (!params || !tern_has(dev, TERN_CAP_QP_POLICY))
 		return tern_cmdq_run(dev, TERN_CMD_MODIFY_QP, &cmd, NULL);
 	body->policy = params->policy;
 	return tern_cmdq_run(dev, TERN_CMD_MODIFY_QP_POLICY, &cmd, NULL);
@@ -387,15 +298,6 @@ int tern_cmd_modify_iwarp(struct tern_dev *dev, u32 qpn,
 
 	tern_cmd_word(&cmd, FIELD_PREP(TERN_MODIFY_STATE, state) | qpn);
 	return tern_cmdq_run(dev, TERN_CMD_MODIFY_QP, &cmd, NULL);
-}
-
-int tern_cmd_set_iwarp_policy(struct tern_dev *dev,
-			      const struct tern_cmd_iwarp_policy *policy)
-{
-	struct tern_cmd cmd = {};
-
-	cmd.iwarp_policy = *policy;
-	return tern_cmdq_run(dev, TERN_CMD_SET_IWARP_POLICY, &cmd, NULL);
 }
 
 int tern_cmd_connect(struct tern_dev *dev, u32 qpn,
@@ -412,20 +314,6 @@ int tern_cmd_connect(struct tern_dev *dev, u32 qpn,
 		FIELD_PREP(TERN_MODIFY_CONGESTION, params->congestion) | qpn);
 	cmd.modify_iwarp.connection = params->connection;
 	return tern_cmdq_run(dev, TERN_CMD_MODIFY_QP, &cmd, NULL);
-}
-
-/* @peer receives TERN_PEER_* flags. */
-int tern_cmd_find_peer(struct tern_dev *dev, const u8 *mac, u32 *peer)
-{
-	struct tern_cmd cmd = {};
-	u64 result[2];
-	int err;
-
-	memcpy(cmd.bytes, mac, ETH_ALEN);
-	err = tern_cmdq_run(dev, TERN_CMD_FIND_PEER, &cmd, result);
-	if (!err)
-		*peer = lower_32_bits(result[0]);
-	return err;
 }
 
 int tern_cmd_query_qp(struct tern_dev *dev, u32 qpn,
@@ -458,14 +346,8 @@ int tern_cmd_reflush(struct tern_dev *dev, u32 qpn, u16 sq_pi, u16 rq_pi)
 	return tern_cmdq_run(dev, TERN_CMD_REFLUSH, &cmd, NULL);
 }
 
-static u32 tern_mr_key_word(u32 key)
-{
-	return FIELD_PREP(TERN_MR_KEY_BYTE, key & TERN_KEY_BYTE) |
-	       FIELD_GET(TERN_KEY_INDEX, key);
-}
-
-static int tern_cmd_describe_mr(struct tern_dev *dev, enum tern_cmd_code code,
-				const struct tern_mr_params *mr)
+int tern_cmd_describe_mr(struct tern_dev *dev, enum tern_cmd_code code,
+			 const struct tern_mr_params *mr)
 {
 	const struct tern_mtt *mtt = mr->mtt;
 	u32 key = tern_mr_key_word(mr->key);
@@ -500,23 +382,6 @@ static int tern_cmd_describe_mr(struct tern_dev *dev, enum tern_cmd_code code,
 int tern_cmd_register_mr(struct tern_dev *dev, const struct tern_mr_params *mr)
 {
 	return tern_cmd_describe_mr(dev, TERN_CMD_REGISTER_MR, mr);
-}
-
-/* On success the adapter has let go of the old pages. */
-int tern_cmd_reregister_mr(struct tern_dev *dev,
-			   const struct tern_mr_params *mr)
-{
-	return tern_cmd_describe_mr(dev, TERN_CMD_REREGISTER_MR, mr);
-}
-
-int tern_cmd_alloc_window(struct tern_dev *dev, u32 key, u32 pd, bool type_2)
-{
-	struct tern_cmd cmd;
-
-	tern_cmd_word(&cmd, tern_mr_key_word(key));
-	cmd.register_mr.rights = cpu_to_le32(FIELD_PREP(TERN_MR_PD, pd) |
-					     (type_2 ? TERN_MR_WINDOW_2 : 0));
-	return tern_cmdq_run(dev, TERN_CMD_ALLOC_WINDOW, &cmd, NULL);
 }
 
 /* Also for windows. The only failure is -EBUSY, and only if @may_be_bound. */
@@ -568,16 +433,4 @@ int tern_cmd_destroy_ah(struct tern_dev *dev, u32 number, u32 pd)
 	tern_cmd_word(&cmd, pd);
 	cmd.ah.number = cpu_to_le32(number);
 	return tern_cmdq_run(dev, TERN_CMD_DESTROY_AH, &cmd, NULL);
-}
-
-int tern_cmd_set_membership(struct tern_dev *dev, u32 qpn,
-			    const union ib_gid *gid, bool member)
-{
-	struct tern_cmd cmd;
-
-	tern_cmd_word(&cmd, qpn);
-	memcpy(cmd.group.gid, gid->raw, sizeof(gid->raw));
-	return tern_cmdq_run(
-		dev, member ? TERN_CMD_JOIN_GROUP : TERN_CMD_LEAVE_GROUP, &cmd,
-		NULL);
 }

@@ -73,6 +73,20 @@ struct tern_mr_params {
 	const struct tern_mtt *mtt;
 };
 
+/* A command whose body is one word. */
+static inline struct tern_cmd *tern_cmd_word(struct tern_cmd *cmd, u32 word)
+{
+	memset(cmd, 0, sizeof(*cmd));
+	cmd->word = cpu_to_le32(word);
+	return cmd;
+}
+
+static inline u32 tern_mr_key_word(u32 key)
+{
+	return FIELD_PREP(TERN_MR_KEY_BYTE, key & TERN_KEY_BYTE) |
+	       FIELD_GET(TERN_KEY_INDEX, key);
+}
+
 int tern_cmd_query_device(struct tern_dev *dev, struct tern_caps *caps);
 void tern_cmd_heartbeat(struct tern_dev *dev);
 int tern_cmd_configure(struct tern_dev *dev);
@@ -115,6 +129,8 @@ int tern_cmd_query_qp(struct tern_dev *dev, u32 qpn,
 		      enum tern_roce_state *state, bool *draining);
 int tern_cmd_reflush(struct tern_dev *dev, u32 qpn, u16 sq_pi, u16 rq_pi);
 
+int tern_cmd_describe_mr(struct tern_dev *dev, enum tern_cmd_code code,
+			 const struct tern_mr_params *mr);
 int tern_cmd_register_mr(struct tern_dev *dev, const struct tern_mr_params *mr);
 int tern_cmd_reregister_mr(struct tern_dev *dev,
 			   const struct tern_mr_params *mr);

@@ -28,11 +28,13 @@ struct tern_cmd_call {
 	u64 result[2];
 };
 
-int tern_cmdq_init(struct tern_dev *dev)
+int tern_cmdq_init(struct tern_dev *dev,
+		   void (*timed_out)(struct tern_dev *dev, const char *reason))
 {
 	struct tern_cmdq *cmdq = &dev->cmdq;
 	int err;
 
+	cmdq->timed_out = timed_out;
 	spin_lock_init(&cmdq->lock);
 	init_waitqueue_head(&cmdq->room);
 	err = tern_ring_alloc(dev, &cmdq->ring, TERN_CMDQ_DEPTH, TERN_SLOT_SIZE,
@@ -69,9 +71,9 @@ static void tern_cmdq_finish(struct tern_cmdq *cmdq, unsigned int position,
 /* Only the extended adapter's statuses are known. */
 static int tern_cmd_errno(const struct tern_dev *dev, u8 status)
 {
-	if (tern_is_wide(dev) && status == TERN_CMD_NO_ROOM)
+	if (tern_has(dev, TERN_CAP_CMD_STATUS) && status == TERN_CMD_NO_ROOM)
 		return -ENOMEM;
-	if (tern_is_wide(dev) && status == TERN_CMD_BUSY)
+	if (tern_has(dev, TERN_CAP_CMD_STATUS) && status == TERN_CMD_BUSY)
 		return -EBUSY;
 	return status ? -EIO : 0;
 }
@@ -132,7 +134,7 @@ void tern_cmdq_use_interrupts(struct tern_dev *dev)
 {
 	guard(spinlock_irqsave)(&dev->cmdq.lock);
 	WRITE_ONCE(dev->cmdq.armed, true);
-	if (!tern_is_wide(dev))
+	if (!tern_has(dev, TERN_CAP_CMD_SPIN))
 		tern_cmdq_arm(&dev->cmdq);
 }
 
@@ -141,7 +143,7 @@ void tern_cmdq_event(struct tern_dev *dev)
 	guard(spinlock_irqsave)(&dev->cmdq.lock);
 	dev->cmdq.events++;
 	tern_cmdq_reap(dev);
-	if (!tern_is_wide(dev) ||
+	if (!tern_has(dev, TERN_CAP_CMD_SPIN) ||
 	    !bitmap_empty(dev->cmdq.outstanding, TERN_CMDQ_COMMANDS))
 		tern_cmdq_arm(&dev->cmdq);
 }
@@ -264,7 +266,7 @@ int tern_cmdq_run(struct tern_dev *dev, enum tern_cmd_code code,
 	tern_cmd_call_init(&call, code, cmd);
 	wait_event_timeout(dev->cmdq.room, tern_cmdq_submit(dev, &call),
 			   timeout);
-	if (tern_is_wide(dev))
+	if (tern_has(dev, TERN_CAP_CMD_SPIN))
 		tern_cmdq_spin(dev, &call);
 	/* Looking now and then covers the start-up and a lost interrupt. */
 	while (!wait_for_completion_timeout(
@@ -274,7 +276,7 @@ int tern_cmdq_run(struct tern_dev *dev, enum tern_cmd_code code,
 
 	err = tern_cmdq_leave(dev, &call);
 	if (err == -ETIMEDOUT) {
-		tern_adapter_fail(dev, "a command got no reply");
+		dev->cmdq.timed_out(dev, "a command got no reply");
 		return -ENODEV;
 	}
 	if (!err && result)

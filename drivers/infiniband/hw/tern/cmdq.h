@@ -23,9 +23,11 @@ struct tern_cmdq {
 	u8 events;
 	bool armed;
 	bool aborted;
+	void (*timed_out)(struct tern_dev *dev, const char *reason);
 };
 
-int tern_cmdq_init(struct tern_dev *dev);
+int tern_cmdq_init(struct tern_dev *dev,
+		   void (*timed_out)(struct tern_dev *dev, const char *reason));
 void tern_cmdq_cleanup(struct tern_dev *dev);
 void tern_cmdq_use_interrupts(struct tern_dev *dev);
 void tern_cmdq_event(struct tern_dev *dev);

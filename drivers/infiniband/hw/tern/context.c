@@ -3,6 +3,7 @@
 #include <rdma/uverbs_named_ioctl.h>
 
 #include "context.h"
+#include "verbs.h"
 
 struct tern_mapping {
 	struct rdma_user_mmap_entry entry;
@@ -111,7 +112,7 @@ static int tern_negotiate(struct tern_dev *dev, struct ib_udata *udata,
 	if (req.flags) {
 		resp->flags = req.flags |
 			      (dev->caps.atomics ? TERN_CONTEXT_ATOMICS : 0);
-		resp->features = req.features & dev->features;
+		resp->features = req.features & dev->caps.features;
 	}
 	return 0;
 }
@@ -128,6 +129,9 @@ static int tern_alloc_ucontext(struct ib_ucontext *ibcontext,
 	err = tern_negotiate(dev, udata, resp);
 	if (err)
 		return err;
+	if (IS_ENABLED(CONFIG_INFINIBAND_TERN_EXTENDED))
+		context->extensions = tern_decode_features(resp->features) &
+				      dev->caps.extensions;
 	if (dev->caps.extended_db)
 		err = tern_own_doorbells(dev, &context->pages, offsets);
 	else

@@ -17,6 +17,7 @@ enum tern_doorbell {
 struct tern_context {
 	struct ib_ucontext ibcontext;
 	struct tern_context_resp agreed; /* with the provider */
+	u32 extensions;
 	struct tern_db_pages pages; /* with extended doorbells */
 	struct rdma_user_mmap_entry *mappings[TERN_CQ_DOORBELL + 1];
 };
@@ -41,11 +42,14 @@ static inline bool tern_caller_is_stock(struct ib_udata *udata)
 	       !(tern_caller(udata)->agreed.flags & TERN_CONTEXT_OWN_PROVIDER);
 }
 
-/* Whether the caller's queues are wide. */
-static inline bool tern_wants_wide(struct tern_dev *dev, struct ib_udata *udata)
+/* A program has only the capabilities that its provider knows. */
+static __always_inline bool tern_caller_has(struct tern_dev *dev,
+					    struct ib_udata *udata,
+					    enum tern_capability capability)
 {
-	return (udata ? tern_caller(udata)->agreed.features : dev->features) &
-	       TERN_FEATURE_WIDE;
+	if (!udata)
+		return tern_has(dev, capability);
+	return tern_includes(tern_caller(udata)->extensions, capability);
 }
 
 /* The caller's own pages, or NULL if it rings in the fixed space. */

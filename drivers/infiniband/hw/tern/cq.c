@@ -9,6 +9,7 @@
 
 #include "context.h"
 #include "cq.h"
+#include "verbs.h"
 
 #define TERN_WIDE_CQ_FLAGS                         \
 	(IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION | \
@@ -40,7 +41,7 @@ static int tern_create_cq(struct ib_cq *ibcq,
 	struct tern_dev *dev = to_tern_dev(ibcq->device);
 	struct tern_cq *cq = to_tern_cq(ibcq);
 	struct tern_cq_params params = {
-		.wide = tern_wants_wide(dev, udata),
+		.wide = tern_caller_has(dev, udata, TERN_CAP_WIDE_QUEUES),
 		.ignore_overrun = attr->flags &
 				  IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN,
 		/*
@@ -91,7 +92,8 @@ static int tern_create_cq(struct ib_cq *ibcq,
 		err = tern_cmd_create_cq(dev, cq->cqn, &params);
 	if (err)
 		goto free_memory;
-	err = xa_insert_irq(&cq->eq->cqs, cq->cqn, cq, GFP_KERNEL);
+	err = xa_insert_irq(&dev->vector_cqs[cq->eq->vector], cq->cqn, cq,
+			    GFP_KERNEL);
 	if (err) {
 		tern_free_cq(ibcq);
 		return err;
@@ -110,13 +112,13 @@ release_number:
  * ib_free_cq() stops its own polling between this and the rest. No event may
  * start that polling again.
  */
-static int tern_silence_cq(struct ib_cq *ibcq)
+static int tern_pre_destroy_cq(struct ib_cq *ibcq)
 {
 	struct tern_dev *dev = to_tern_dev(ibcq->device);
 	struct tern_cq *cq = to_tern_cq(ibcq);
 
 	tern_id_hide(&dev->cqs, cq->cqn);
-	xa_erase_irq(&cq->eq->cqs, cq->cqn);
+	xa_erase_irq(&dev->vector_cqs[cq->eq->vector], cq->cqn);
 	tern_eq_quiesce(cq->eq);
 	tern_eq_quiesce(&dev->aeq);
 	return 0;
@@ -124,7 +126,7 @@ static int tern_silence_cq(struct ib_cq *ibcq)
 
 static int tern_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 {
-	tern_silence_cq(ibcq);
+	tern_pre_destroy_cq(ibcq);
 	tern_free_cq(ibcq);
 	return 0;
 }
@@ -134,48 +136,8 @@ const struct ib_device_ops tern_cq_ops = {
 	.destroy_cq = tern_destroy_cq,
 	.poll_cq = tern_poll_cq,
 	.post_destroy_cq = tern_free_cq,
-	.pre_destroy_cq = tern_silence_cq,
+	.pre_destroy_cq = tern_pre_destroy_cq,
 	.req_notify_cq = tern_req_notify_cq,
 
 	INIT_RDMA_OBJ_SIZE(ib_cq, tern_cq, ibcq),
-};
-
-/* The adapter moves the entries, and refuses if they do not fit. */
-static int tern_resize_cq(struct ib_cq *ibcq, unsigned int entries,
-			  struct ib_udata *udata)
-{
-	struct tern_dev *dev = to_tern_dev(ibcq->device);
-	struct tern_cq *cq = to_tern_cq(ibcq);
-	struct tern_queue queue = {};
-	int err;
-
-	if (!cq->wide)
-		return -EOPNOTSUPP;
-	if (entries > dev->caps.max_cq_depth)
-		return -EINVAL;
-	err = tern_queue_get(dev, &queue, &tern_cq_kind,
-			     roundup_pow_of_two(entries),
-			     sizeof(struct tern_cqe), udata);
-	if (err)
-		return err;
-	scoped_guard(mutex, &dev->resize_lock) {
-		err = tern_cmd_resize(dev, TERN_CMD_RESIZE_CQ, cq->cqn, &queue);
-		if (!err) {
-			swap(cq->queue, queue);
-			ibcq->cqe = cq->queue.depth;
-		}
-	}
-	tern_queue_free(dev, &queue);
-	return err == -EIO ? -EINVAL : err;
-}
-
-static int tern_modify_cq(struct ib_cq *ibcq, u16 count, u16 period_us)
-{
-	return tern_cmd_moderate_cq(to_tern_dev(ibcq->device),
-				    to_tern_cq(ibcq)->cqn, count, period_us);
-}
-
-const struct ib_device_ops tern_wide_cq_ops = {
-	.modify_cq = tern_modify_cq,
-	.resize_user_cq = tern_resize_cq,
 };

@@ -50,18 +50,18 @@ bool tern_cq_error(struct tern_dev *dev, u32 cqn);
 void tern_cq_hold_events(struct tern_cq *cq);
 bool tern_cq_release_events(struct tern_cq *cq);
 void tern_cq_deliver_event(struct tern_cq *cq);
-void tern_cq_resume_events(struct tern_cq *cq);
+void tern_cq_raise_event(struct tern_cq *cq);
 
 /* overrun.c */
 bool tern_cq_has_overrun(struct tern_cq *cq);
 void tern_report_overruns(struct tern_dev *dev);
 
 /* poll.c */
-bool tern_cq_has_entries(struct tern_cq *cq);
+void tern_cq_resume_events(struct tern_cq *cq);
 int tern_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc);
 int tern_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
 int tern_cq_add_qp(struct tern_cq *cq, struct tern_qp *qp);
 void tern_cq_remove_qp(struct tern_cq *cq, struct tern_qp *qp);
-void tern_cq_purge(struct tern_cq *cq, struct tern_qp *qp);
+void tern_qp_purge_cqs(struct tern_qp *qp);
 
 #endif

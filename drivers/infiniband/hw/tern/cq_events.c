@@ -18,7 +18,7 @@ static void tern_cq_call_handler(struct tern_cq *cq)
 
 bool tern_cq_notify(struct tern_eq *eq, u32 cqn)
 {
-	struct tern_cq *cq = xa_load(&eq->cqs, cqn);
+	struct tern_cq *cq = xa_load(&eq->dev->vector_cqs[eq->vector], cqn);
 
 	lockdep_assert_held(&eq->lock);
 	if (!cq)
@@ -32,6 +32,14 @@ bool tern_cq_notify(struct tern_eq *eq, u32 cqn)
 	else
 		tern_cq_call_handler(cq);
 	return true;
+}
+
+void tern_cq_raise_event(struct tern_cq *cq)
+{
+	local_bh_disable();
+	scoped_guard(spinlock_irqsave, &cq->eq->lock)
+		tern_cq_notify(cq->eq, cq->cqn);
+	local_bh_enable();
 }
 
 void tern_cq_hold_events(struct tern_cq *cq)
@@ -61,21 +69,6 @@ void tern_cq_deliver_event(struct tern_cq *cq)
 	scoped_guard(spinlock_irqsave, &cq->eq->lock)
 		tern_cq_call_handler(cq);
 	local_bh_enable();
-}
-
-/* End a hold of a kernel CQ. */
-void tern_cq_resume_events(struct tern_cq *cq)
-{
-	if (!tern_cq_release_events(cq))
-		return;
-	if (tern_cq_has_entries(cq)) {
-		tern_cq_deliver_event(cq);
-		return;
-	}
-	tern_req_notify_cq(&cq->ibcq, READ_ONCE(cq->last_arm));
-	/* A flush in software has given no event while the CQ was not armed. */
-	if (!list_empty(&cq->flushing))
-		tern_eq_simulate(cq->eq, cq->cqn);
 }
 
 bool tern_cq_error(struct tern_dev *dev, u32 cqn)

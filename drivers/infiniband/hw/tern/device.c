@@ -1,27 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* The ib_device: its registration, its port, and its files in sysfs. */
 #include <net/addrconf.h>
-#include <rdma/ib_addr.h>
 #include <rdma/ib_mad.h>
 
 #include "context.h"
+#include "device.h"
 #include "function.h"
 #include "limits.h"
+#include "verbs.h"
 
 #define TERN_MAX_MESSAGE BIT(31)
-
-enum ib_mtu tern_active_mtu(const struct tern_dev *dev)
-{
-	unsigned int mtu = READ_ONCE(dev->netdev->mtu);
-
-	return tern_is_roce(dev) ? max_t(int, iboe_get_mtu(mtu), IB_MTU_256) :
-				   ib_mtu_int_to_enum(mtu);
-}
 
 static int tern_query_port(struct ib_device *ibdev, u32 port,
 			   struct ib_port_attr *attr)
 {
 	struct tern_dev *dev = to_tern_dev(ibdev);
+	struct ib_port_immutable constant = {};
 	int err;
 
 	attr->state = ib_get_curr_port_state(dev->netdev);
@@ -32,13 +26,10 @@ static int tern_query_port(struct ib_device *ibdev, u32 port,
 	attr->max_msg_sz = TERN_MAX_MESSAGE;
 	attr->max_mtu = IB_MTU_4096;
 	attr->active_mtu = tern_active_mtu(dev);
-	if (tern_is_roce(dev)) {
-		attr->gid_tbl_len = dev->caps.max_gids;
-		attr->pkey_tbl_len = 1;
-		attr->ip_gids = true;
-	} else {
-		attr->gid_tbl_len = 1;
-	}
+	dev->protocol->describe_port(dev, &constant);
+	attr->gid_tbl_len = constant.gid_tbl_len;
+	attr->pkey_tbl_len = constant.pkey_tbl_len;
+	attr->ip_gids = !!(constant.core_cap_flags & RDMA_CORE_CAP_ETH_AH);
 	/* A netdev that is going away has no speed, but its port has a state. */
 	err = ib_get_eth_speed(ibdev, port, &attr->active_speed,
 			       &attr->active_width);
@@ -50,15 +41,7 @@ static int tern_get_port_immutable(struct ib_device *ibdev, u32 port,
 {
 	struct tern_dev *dev = to_tern_dev(ibdev);
 
-	if (tern_is_roce(dev)) {
-		immutable->core_cap_flags = RDMA_CORE_PORT_IBA_ROCE_UDP_ENCAP;
-		immutable->gid_tbl_len = dev->caps.max_gids;
-		immutable->pkey_tbl_len = 1;
-		immutable->max_mad_size = IB_MGMT_MAD_SIZE;
-	} else {
-		immutable->core_cap_flags = RDMA_CORE_PORT_IWARP;
-		immutable->gid_tbl_len = 1;
-	}
+	dev->protocol->describe_port(dev, immutable);
 	return 0;
 }
 
@@ -82,7 +65,7 @@ static ssize_t features_show(struct device *device,
 	struct tern_dev *dev =
 		rdma_device_to_drv_device(device, struct tern_dev, ibdev);
 
-	return sysfs_emit(text, "%#x\n", dev->features);
+	return sysfs_emit(text, "%#x\n", dev->caps.features);
 }
 static DEVICE_ATTR_RO(features);
 
@@ -127,32 +110,17 @@ static const struct ib_device_ops tern_device_ops = {
 
 static void tern_set_ops(struct tern_dev *dev)
 {
-	bool roce = tern_is_roce(dev), wide = tern_is_wide(dev);
-	const struct {
-		const struct ib_device_ops *ops;
-		bool present;
-	} groups[] = {
-		{ &tern_device_ops, true },
-		{ &tern_context_ops, true },
-		{ &tern_pd_ops, true },
-		{ &tern_mr_ops, true },
-		{ &tern_cq_ops, true },
-		{ &tern_qp_ops, true },
-		{ &tern_stats_ops, true },
-		{ &tern_restrack_ops, true },
-		{ &tern_roce_ops, roce },
-		{ &tern_iwarp_ops, !roce },
-		{ &tern_wide_cq_ops, wide },
-		{ &tern_wide_mr_ops, wide },
-		{ &tern_mw_ops, wide },
-		{ &tern_srq_ops, wide },
-		{ &tern_xrcd_ops, wide && roce },
-		{ &tern_datagram_ops, wide && roce },
+	static const struct ib_device_ops *const groups[] = {
+		&tern_device_ops, &tern_context_ops,  &tern_pd_ops,
+		&tern_mr_ops,	  &tern_cq_ops,	      &tern_qp_ops,
+		&tern_stats_ops,  &tern_restrack_ops,
 	};
 
 	for (int i = 0; i < ARRAY_SIZE(groups); i++)
-		if (groups[i].present)
-			ib_set_device_ops(&dev->ibdev, groups[i].ops);
+		ib_set_device_ops(&dev->ibdev, groups[i]);
+	ib_set_device_ops(&dev->ibdev, dev->protocol->device_ops);
+	if (IS_ENABLED(CONFIG_INFINIBAND_TERN_EXTENDED))
+		tern_set_extended_ops(dev);
 }
 
 int tern_device_register(struct tern_dev *dev)
@@ -163,7 +131,7 @@ int tern_device_register(struct tern_dev *dev)
 	tern_set_ops(dev);
 	if (IS_ENABLED(CONFIG_INFINIBAND_USER_ACCESS))
 		ibdev->driver_def = tern_uapi;
-	ibdev->node_type = tern_is_roce(dev) ? RDMA_NODE_IB_CA : RDMA_NODE_RNIC;
+	ibdev->node_type = dev->protocol->node_type;
 	strscpy(ibdev->node_desc, TERN_NODE_DESC);
 	addrconf_addr_eui48((u8 *)&ibdev->node_guid, dev->netdev->perm_addr);
 	ibdev->phys_port_cnt = 1;

@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include <linux/interrupt.h>
 
-#include "cmd.h"
-#include "cq.h"
-#include "qp.h"
-#include "srq.h"
-#include "trace.h"
+#include "tern.h"
 
 #define TERN_EQ_DEPTH 4096
 /* An arm that leaves entries behind interrupts again. */
@@ -17,7 +13,6 @@ static int tern_eq_alloc(struct tern_dev *dev, struct tern_eq *eq, u8 vector,
 	eq->dev = dev;
 	eq->vector = vector;
 	spin_lock_init(&eq->lock);
-	xa_init_flags(&eq->cqs, XA_FLAGS_LOCK_IRQ);
 	return tern_ring_alloc(dev, &eq->ring, depth, sizeof(struct tern_eqe),
 			       doorbell);
 }
@@ -106,48 +101,6 @@ void tern_eqs_poll(struct tern_dev *dev)
 		tern_eq_poll(&dev->ceqs[i]);
 }
 
-/* A completion event that a failed adapter no longer sends. */
-void tern_eq_simulate(struct tern_eq *eq, u32 cqn)
-{
-	local_bh_disable();
-	scoped_guard(spinlock_irqsave, &eq->lock)
-		tern_cq_notify(eq, cqn);
-	local_bh_enable();
-}
-
-static void tern_command_event(struct tern_eq *eq, u32 header, u32 number)
-{
-	tern_cmdq_event(eq->dev);
-}
-
-static void tern_async_event(struct tern_eq *eq, u32 header, u32 number)
-{
-	enum tern_event type = FIELD_GET(TERN_AEQE_TYPE, header);
-	struct tern_dev *dev = eq->dev;
-	bool known;
-
-	trace_tern_async_event(dev, type, number);
-	if (type == TERN_EVENT_CQ_ERROR)
-		known = tern_cq_error(dev, number);
-	else if (type == TERN_EVENT_SRQ_LIMIT && tern_is_wide(dev))
-		known = tern_srq_limit_reached(dev, number);
-	else
-		known = tern_qp_event(dev, number, type);
-	if (!known)
-		tern_count(dev, TERN_STRAY_EVENTS);
-	else if (type < TERN_EVENT_ESTABLISHED)
-		tern_count(dev, TERN_ASYNC_ERRORS);
-}
-
-static void tern_completion_event(struct tern_eq *eq, u32 header, u32 number)
-{
-	u32 cqn = FIELD_GET(TERN_CEQE_CQN, header);
-
-	trace_tern_completion_event(eq->dev, eq->vector, cqn);
-	if (!tern_cq_notify(eq, cqn))
-		tern_count(eq->dev, TERN_STRAY_EVENTS);
-}
-
 static irqreturn_t tern_control_interrupt(int irq, void *data)
 {
 	struct tern_eq *cmd_eq = data;
@@ -163,12 +116,13 @@ static irqreturn_t tern_completion_interrupt(int irq, void *data)
 	return IRQ_HANDLED;
 }
 
-int tern_control_eqs_init(struct tern_dev *dev)
+int tern_control_eqs_init(struct tern_dev *dev, tern_eq_handler *command,
+			  tern_eq_handler *async)
 {
 	int err;
 
-	dev->cmd_eq.handle = tern_command_event;
-	dev->aeq.handle = tern_async_event;
+	dev->cmd_eq.handle = command;
+	dev->aeq.handle = async;
 	err = tern_eq_alloc(dev, &dev->cmd_eq, 0, TERN_CMDQ_COMMANDS,
 			    TERN_REG_EQ_DB);
 	if (err)
@@ -195,56 +149,24 @@ void tern_control_eqs_cleanup(struct tern_dev *dev)
 	tern_ring_free(dev, &dev->cmd_eq.ring);
 }
 
-static int tern_ceq_create(struct tern_dev *dev, struct tern_eq *eq, u8 vector)
+int tern_ceq_init(struct tern_dev *dev, struct tern_eq *eq, u8 vector,
+		  tern_eq_handler *completion)
 {
 	int err;
 
-	eq->handle = tern_completion_event;
+	eq->handle = completion;
 	err = tern_eq_alloc(dev, eq, vector, TERN_EQ_DEPTH,
 			    TERN_REG_EQ_DB + vector * sizeof(u64));
 	if (err)
 		return err;
 	err = tern_eq_request_irq(eq, tern_completion_interrupt);
 	if (err)
-		goto free_ring;
-	err = tern_cmd_create_eq(dev, vector, &eq->ring);
-	if (err)
-		goto free_irq;
-	return 0;
-
-free_irq:
-	free_irq(tern_eq_irq(eq), eq);
-free_ring:
-	tern_ring_free(dev, &eq->ring);
+		tern_ring_free(dev, &eq->ring);
 	return err;
 }
 
-static void tern_ceqs_destroy(struct tern_dev *dev, unsigned int count)
+void tern_ceq_cleanup(struct tern_eq *eq)
 {
-	while (count--) {
-		struct tern_eq *eq = &dev->ceqs[count];
-
-		tern_cmd_destroy_eq(dev, eq->vector);
-		free_irq(tern_eq_irq(eq), eq);
-		tern_ring_free(dev, &eq->ring);
-	}
-}
-
-int tern_ceqs_init(struct tern_dev *dev)
-{
-	for (unsigned int i = 0; i < dev->nr_ceqs; i++) {
-		int err = tern_ceq_create(dev, &dev->ceqs[i], i + 1);
-
-		if (err) {
-			tern_ceqs_destroy(dev, i);
-			return err;
-		}
-	}
-	tern_cmdq_use_interrupts(dev);
-	return 0;
-}
-
-void tern_ceqs_cleanup(struct tern_dev *dev)
-{
-	tern_ceqs_destroy(dev, dev->nr_ceqs);
+	free_irq(tern_eq_irq(eq), eq);
+	tern_ring_free(eq->dev, &eq->ring);
 }

@@ -8,21 +8,6 @@
 #include "cq.h"
 #include "qp.h"
 
-/**
- * tern_qp_mark_stopped() - Note that the adapter has stopped a QP.
- * @qp: kept alive by the caller
- *
- * Whatever a kernel user has posted, or posts later, will be flushed.
- *
- * Context: any.
- */
-void tern_qp_mark_stopped(struct tern_qp *qp)
-{
-	WRITE_ONCE(qp->stopped, true);
-	if (!qp->user)
-		tern_flush_if_needed(qp);
-}
-
 /* The adapter's DMA must be off. */
 void tern_flush_all(struct tern_dev *dev)
 {
@@ -40,7 +25,7 @@ void tern_flush_all(struct tern_dev *dev)
 }
 
 /* A post that comes after this lock sees the flags, and queues the work again. */
-static u16 tern_wq_rung(struct tern_wq *wq)
+static u16 tern_wq_read_pi(struct tern_wq *wq)
 {
 	guard(spinlock_irqsave)(&wq->lock);
 	return wq->pi;
@@ -51,7 +36,7 @@ static void tern_flush_in_software(struct tern_wq *wq, struct ib_cq *ibcq)
 	struct tern_cq *cq = to_tern_cq(ibcq);
 	bool armed;
 
-	if (tern_wq_rung(wq) == READ_ONCE(wq->ci))
+	if (tern_wq_read_pi(wq) == READ_ONCE(wq->ci))
 		return;
 	scoped_guard(spinlock_irqsave, &cq->lock) {
 		if (list_empty(&wq->flush_link))
@@ -59,19 +44,19 @@ static void tern_flush_in_software(struct tern_wq *wq, struct ib_cq *ibcq)
 		armed = READ_ONCE(cq->armed);
 	}
 	if (armed)
-		tern_eq_simulate(cq->eq, cq->cqn);
+		tern_cq_raise_event(cq);
 }
 
 void tern_qp_flush(struct work_struct *work)
 {
 	struct tern_qp *qp = container_of(work, struct tern_qp, flush);
 
-	if (READ_ONCE(qp->leaving))
+	if (READ_ONCE(qp->destroying))
 		return;
 	if (!tern_software_flushes(qp)) {
 		int err = tern_cmd_reflush(qp->dev, qp->qpn,
-					   tern_wq_rung(&qp->sq),
-					   tern_wq_rung(&qp->rq));
+					   tern_wq_read_pi(&qp->sq),
+					   tern_wq_read_pi(&qp->rq));
 
 		/* The adapter has stopped this QP, so it has let go of the buffers. */
 		if (!err || !READ_ONCE(qp->stopped))
@@ -80,6 +65,6 @@ void tern_qp_flush(struct work_struct *work)
 	}
 	tern_flush_in_software(&qp->sq, qp->ibqp.send_cq);
 	tern_flush_in_software(&qp->rq, qp->ibqp.recv_cq);
-	if (qp->ibqp.srq && !READ_ONCE(qp->left_srq))
+	if (qp->ibqp.srq && !READ_ONCE(qp->last_wqe_reached))
 		tern_qp_event(qp->dev, qp->qpn, TERN_EVENT_LAST_WQE);
 }

@@ -31,11 +31,10 @@ struct tern_function {
 	char name[IB_DEVICE_NAME_MAX]; /* that the last device had */
 };
 
-/* Replace the device if it has failed or lost its netdev. Any context. */
-void tern_function_restart(struct tern_function *function);
-
-/* instance.c. Starting gives -ENXIO while the paired netdev is missing. */
-struct tern_dev *tern_dev_start(struct tern_function *function);
-void tern_dev_stop(struct tern_dev *dev);
+/* Have the device replaced if it has failed or lost its netdev. Any context. */
+static inline void tern_function_restart(struct tern_function *function)
+{
+	tern_mod_work(&function->restart, 0);
+}
 
 #endif

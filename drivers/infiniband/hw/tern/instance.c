@@ -4,10 +4,28 @@
 #include <linux/dmapool.h>
 
 #include "cmd.h"
+#include "device.h"
 #include "function.h"
 #include "iwarp.h"
+#include "roce.h"
 
 #define TERN_GRACE_MS 200
+
+/* A capability that means nothing in the adapter's protocol is dropped. */
+static int tern_identify(struct tern_dev *dev)
+{
+	static const struct tern_protocol_ops *const protocols[] = {
+		[TERN_PROTOCOL_IWARP] = &tern_iwarp_protocol,
+		[TERN_PROTOCOL_ROCE] = &tern_roce_protocol,
+	};
+	int err = tern_adapter_identify(dev);
+
+	if (err)
+		return err;
+	dev->protocol = protocols[dev->mode];
+	dev->caps.extensions &= ~dev->protocol->foreign_extensions;
+	return 0;
+}
 
 /* Interrupt handlers look into the tables, so these come first. */
 static int tern_tables_init(struct tern_dev *dev)
@@ -35,6 +53,11 @@ static void tern_tables_cleanup(struct tern_dev *dev)
 	tern_ids_destroy(&dev->cqs);
 	tern_ids_destroy(&dev->qps);
 	dma_pool_destroy(dev->records);
+}
+
+static int tern_commands_init(struct tern_dev *dev)
+{
+	return tern_cmdq_init(dev, tern_adapter_fail);
 }
 
 static int tern_limits_init(struct tern_dev *dev)
@@ -65,23 +88,41 @@ static void tern_work_cleanup(struct tern_dev *dev)
 	destroy_workqueue(dev->wq);
 }
 
+static int tern_protocol_init(struct tern_dev *dev)
+{
+	int err = dev->protocol->init ? dev->protocol->init(dev) : 0;
+
+	if (!err)
+		tern_netdev_report_moves(dev, true);
+	return err;
+}
+
+static void tern_protocol_cleanup(struct tern_dev *dev)
+{
+	tern_netdev_report_moves(dev, false);
+	if (dev->protocol->cleanup)
+		dev->protocol->cleanup(dev);
+}
+
 /* One list serves a start, a failed start and the end. */
 static const struct tern_stage {
 	const char *name;
 	int (*init)(struct tern_dev *dev);
 	void (*cleanup)(struct tern_dev *dev);
 } tern_stages[] = {
-	{ "registers", tern_adapter_identify },
+	{ "registers", tern_identify },
 	{ "object tables", tern_tables_init, tern_tables_cleanup },
-	{ "command queue", tern_cmdq_init, tern_cmdq_cleanup },
-	{ "control events", tern_control_eqs_init, tern_control_eqs_cleanup },
+	{ "command queue", tern_commands_init, tern_cmdq_cleanup },
+	{ "control events", tern_control_events_init,
+	  tern_control_eqs_cleanup },
 	{ "adapter", tern_adapter_start, tern_adapter_stop },
-	{ "completion events", tern_ceqs_init, tern_ceqs_cleanup },
+	{ "completion events", tern_completion_events_init,
+	  tern_completion_events_cleanup },
 	{ "limits", tern_limits_init },
 	{ "workqueue", tern_work_init, tern_work_cleanup },
 	{ "watchdog", tern_watchdog_start, tern_watchdog_stop },
 	{ "paired netdev", tern_netdev_pair, tern_netdev_unpair },
-	{ "connection manager", tern_iwarp_init, tern_iwarp_cleanup },
+	{ "connection manager", tern_protocol_init, tern_protocol_cleanup },
 	{ "verbs device", tern_device_register, tern_device_unregister },
 };
 
@@ -105,6 +146,7 @@ struct tern_dev *tern_dev_start(struct tern_function *function)
 	dev->pdev = function->pdev;
 	dev->bar = function->bar;
 	dev->nr_ceqs = function->nr_ceqs;
+	dev->on_failure = tern_report_failure;
 	mutex_init(&dev->fail_lock);
 	mutex_init(&dev->resize_lock);
 
@@ -133,7 +175,7 @@ void tern_dev_stop(struct tern_dev *dev)
 	 * that they have begun. Once NVMe knows of a removal it ignores errors, and
 	 * misses a connection that comes later.
 	 */
-	WRITE_ONCE(dev->leaving, true);
+	WRITE_ONCE(dev->unregistering, true);
 	flush_workqueue(dev->wq);
 	msleep(TERN_GRACE_MS);
 	tern_unwind(dev, ARRAY_SIZE(tern_stages));

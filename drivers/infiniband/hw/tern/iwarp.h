@@ -5,10 +5,9 @@
 
 #include <linux/in6.h>
 
+#include "conn_states.h"
+#include "iwarp_qp.h"
 #include "mpa.h"
-#include "tern.h"
-
-struct tern_qp;
 
 /* Set-up is rare and short, so one mutex serves all of an adapter's. */
 struct tern_iwarp {
@@ -18,7 +17,6 @@ struct tern_iwarp {
 	u32 next_id;
 
 	struct list_head ports; /* of all listeners */
-	struct notifier_block netdev_notifier;
 	struct work_struct follow; /* the netdev has changed its namespace */
 
 	spinlock_t ready_lock; /* guards @ready; taken in socket callbacks */
@@ -52,16 +50,6 @@ struct tern_addresses {
 	__be16 local_port, remote_port;
 };
 
-enum tern_conn_state {
-	TERN_CONN_NEW,
-	TERN_CONN_CONNECTING, /* active: TCP's handshake */
-	TERN_CONN_AWAIT_REPLY,
-	TERN_CONN_AWAIT_REQUEST, /* passive: iw_cm knows nothing yet */
-	TERN_CONN_AWAIT_DECISION, /* the consumer is to accept or reject */
-	TERN_CONN_ESTABLISHED,
-	TERN_CONN_CLOSED,
-};
-
 /* Only users in the namespace of its netdev may use an adapter's TCP. */
 static inline bool tern_reaches_net(const struct tern_iwarp *iwarp,
 				    const struct net *net)
@@ -69,7 +57,11 @@ static inline bool tern_reaches_net(const struct tern_iwarp *iwarp,
 	return net_eq(dev_net(iwarp->dev->netdev), net);
 }
 
+/* iwarp.c */
+extern const struct tern_protocol_ops tern_iwarp_protocol;
+
 /* iwarp_cm.c */
+extern const struct ib_device_ops tern_iwarp_ops;
 int tern_iwarp_init(struct tern_dev *dev);
 void tern_iwarp_cleanup(struct tern_dev *dev);
 void tern_iwarp_qp_stopped(struct tern_qp *qp);
@@ -86,7 +78,8 @@ int tern_hand_over_stream(struct tern_socket *socket, struct tern_qp *qp,
 			  const struct tern_mpa_frame *reply);
 
 /* iwarp_port.c */
-int tern_ports_init(struct tern_iwarp *iwarp);
+void tern_ports_init(struct tern_iwarp *iwarp);
+void tern_ports_netdev_moved(struct tern_dev *dev);
 void tern_ports_cleanup(struct tern_iwarp *iwarp);
 int tern_port_open(struct tern_tcp_port *port);
 void tern_port_close(struct tern_tcp_port *port);

@@ -85,7 +85,7 @@ static struct tern_dev *tern_conn_dev(const struct tern_conn *conn)
 /* Whether the adapter obeys read limits in its own revision of MPA */
 static bool tern_keeps_limits(const struct tern_conn *conn)
 {
-	return tern_conn_dev(conn)->features & TERN_FEATURE_IWARP_POLICY;
+	return tern_has(tern_conn_dev(conn), TERN_CAP_IWARP_POLICY);
 }
 
 static void tern_leave_listener(struct tern_conn *conn)
@@ -426,8 +426,6 @@ void tern_iwarp_qp_stopped(struct tern_qp *qp)
 {
 	struct tern_iwarp *iwarp = qp->dev->iwarp;
 
-	if (!iwarp)
-		return;
 	guard(mutex)(&iwarp->lock);
 	if (qp->conn && READ_ONCE(qp->stopped))
 		tern_conn_close(qp->conn, 0);
@@ -446,7 +444,8 @@ void tern_iwarp_hang_up(struct work_struct *work)
 static bool tern_has_family(struct iw_cm_id *cm_id, sa_family_t family)
 {
 	return family == AF_INET ||
-	       (family == AF_INET6 && tern_is_wide(to_tern_dev(cm_id->device)));
+	       (family == AF_INET6 &&
+		tern_has(to_tern_dev(cm_id->device), TERN_CAP_IPV6));
 }
 
 static struct tern_iwarp *to_tern_iwarp(struct iw_cm_id *cm_id)
@@ -734,10 +733,7 @@ const struct ib_device_ops tern_iwarp_ops = {
 int tern_iwarp_init(struct tern_dev *dev)
 {
 	struct tern_iwarp *iwarp;
-	int err;
 
-	if (tern_is_roce(dev))
-		return 0;
 	iwarp = kzalloc_obj(*iwarp);
 	if (!iwarp)
 		return -ENOMEM;
@@ -747,12 +743,7 @@ int tern_iwarp_init(struct tern_dev *dev)
 	spin_lock_init(&iwarp->ready_lock);
 	INIT_LIST_HEAD(&iwarp->ready);
 	INIT_WORK(&iwarp->work, tern_socket_work);
-	err = tern_ports_init(iwarp);
-	if (err) {
-		mutex_destroy(&iwarp->lock);
-		kfree(iwarp);
-		return err;
-	}
+	tern_ports_init(iwarp);
 	dev->iwarp = iwarp;
 
 	strscpy(dev->ibdev.iw_ifname, dev->netdev->name);
@@ -768,8 +759,6 @@ void tern_iwarp_cleanup(struct tern_dev *dev)
 	struct tern_conn *conn;
 	unsigned long id;
 
-	if (!iwarp)
-		return;
 	tern_ports_cleanup(iwarp);
 	mutex_lock(&iwarp->lock);
 	xa_for_each(&iwarp->conns, id, conn)

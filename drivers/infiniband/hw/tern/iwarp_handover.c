@@ -59,7 +59,7 @@ const u8 *tern_usable_revisions(struct tern_socket *socket, struct tern_av *av)
 	u32 peer;
 	int err;
 
-	if (!(dev->features & TERN_FEATURE_STREAMS))
+	if (!tern_has(dev, TERN_CAP_TCP_STREAMS))
 		return own;
 	err = tern_next_hop(socket, av);
 	if (err == -ENXIO)

@@ -66,34 +66,18 @@ static void tern_ports_follow(struct work_struct *work)
 	}
 }
 
-/* A netdev registers again in each namespace that it moves to. */
-static int tern_netdev_moves(struct notifier_block *notifier,
-			     unsigned long event, void *info)
+void tern_ports_netdev_moved(struct tern_dev *dev)
 {
-	struct tern_iwarp *iwarp =
-		container_of(notifier, struct tern_iwarp, netdev_notifier);
-
-	if (event == NETDEV_REGISTER &&
-	    netdev_notifier_info_to_dev(info) == iwarp->dev->netdev)
-		queue_work(iwarp->dev->wq, &iwarp->follow);
-	return NOTIFY_DONE;
+	queue_work(dev->wq, &dev->iwarp->follow);
 }
 
-int tern_ports_init(struct tern_iwarp *iwarp)
+void tern_ports_init(struct tern_iwarp *iwarp)
 {
-	int err;
-
 	INIT_LIST_HEAD(&iwarp->ports);
 	INIT_WORK(&iwarp->follow, tern_ports_follow);
-	iwarp->netdev_notifier.notifier_call = tern_netdev_moves;
-	err = register_netdevice_notifier(&iwarp->netdev_notifier);
-	/* That has replayed the netdev's registration, which is no move. */
-	cancel_work_sync(&iwarp->follow);
-	return err;
 }
 
 void tern_ports_cleanup(struct tern_iwarp *iwarp)
 {
-	unregister_netdevice_notifier(&iwarp->netdev_notifier);
 	cancel_work_sync(&iwarp->follow);
 }

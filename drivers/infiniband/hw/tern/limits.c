@@ -6,6 +6,7 @@
 #include <rdma/uverbs_std_types.h>
 
 #include "context.h"
+#include "device.h"
 #include "limits.h"
 #include "mr.h"
 #include "qp.h"
@@ -15,6 +16,7 @@ static void tern_base_limits(const struct tern_dev *dev,
 			     struct ib_device_attr *attr)
 {
 	const struct tern_caps *caps = &dev->caps;
+	struct ib_port_immutable port = {};
 
 	attr->fw_ver = caps->firmware;
 	attr->sys_image_guid = dev->ibdev.node_guid;
@@ -22,7 +24,7 @@ static void tern_base_limits(const struct tern_dev *dev,
 	attr->vendor_part_id = dev->pdev->device;
 	attr->hw_ver = dev->pdev->revision;
 	attr->device_cap_flags = IB_DEVICE_SYS_IMAGE_GUID;
-	if (tern_is_roce(dev) && dev->features & TERN_FEATURE_POLICY)
+	if (tern_has(dev, TERN_CAP_QP_POLICY))
 		attr->device_cap_flags |= IB_DEVICE_RC_RNR_NAK_GEN;
 	attr->atomic_cap = caps->atomics ? IB_ATOMIC_GLOB : IB_ATOMIC_NONE;
 
@@ -39,34 +41,15 @@ static void tern_base_limits(const struct tern_dev *dev,
 	attr->max_pd = TERN_MAX_PDS - 1;
 	attr->max_mr = caps->max_mrs - 1;
 	attr->page_size_cap = TERN_MR_PAGE_SIZES;
-	attr->max_pkeys = tern_is_roce(dev);
-}
-
-static void tern_add_wide_limits(const struct tern_dev *dev,
-				 struct ib_device_attr *attr)
-{
-	attr->device_cap_flags |= IB_DEVICE_SRQ_RESIZE |
-				  IB_DEVICE_FLUSH_GLOBAL |
-				  IB_DEVICE_ATOMIC_WRITE;
-	attr->max_send_sge = TERN_WIDE_MAX_SGE;
-	attr->max_recv_sge = TERN_WIDE_MAX_SGE;
-	attr->max_sge_rd = TERN_WIDE_MAX_SGE;
-	attr->max_srq = TERN_MAX_SRQS - 1;
-	attr->max_srq_wr = TERN_MAX_QUEUE_DEPTH;
-	attr->max_srq_sge = TERN_WIDE_MAX_SGE;
-	attr->cq_caps.max_cq_moderation_count = U16_MAX;
-	attr->cq_caps.max_cq_moderation_period = U16_MAX;
-	if (!tern_is_roce(dev))
-		return;
-	attr->max_mcast_grp = TERN_MAX_GROUPS;
-	attr->max_mcast_qp_attach = TERN_MAX_GROUP_MEMBERS;
-	attr->max_total_mcast_qp_attach =
-		TERN_MAX_GROUPS * TERN_MAX_GROUP_MEMBERS;
+	dev->protocol->describe_port(dev, &port);
+	attr->max_pkeys = port.pkey_tbl_len;
 }
 
 static u32 tern_max_ah(const struct tern_dev *dev)
 {
-	return tern_is_roce(dev) ? dev->caps.max_ahs - 1 : 0;
+	if (!(dev->protocol->qp_types & BIT(TERN_QP_UD)))
+		return 0;
+	return dev->caps.max_ahs - 1;
 }
 
 #ifndef tern_offer_local_dma_lkey
@@ -84,11 +67,10 @@ static void tern_kernel_limits(const struct tern_dev *dev,
 			       struct ib_device_attr *attr)
 {
 	tern_base_limits(dev, attr);
-	if (tern_is_wide(dev)) {
-		tern_add_wide_limits(dev, attr);
-		if (TERN_MASKED_ATOMICS)
-			attr->masked_atomic_cap = attr->atomic_cap;
-	}
+	if (IS_ENABLED(CONFIG_INFINIBAND_TERN_EXTENDED))
+		tern_add_extended_limits(dev->caps.extensions, attr);
+	if (TERN_MASKED_ATOMICS && tern_has(dev, TERN_CAP_WIDE_QUEUES))
+		attr->masked_atomic_cap = attr->atomic_cap;
 	attr->device_cap_flags |= IB_DEVICE_MEM_MGT_EXTENSIONS;
 	tern_offer_local_dma_lkey(attr);
 	attr->max_ah = tern_max_ah(dev);
@@ -107,7 +89,7 @@ static void tern_kernel_limits(const struct tern_dev *dev,
 static int tern_program_limits(struct uverbs_attr_bundle *attrs,
 			       struct ib_device_attr *attr)
 {
-	const struct tern_context_resp *agreed;
+	const struct tern_context *context;
 	struct ib_ucontext *ibcontext;
 	const struct tern_dev *dev;
 
@@ -116,26 +98,18 @@ static int tern_program_limits(struct uverbs_attr_bundle *attrs,
 	ibcontext = ib_uverbs_get_ucontext(attrs);
 	if (IS_ERR(ibcontext))
 		return PTR_ERR(ibcontext);
-	agreed = &to_tern_context(ibcontext)->agreed;
+	context = to_tern_context(ibcontext);
 	dev = to_tern_dev(ibcontext->device);
 
 	tern_base_limits(dev, attr);
 	attr->max_mr_size = tern_max_user_mr_size(dev);
 	/* Before rdma-core 60 the stock provider cannot send an invalidation. */
-	if (agreed->flags & TERN_CONTEXT_OWN_PROVIDER)
+	if (context->agreed.flags & TERN_CONTEXT_OWN_PROVIDER)
 		attr->device_cap_flags |= IB_DEVICE_MEM_MGT_EXTENSIONS;
-	if (!(agreed->features & TERN_FEATURE_WIDE))
-		return 0;
-
-	tern_add_wide_limits(dev, attr);
-	attr->device_cap_flags |= IB_DEVICE_MEM_WINDOW |
-				  IB_DEVICE_MEM_WINDOW_TYPE_2B;
-	if (tern_is_roce(dev))
-		attr->device_cap_flags |= IB_DEVICE_XRC;
-	attr->max_ah = tern_max_ah(dev);
-	attr->max_mw = attr->max_mr;
-	attr->timestamp_mask = U64_MAX;
-	attr->hca_core_clock = TERN_CLOCK_KHZ;
+	if (tern_includes(context->extensions, TERN_CAP_DATAGRAMS))
+		attr->max_ah = tern_max_ah(dev);
+	if (IS_ENABLED(CONFIG_INFINIBAND_TERN_EXTENDED))
+		tern_add_program_limits(context->extensions, attr);
 	return 0;
 }
 

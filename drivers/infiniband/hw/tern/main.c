@@ -5,16 +5,12 @@
  */
 #include <linux/module.h>
 
+#include "device.h"
 #include "function.h"
 #include "tern.h"
 
 #define TERN_FIRST_RETRY (HZ / 2)
 #define TERN_LAST_RETRY (8UL * HZ)
-
-void tern_function_restart(struct tern_function *function)
-{
-	tern_mod_work(&function->restart, 0);
-}
 
 static int tern_function_start(struct tern_function *function)
 {
@@ -54,7 +50,7 @@ static bool tern_must_stop(const struct tern_function *function)
 {
 	const struct tern_dev *dev = function->dev;
 
-	return READ_ONCE(dev->orphaned) ||
+	return READ_ONCE(dev->netdev_gone) ||
 	       function->pci_health == TERN_PCI_LOST ||
 	       (READ_ONCE(dev->failed) && !tern_is_held(function));
 }

@@ -4,6 +4,7 @@
 #include "cmd.h"
 #include "mr.h"
 #include "pd.h"
+#include "verbs.h"
 
 /* ib_core refuses the rights that depend on a capability which is absent. */
 #define TERN_MR_ACCESS                                                    \
@@ -41,7 +42,7 @@ u32 tern_max_fast_reg_size(const struct tern_dev *dev)
 /* The base adapter is known to work only with a first key byte of 0. */
 int tern_key_reserve(struct tern_dev *dev, u32 *key)
 {
-	bool random = tern_is_wide(dev);
+	bool random = tern_has(dev, TERN_CAP_RANDOM_KEYS);
 	u32 index;
 	int err;
 
@@ -58,20 +59,20 @@ void tern_key_release(struct tern_dev *dev, u32 key)
 	tern_id_release(&dev->mrs, FIELD_GET(TERN_KEY_INDEX, key));
 }
 
-static void tern_mr_free(struct tern_dev *dev, struct tern_mr *mr)
+void tern_mr_free(struct tern_dev *dev, struct tern_mr *mr)
 {
 	tern_mtt_free(&dev->pdev->dev, &mr->mtt);
 	ib_umem_release(mr->umem);
 	kfree(mr);
 }
 
-static struct tern_mr_params tern_mr_params(struct ib_pd *ibpd,
-					    const struct tern_mr *mr, u32 key)
+struct tern_mr_params tern_mr_params(struct ib_pd *ibpd,
+				     const struct tern_mr *mr, u32 key)
 {
 	u32 access = tern_access_bits(mr->access);
 
 	if (mr->access & IB_ACCESS_MW_BIND &&
-	    tern_is_wide(to_tern_dev(ibpd->device)))
+	    tern_has(to_tern_dev(ibpd->device), TERN_CAP_WINDOWS))
 		access |= TERN_ACCESS_BIND;
 	if (mr->access & IB_ACCESS_FLUSH_GLOBAL)
 		access |= TERN_ACCESS_FLUSH_GLOBAL;
@@ -139,8 +140,8 @@ static u64 tern_mr_page_sizes(u64 length)
 }
 
 /* An MR that the adapter does not know yet */
-static struct tern_mr *tern_mr_pin(struct tern_dev *dev, u64 start, u64 length,
-				   u64 iova, int access)
+struct tern_mr *tern_mr_pin(struct tern_dev *dev, u64 start, u64 length,
+			    u64 iova, int access)
 {
 	struct tern_mr *mr;
 	int err;
@@ -187,42 +188,6 @@ static struct ib_mr *tern_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length,
 	mr = tern_mr_pin(to_tern_dev(ibpd->device), start, length, iova,
 			 access);
 	return IS_ERR(mr) ? ERR_CAST(mr) : tern_mr_register(ibpd, mr, access);
-}
-
-/* The key stays, and on failure so does everything else. */
-static struct ib_mr *tern_rereg_user_mr(struct ib_mr *ibmr, int flags,
-					u64 start, u64 length, u64 iova,
-					int access, struct ib_pd *ibpd,
-					struct ib_udata *udata)
-{
-	struct tern_dev *dev = to_tern_dev(ibmr->device);
-	struct tern_mr *mr = to_tern_mr(ibmr), *next;
-	struct tern_mr_params params;
-	int err;
-
-	if (!(flags & IB_MR_REREG_ACCESS))
-		access = mr->access;
-	/* New rights may need other pages, so they are always pinned anew. */
-	if (!(flags & IB_MR_REREG_TRANS)) {
-		if (mr->umem->owning_mm != current->mm)
-			return ERR_PTR(-EPERM);
-		start = mr->umem->address;
-		length = ibmr->length;
-		iova = ibmr->iova;
-	}
-	next = tern_mr_pin(dev, start, length, iova, access);
-	if (IS_ERR(next))
-		return ERR_CAST(next);
-	next->access = access;
-	params = tern_mr_params(ibpd, next, ibmr->lkey);
-	err = tern_cmd_reregister_mr(dev, &params);
-	if (!err) {
-		swap(mr->umem, next->umem);
-		swap(mr->mtt, next->mtt);
-		mr->access = access;
-	}
-	tern_mr_free(dev, next);
-	return ERR_PTR(err);
 }
 
 /*
@@ -338,8 +303,4 @@ const struct ib_device_ops tern_mr_ops = {
 	.get_dma_mr = tern_get_dma_mr,
 	.map_mr_sg = tern_map_mr_sg,
 	.reg_user_mr = tern_reg_user_mr,
-};
-
-const struct ib_device_ops tern_wide_mr_ops = {
-	.rereg_user_mr = tern_rereg_user_mr,
 };

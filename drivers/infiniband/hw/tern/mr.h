@@ -5,12 +5,10 @@
 
 #include <rdma/ib_verbs.h>
 
-#include "mtt.h"
+#include "cmd.h"
 
 #define TERN_MR_PAGE_SIZES GENMASK(TERN_MR_MAX_PAGE_SHIFT, TERN_PAGE_SHIFT)
 #define TERN_MAX_FAST_REG_PAGES 512
-
-struct tern_dev;
 
 struct tern_mr {
 	struct ib_mr ibmr;
@@ -34,6 +32,11 @@ u64 tern_max_user_mr_size(const struct tern_dev *dev);
 u32 tern_max_fast_reg_size(const struct tern_dev *dev);
 int tern_key_reserve(struct tern_dev *dev, u32 *key);
 void tern_key_release(struct tern_dev *dev, u32 key);
+struct tern_mr *tern_mr_pin(struct tern_dev *dev, u64 start, u64 length,
+			    u64 iova, int access);
+void tern_mr_free(struct tern_dev *dev, struct tern_mr *mr);
+struct tern_mr_params tern_mr_params(struct ib_pd *ibpd,
+				     const struct tern_mr *mr, u32 key);
 
 static inline u32 tern_access_bits(int access)
 {

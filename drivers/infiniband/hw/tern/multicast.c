@@ -4,8 +4,10 @@
  * two LIDs for two attachments. The adapter knows only whether a QP is a
  * member, so the attachments are counted here.
  */
+#include "ah.h"
+#include "cmd.h"
 #include "qp.h"
-#include "roce.h"
+#include "verbs.h"
 
 struct tern_membership {
 	struct list_head link; /* in tern_qp.groups */
@@ -25,7 +27,7 @@ static struct tern_membership *tern_find_membership(struct tern_qp *qp,
 	return NULL;
 }
 
-int tern_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
+static int tern_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 {
 	struct tern_qp *qp = to_tern_qp(ibqp);
 	struct tern_membership *membership;
@@ -54,7 +56,7 @@ int tern_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
  * failure never destroys the QP. So the adapter's refusal is not passed on.
  * The QP then leaves the group when it is destroyed.
  */
-int tern_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
+static int tern_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 {
 	struct tern_qp *qp = to_tern_qp(ibqp);
 	struct tern_membership *membership;
@@ -74,3 +76,9 @@ int tern_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 			  qp->qpn, gid);
 	return 0;
 }
+
+const struct ib_device_ops tern_datagram_ops = {
+	.attach_mcast = tern_attach_mcast,
+	.create_user_ah = tern_create_ah,
+	.detach_mcast = tern_detach_mcast,
+};

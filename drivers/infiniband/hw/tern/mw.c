@@ -3,6 +3,7 @@
 #include "cmd.h"
 #include "mr.h"
 #include "pd.h"
+#include "verbs.h"
 
 static int tern_alloc_mw(struct ib_mw *ibmw, struct ib_udata *udata)
 {

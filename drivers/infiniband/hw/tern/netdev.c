@@ -7,6 +7,7 @@
 #include <linux/rtnetlink.h>
 
 #include "cmd.h"
+#include "device.h"
 #include "function.h"
 
 static void tern_report_mtu(struct tern_dev *dev)
@@ -33,6 +34,10 @@ static int tern_netdev_event(struct notifier_block *notifier,
 		netdev_hold(netdev, NULL, GFP_KERNEL);
 		WRITE_ONCE(dev->netdev, netdev);
 		tern_report_mtu(dev);
+	} else if (netdev == dev->netdev && event == NETDEV_REGISTER) {
+		/* A netdev registers again in each namespace that it moves to. */
+		if (dev->report_moves)
+			dev->protocol->netdev_moved(dev);
 	} else if (netdev == dev->netdev && event == NETDEV_CHANGEMTU) {
 		tern_report_mtu(dev);
 	} else if (netdev == dev->netdev && event == NETDEV_UNREGISTER) {
@@ -40,7 +45,7 @@ static int tern_netdev_event(struct notifier_block *notifier,
 		if (netdev->reg_state == NETREG_REGISTERED)
 			return NOTIFY_DONE;
 		/* The netdev cannot go while the ib_device holds it. */
-		WRITE_ONCE(dev->orphaned, true);
+		WRITE_ONCE(dev->netdev_gone, true);
 		tern_function_restart(dev->function);
 	}
 	return NOTIFY_DONE;
@@ -67,4 +72,13 @@ void tern_netdev_unpair(struct tern_dev *dev)
 {
 	unregister_netdevice_notifier(&dev->netdev_notifier);
 	netdev_put(dev->netdev, NULL);
+}
+
+void tern_netdev_report_moves(struct tern_dev *dev, bool report)
+{
+	if (!dev->protocol->netdev_moved)
+		return;
+	rtnl_lock();
+	dev->report_moves = report;
+	rtnl_unlock();
 }

@@ -104,7 +104,8 @@ void tern_report_overruns(struct tern_dev *dev)
 	unsigned long cqn;
 	void *entry;
 
-	if (tern_is_wide(dev))
+	/* With wide queues only the stock provider, which marks nothing, has base CQs. */
+	if (tern_has(dev, TERN_CAP_WIDE_QUEUES))
 		return;
 	xa_for_each_start(&dev->cqs.table, cqn, entry, dev->next_watched_cqn) {
 		if (!budget--) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include "pd.h"
 #include "tern.h"
+#include "verbs.h"
 
 static int tern_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 {
@@ -25,24 +26,4 @@ const struct ib_device_ops tern_pd_ops = {
 	.dealloc_pd = tern_dealloc_pd,
 
 	INIT_RDMA_OBJ_SIZE(ib_pd, tern_pd, ibpd),
-};
-
-static int tern_alloc_xrcd(struct ib_xrcd *ibxrcd, struct ib_udata *udata)
-{
-	return tern_id_reserve(&to_tern_dev(ibxrcd->device)->pds,
-			       &to_tern_xrcd(ibxrcd)->number, GFP_KERNEL);
-}
-
-static int tern_dealloc_xrcd(struct ib_xrcd *ibxrcd, struct ib_udata *udata)
-{
-	tern_id_release(&to_tern_dev(ibxrcd->device)->pds,
-			to_tern_xrcd(ibxrcd)->number);
-	return 0;
-}
-
-const struct ib_device_ops tern_xrcd_ops = {
-	.alloc_xrcd = tern_alloc_xrcd,
-	.dealloc_xrcd = tern_dealloc_xrcd,
-
-	INIT_RDMA_OBJ_SIZE(ib_xrcd, tern_xrcd, ibxrcd),
 };

@@ -124,7 +124,7 @@ static bool tern_take_request(struct tern_cq *cq, struct tern_qp *qp,
 	const struct tern_wr *wr;
 	struct tern_srq_wr shared;
 
-	if (wq == &qp->rq && qp->ibqp.srq) {
+	if (wq == &qp->rq && tern_uses_srq(&qp->ibqp)) {
 		if (!tern_srq_retire(to_tern_srq(qp->ibqp.srq), counter,
 				     &shared))
 			return false;
@@ -155,7 +155,7 @@ static bool tern_flush_overtaken(struct tern_cq *cq, struct tern_qp *qp,
 	struct tern_wq *wq = tern_cqe_queue(cq, qp, cqe);
 	const struct tern_wr *wr;
 
-	if (!wq || !wq->shape.depth || READ_ONCE(qp->leaving))
+	if (!wq || !wq->shape.depth || READ_ONCE(qp->destroying))
 		return false;
 	wr = tern_wq_find(wq, be32_to_cpu(cqe->counter));
 	if (!wr || !tern_wr_overtakes(wq, wr))
@@ -278,14 +278,14 @@ int tern_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
 		}
 		tern_cq_consume(cq);
 		if (qp && tern_decode_cqe(cq, qp, &cqe, &wc[polled]) &&
-		    (status != TERN_WC_FLUSHED || !READ_ONCE(qp->leaving))) {
+		    (status != TERN_WC_FLUSHED || !READ_ONCE(qp->destroying))) {
 			polled++;
 			continue;
 		}
 		skipped++;
 		/* The adapter may flush what nobody is waiting for any more. */
 		if (status != TERN_WC_FLUSHED ||
-		    (qp && !READ_ONCE(qp->leaving) &&
+		    (qp && !READ_ONCE(qp->destroying) &&
 		     !READ_ONCE(qp->flushed_in_software)))
 			tern_count(dev, TERN_BAD_COMPLETIONS);
 	}
@@ -312,7 +312,7 @@ static bool tern_cq_has_entries_locked(struct tern_cq *cq)
 	       !list_empty(&cq->flushing);
 }
 
-bool tern_cq_has_entries(struct tern_cq *cq)
+static bool tern_cq_has_entries(struct tern_cq *cq)
 {
 	guard(spinlock_irqsave)(&cq->lock);
 	return tern_cq_has_entries_locked(cq);
@@ -344,6 +344,21 @@ int tern_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 	return report && tern_cq_has_entries_locked(cq);
 }
 
+/* End a hold of a kernel CQ. */
+void tern_cq_resume_events(struct tern_cq *cq)
+{
+	if (!tern_cq_release_events(cq))
+		return;
+	if (tern_cq_has_entries(cq)) {
+		tern_cq_deliver_event(cq);
+		return;
+	}
+	tern_req_notify_cq(&cq->ibcq, READ_ONCE(cq->last_arm));
+	/* A flush in software has given no event while the CQ was not armed. */
+	if (!list_empty(&cq->flushing))
+		tern_cq_raise_event(cq);
+}
+
 /* With a table of its own, a CQ's poller shares no lock with other CQs'. */
 int tern_cq_add_qp(struct tern_cq *cq, struct tern_qp *qp)
 {
@@ -365,7 +380,7 @@ void tern_cq_remove_qp(struct tern_cq *cq, struct tern_qp *qp)
  * The other entries move towards the newest, because the adapter goes on
  * writing after that one.
  */
-void tern_cq_purge(struct tern_cq *cq, struct tern_qp *qp)
+static void tern_cq_purge(struct tern_cq *cq, struct tern_qp *qp)
 {
 	const __be32 owner = cpu_to_be32(TERN_CQE_OWNER);
 	struct tern_ring *ring = &cq->queue.ring;
@@ -397,4 +412,14 @@ void tern_cq_purge(struct tern_cq *cq, struct tern_qp *qp)
 	while (cq->ci != to)
 		tern_cq_consume(cq);
 	tern_cq_publish_ci(cq);
+}
+
+/* The adapter must have finished with the QP. User CQs are not ours to edit. */
+void tern_qp_purge_cqs(struct tern_qp *qp)
+{
+	if (qp->user)
+		return;
+	tern_cq_purge(to_tern_cq(qp->ibqp.send_cq), qp);
+	if (qp->ibqp.recv_cq != qp->ibqp.send_cq)
+		tern_cq_purge(to_tern_cq(qp->ibqp.recv_cq), qp);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* Posting to the queues of kernel QPs. */
+#include "cq.h"
 #include "qp.h"
 #include "trace.h"
 #include "wqe.h"
@@ -19,11 +20,10 @@ static bool tern_qp_takes_sends(const struct tern_qp *qp)
 	       READ_ONCE(qp->handed_over) || READ_ONCE(qp->stopped);
 }
 
-/* To the adapter, an iWARP QP in RESET is as idle as one in INIT. */
 static bool tern_qp_takes_receives(const struct tern_qp *qp)
 {
-	return READ_ONCE(qp->state) != IB_QPS_RESET || !tern_is_roce(qp->dev) ||
-	       READ_ONCE(qp->stopped);
+	return READ_ONCE(qp->state) != IB_QPS_RESET ||
+	       qp->dev->protocol->receives_in_reset || READ_ONCE(qp->stopped);
 }
 
 static void tern_wq_push(struct tern_wq *wq, struct tern_wr wr,
@@ -99,9 +99,9 @@ int tern_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		wr = next;
 	}
 	if (wr != first) {
-		tern_ring_announce(&qp->sq.queue.ring,
-				   FIELD_PREP(TERN_DB_QPN, qp->qpn) |
-					   qp->sq.pi);
+		tern_ring_wq_doorbell(&qp->sq.queue.ring,
+				      FIELD_PREP(TERN_DB_QPN, qp->qpn) |
+					      qp->sq.pi);
 		tern_flush_if_needed(qp);
 	}
 	return err;
@@ -109,8 +109,8 @@ int tern_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 
 static void tern_rq_doorbell(struct tern_qp *qp)
 {
-	tern_ring_announce(&qp->rq.queue.ring,
-			   FIELD_PREP(TERN_DB_QPN, qp->qpn) | qp->rq.pi);
+	tern_ring_wq_doorbell(&qp->rq.queue.ring,
+			      FIELD_PREP(TERN_DB_QPN, qp->qpn) | qp->rq.pi);
 }
 
 static int tern_post_one_recv(struct tern_qp *qp, const struct ib_recv_wr *wr)
@@ -190,7 +190,7 @@ void tern_qp_restart(struct tern_qp *qp)
 	/* After the purge, no poller finds the QP or marks it as stopped. */
 	tern_qp_purge_cqs(qp);
 	WRITE_ONCE(qp->stopped, false);
-	WRITE_ONCE(qp->left_srq, false);
+	WRITE_ONCE(qp->last_wqe_reached, false);
 	cancel_work_sync(&qp->flush);
 	tern_wq_restart(&qp->sq);
 	tern_wq_restart(&qp->rq);

@@ -4,104 +4,16 @@
 
 #include "context.h"
 #include "cq.h"
-#include "iwarp.h"
 #include "pd.h"
 #include "qp.h"
 #include "srq.h"
-
-/**
- * tern_qp_get() - Find a QP and keep it from being destroyed.
- * @dev: the adapter
- * @qpn: any number, trusted or not
- *
- * Context: any.
- * Return: the QP, to be given to tern_qp_put(), or NULL.
- */
-struct tern_qp *tern_qp_get(struct tern_dev *dev, u32 qpn)
-{
-	struct tern_qp *qp;
-
-	guard(spinlock_irqsave)(&dev->qps.table.xa_lock);
-	qp = xa_load(&dev->qps.table, qpn);
-	if (qp)
-		refcount_inc(&qp->refs);
-	return qp;
-}
-
-void tern_qp_put(struct tern_qp *qp)
-{
-	if (refcount_dec_and_test(&qp->refs))
-		complete(&qp->unused);
-}
-
-/* Returns an enum ib_event_type, or -EPROTO if this QP has no such event. */
-static int tern_qp_event_type(const struct tern_qp *qp, enum tern_event type)
-{
-	switch (type) {
-	case TERN_EVENT_QP_FATAL:
-	case TERN_EVENT_OTHER:
-		return IB_EVENT_QP_FATAL;
-	case TERN_EVENT_QP_ACCESS:
-		return IB_EVENT_QP_ACCESS_ERR;
-	case TERN_EVENT_QP_RECEIVE:
-		return IB_EVENT_QP_REQ_ERR;
-	case TERN_EVENT_ESTABLISHED:
-		return qp->wide ? IB_EVENT_COMM_EST : -EPROTO;
-	case TERN_EVENT_DRAINED:
-		return qp->wide ? IB_EVENT_SQ_DRAINED : -EPROTO;
-	case TERN_EVENT_LAST_WQE:
-		return qp->ibqp.srq ? IB_EVENT_QP_LAST_WQE_REACHED : -EPROTO;
-	default:
-		return -EPROTO;
-	}
-}
-
-static void tern_qp_report(struct tern_qp *qp, enum ib_event_type type)
-{
-	struct ib_event event = { .device = &qp->dev->ibdev,
-				  .element.qp = &qp->ibqp,
-				  .event = type };
-
-	if (type == IB_EVENT_QP_LAST_WQE_REACHED)
-		WRITE_ONCE(qp->left_srq, true);
-	if (type != IB_EVENT_COMM_EST && type != IB_EVENT_SQ_DRAINED)
-		tern_qp_mark_stopped(qp);
-	if (qp->ibqp.event_handler)
-		qp->ibqp.event_handler(&event, qp->ibqp.qp_context);
-}
-
-/* Report an event of the AEQ. Returns false if it fits no QP. */
-bool tern_qp_event(struct tern_dev *dev, u32 qpn, enum tern_event type)
-{
-	struct tern_qp *qp = tern_qp_get(dev, qpn);
-	int event;
-
-	if (!qp)
-		return false;
-	if (type == TERN_EVENT_CLOSED && dev->features & TERN_FEATURE_STREAMS &&
-	    dev->iwarp) {
-		tern_qp_mark_stopped(qp);
-		queue_work(dev->wq, &qp->hang_up);
-		tern_qp_put(qp);
-		return true;
-	}
-	event = tern_qp_event_type(qp, type);
-	if (event >= 0)
-		tern_qp_report(qp, event);
-	/* Nobody would bring it back, and no connection can be made without it. */
-	if (qp->ibqp.qp_type == IB_QPT_GSI && READ_ONCE(qp->stopped))
-		tern_adapter_fail_soon(dev, "QP 1 has failed");
-	tern_qp_put(qp);
-	return event >= 0;
-}
+#include "verbs.h"
 
 /* Returns an enum tern_qp_type, or -EOPNOTSUPP. */
 static int tern_qp_type(const struct tern_qp *qp, enum ib_qp_type type)
 {
 	if (type == IB_QPT_RC)
 		return TERN_QP_RC;
-	if (!tern_is_roce(qp->dev))
-		return -EOPNOTSUPP;
 	/* The stock provider would post RC layouts to a UD QP. */
 	if ((type == IB_QPT_UD || type == IB_QPT_GSI) &&
 	    (qp->wide || !qp->user))
@@ -229,8 +141,7 @@ static void tern_qp_init(struct tern_qp *qp, struct ib_qp_init_attr *attr)
 {
 	qp->consumer_handler = attr->event_handler;
 	qp->signal_all = attr->sq_sig_type == IB_SIGNAL_ALL_WR;
-	/* By convention, an iWARP QP that is idle is in INIT. */
-	qp->state = tern_is_roce(qp->dev) ? IB_QPS_RESET : IB_QPS_INIT;
+	qp->state = qp->dev->protocol->initial_state;
 	tern_wq_init(&qp->sq, qp);
 	tern_wq_init(&qp->rq, qp);
 	mutex_init(&qp->state_lock);
@@ -238,7 +149,8 @@ static void tern_qp_init(struct tern_qp *qp, struct ib_qp_init_attr *attr)
 	refcount_set(&qp->refs, 1);
 	init_completion(&qp->unused);
 	INIT_WORK(&qp->flush, tern_qp_flush);
-	INIT_WORK(&qp->hang_up, tern_iwarp_hang_up);
+	if (qp->dev->protocol->init_qp)
+		qp->dev->protocol->init_qp(qp);
 
 	attr->cap.max_send_wr = qp->sq.shape.max_wr;
 	attr->cap.max_recv_wr = qp->rq.shape.max_wr;
@@ -249,9 +161,9 @@ static void tern_qp_init(struct tern_qp *qp, struct ib_qp_init_attr *attr)
 	tern_qp_reset_attr(qp);
 }
 
-static int tern_qp_announce(struct tern_qp *qp,
-			    const struct ib_qp_init_attr *attr,
-			    struct ib_udata *udata)
+static int tern_qp_create_hw(struct tern_qp *qp,
+			     const struct ib_qp_init_attr *attr,
+			     struct ib_udata *udata)
 {
 	const struct tern_qp_params params = {
 		.qpn = qp->qpn,
@@ -304,7 +216,7 @@ static int tern_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 	int err;
 
 	qp->dev = dev;
-	qp->wide = tern_wants_wide(dev, udata);
+	qp->wide = tern_caller_has(dev, udata, TERN_CAP_WIDE_QUEUES);
 	qp->stock = tern_caller_is_stock(udata);
 	/* A receiving XRC QP belongs to its domain, and comes without udata. */
 	qp->user = udata || attr->qp_type == IB_QPT_XRC_TGT;
@@ -312,6 +224,8 @@ static int tern_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 	if (err < 0)
 		return err;
 	qp->type = err;
+	if (!(dev->protocol->qp_types & BIT(qp->type)))
+		return -EOPNOTSUPP;
 	err = tern_qp_shape(qp, attr);
 	if (err)
 		return err;
@@ -329,7 +243,7 @@ static int tern_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 		tern_id_release(&dev->qps, qp->qpn);
 		return err;
 	}
-	err = tern_qp_announce(qp, attr, udata);
+	err = tern_qp_create_hw(qp, attr, udata);
 	if (err) {
 		tern_qp_release(qp, 0);
 		return err;
@@ -343,16 +257,6 @@ static int tern_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 	}
 	tern_id_publish(&dev->qps, qp->qpn, qp);
 	return 0;
-}
-
-/* The adapter must have finished with the QP. User CQs are not ours to edit. */
-void tern_qp_purge_cqs(struct tern_qp *qp)
-{
-	if (qp->user)
-		return;
-	tern_cq_purge(to_tern_cq(qp->ibqp.send_cq), qp);
-	if (qp->ibqp.recv_cq != qp->ibqp.send_cq)
-		tern_cq_purge(to_tern_cq(qp->ibqp.recv_cq), qp);
 }
 
 /* Tern's provider does the same for a program's CQs. */
@@ -369,24 +273,26 @@ static void tern_qp_for_flushed_cqs(struct tern_qp *qp,
 static int tern_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 {
 	struct tern_qp *qp = to_tern_qp(ibqp);
+	const struct tern_protocol_ops *protocol = qp->dev->protocol;
 	int err;
 
 	tern_id_hide(&qp->dev->qps, qp->qpn);
-	WRITE_ONCE(qp->leaving, true);
+	WRITE_ONCE(qp->destroying, true);
 	cancel_work_sync(&qp->flush);
 
 	/* Pollers still find the QP, so that they return its receives to an SRQ. */
 	tern_qp_for_flushed_cqs(qp, tern_cq_hold_events);
-	err = tern_qp_end(qp);
+	err = tern_qp_destroy_hw(qp);
 	tern_qp_purge_cqs(qp);
 	tern_qp_leave_cqs(qp);
 	tern_qp_for_flushed_cqs(qp, tern_cq_resume_events);
 
-	/* Ending its connection makes iw_cm drop its reference. */
-	tern_iwarp_qp_stopped(qp);
+	if (protocol->disconnect_qp)
+		protocol->disconnect_qp(qp);
 	tern_qp_put(qp);
 	wait_for_completion(&qp->unused);
-	cancel_work_sync(&qp->hang_up);
+	if (protocol->cleanup_qp)
+		protocol->cleanup_qp(qp);
 	cancel_work_sync(&qp->flush);
 	tern_qp_release(qp, err);
 	return 0;

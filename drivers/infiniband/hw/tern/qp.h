@@ -5,9 +5,14 @@
 
 #include "queue.h"
 #include "tern.h"
-#include "transitions.h"
 
-struct tern_iwarp_params;
+/* These attributes say what a peer may do, and how many reads may be in flight. */
+#define TERN_ACCESS_ATTRS \
+	(IB_QP_ACCESS_FLAGS | IB_QP_MAX_QP_RD_ATOMIC | IB_QP_MAX_DEST_RD_ATOMIC)
+/* The base adapter ignores all of these. */
+#define TERN_POLICY_ATTRS                                     \
+	(TERN_ACCESS_ATTRS | IB_QP_PATH_MTU | IB_QP_TIMEOUT | \
+	 IB_QP_RETRY_CNT | IB_QP_RNR_RETRY | IB_QP_MIN_RNR_TIMER)
 
 /* What the driver remembers of a posted request, out of the adapter's reach. */
 struct tern_wr {
@@ -57,12 +62,12 @@ struct tern_qp {
 	struct ib_qp_attr attr; /* what is in force */
 	struct list_head groups; /* of multicast */
 	bool handed_over; /* it has, or is just getting, an iWARP connection */
-	bool spent; /* a stock QP whose counters the adapter has forgotten */
+	bool stale_counters; /* a stock QP whose counters the adapter has forgotten */
 
 	bool stopped;
 	bool flushed_in_software; /* the adapter has refused; until a restart */
-	bool leaving; /* it is being destroyed, and nothing of it is flushed */
-	bool left_srq; /* it has had the last-WQE event */
+	bool destroying; /* it is being destroyed, and nothing of it is flushed */
+	bool last_wqe_reached; /* it has had the last-WQE event */
 	struct work_struct flush;
 
 	struct tern_conn *conn; /* under tern_iwarp.lock */
@@ -79,27 +84,43 @@ static inline u32 tern_max_qp_wr(const struct tern_dev *dev)
 	return min_t(u32, dev->caps.max_rq_depth, TERN_MAX_SEND_WR);
 }
 
+static inline int tern_all_rights(const struct tern_dev *dev)
+{
+	return IB_ACCESS_REMOTE_READ | IB_ACCESS_REMOTE_WRITE |
+	       (dev->caps.atomics ? IB_ACCESS_REMOTE_ATOMIC : 0);
+}
+
+/* qp_events.c */
 struct tern_qp *tern_qp_get(struct tern_dev *dev, u32 qpn);
 void tern_qp_put(struct tern_qp *qp);
+void tern_qp_mark_stopped(struct tern_qp *qp);
 bool tern_qp_event(struct tern_dev *dev, u32 qpn, enum tern_event type);
-void tern_qp_purge_cqs(struct tern_qp *qp);
 
 /* qp_state.c */
 int tern_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		   struct ib_udata *udata);
 int tern_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		  struct ib_qp_init_attr *init_attr);
-int tern_qp_connect(struct tern_qp *qp, const struct tern_iwarp_params *params);
-bool tern_qp_is_idle(struct tern_qp *qp);
+int tern_qp_move(struct tern_qp *qp, enum ib_qp_state from, enum ib_qp_state to,
+		 const struct ib_qp_attr *attr, int mask);
+void tern_qp_enter(struct tern_qp *qp, struct tern_transition transition,
+		   enum ib_qp_state state);
 void tern_qp_stop(struct tern_qp *qp, enum ib_qp_state state);
-int tern_qp_end(struct tern_qp *qp);
+int tern_qp_destroy_hw(struct tern_qp *qp);
+
+static inline struct tern_transition
+tern_qp_transition(const struct tern_qp *qp, enum ib_qp_state from,
+		   enum ib_qp_state to)
+{
+	return qp->dev->protocol->transition(from, to, qp->wide);
+}
 
 /* qp_attr.c */
 int tern_check_attr(const struct tern_qp *qp, const struct ib_qp_attr *attr,
 		    int mask);
 void tern_qp_reset_attr(struct tern_qp *qp);
-int tern_qp_apply_attr(struct tern_qp *qp, const struct ib_qp_attr *attr,
-		       int mask);
+void tern_qp_merge_attr(const struct tern_qp *qp, struct ib_qp_attr *to,
+			const struct ib_qp_attr *from, int mask);
 
 /* post.c */
 int tern_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
@@ -109,7 +130,6 @@ int tern_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 void tern_qp_restart(struct tern_qp *qp);
 
 /* flush.c */
-void tern_qp_mark_stopped(struct tern_qp *qp);
 void tern_flush_all(struct tern_dev *dev);
 void tern_qp_flush(struct work_struct *work);
 

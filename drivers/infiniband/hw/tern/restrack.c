@@ -7,6 +7,7 @@
 #include "mr.h"
 #include "pd.h"
 #include "qp.h"
+#include "verbs.h"
 
 struct tern_detail {
 	const char *name;

@@ -62,7 +62,8 @@ static inline void tern_ring_doorbell(const struct tern_ring *ring, u64 value)
 }
 
 /* For work queues. Only a wide one ever has its quiet word set. */
-static inline void tern_ring_announce(const struct tern_ring *ring, u64 value)
+static inline void tern_ring_wq_doorbell(const struct tern_ring *ring,
+					 u64 value)
 {
 	tern_ring_record(ring, value);
 	/* The adapter clears the word, and then reads the record once more. */

@@ -1,12 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/* The protocol operations of RoCEv2. Connections are left to ib_cm. */
 #include <linux/if_vlan.h>
+#include <rdma/ib_addr.h>
 #include <rdma/ib_mad.h>
 
-#include "context.h"
+#include "ah.h"
+#include "cmd.h"
 #include "mr.h"
-#include "pd.h"
 #include "qp.h"
 #include "roce.h"
+#include "trace.h"
+#include "transitions.h"
+
+/* The base adapter is assumed to apply these values to every RC QP. */
+#define TERN_BASE_TIMEOUT 15
+#define TERN_BASE_RETRIES 7
+#define TERN_BASE_RNR_TIMER 14
+
+/* The adapter numbers the states of RoCEv2 as the verbs do. */
+static_assert((int)TERN_ROCE_ERROR == (int)IB_QPS_ERR);
 
 /* The adapter cannot tag frames or choose their source address. */
 static int tern_add_gid(const struct ib_gid_attr *attr, void **context)
@@ -32,26 +44,6 @@ static int tern_query_pkey(struct ib_device *ibdev, u32 port, u16 index,
 	return 0;
 }
 
-/* ib_core has checked that there is a GRH, and has resolved the MAC. */
-static void tern_encode_av(struct tern_av *av, const struct rdma_ah_attr *attr,
-			   u16 udp_port)
-{
-	const struct ib_global_route *grh = rdma_ah_read_grh(attr);
-	bool ipv6 = !ipv6_addr_v4mapped((const struct in6_addr *)&grh->dgid);
-
-	*av = (struct tern_av){
-		.flow = cpu_to_le32((grh->flow_label & TERN_AV_FLOW_LABEL) |
-				    (ipv6 ? TERN_AV_IPV6 : 0)),
-		.traffic_class = grh->traffic_class,
-		.hop_limit = grh->hop_limit,
-		.sl = rdma_ah_get_sl(attr),
-		.udp_port = cpu_to_le16(udp_port),
-		.sgid_index = cpu_to_le16(grh->sgid_attr->index),
-	};
-	memcpy(av->dmac, attr->roce.dmac, sizeof(av->dmac));
-	memcpy(av->dgid, grh->dgid.raw, sizeof(av->dgid));
-}
-
 /* The QP's attributes as they will be after a modify verb. */
 static struct tern_policy tern_next_policy(const struct ib_qp_attr *old,
 					   const struct ib_qp_attr *new,
@@ -74,8 +66,9 @@ static struct tern_policy tern_next_policy(const struct ib_qp_attr *old,
 }
 
 /* Pick from a modify verb what the adapter takes. */
-int tern_roce_qp_params(const struct tern_qp *qp, const struct ib_qp_attr *attr,
-			int mask, struct tern_roce_params *params)
+static void tern_roce_qp_params(const struct tern_qp *qp,
+				const struct ib_qp_attr *attr, int mask,
+				struct tern_roce_params *params)
 {
 	u32 dest_qpn = qp->attr.dest_qp_num;
 
@@ -84,9 +77,6 @@ int tern_roce_qp_params(const struct tern_qp *qp, const struct ib_qp_attr *attr,
 	};
 	if (mask & IB_QP_DEST_QPN) {
 		dest_qpn = attr->dest_qp_num;
-		/* Cut to the adapter's width, it would name another QP. */
-		if (dest_qpn > (qp->wide ? IB_QPN_MASK : TERN_MODIFY_QPN))
-			return -EINVAL;
 		params->mask |= TERN_SET_DEST_QPN;
 		params->dest_qpn = dest_qpn;
 	}
@@ -110,85 +100,98 @@ int tern_roce_qp_params(const struct tern_qp *qp, const struct ib_qp_attr *attr,
 		params->mask |= TERN_SET_RECV_PSN;
 		params->recv_psn = attr->rq_psn & TERN_PSN_MASK;
 	}
-	return 0;
 }
 
-static void tern_ah_release(struct work_struct *work)
+static int tern_roce_set_state(struct tern_qp *qp, u8 code,
+			       const struct ib_qp_attr *attr, int mask)
 {
-	struct tern_ah_entry *entry =
-		container_of(work, struct tern_ah_entry, release);
-	struct tern_dev *dev = entry->dev;
-	int err = tern_cmd_destroy_ah(dev, entry->number, entry->pd);
+	struct tern_roce_params params;
 
-	/* The command is bound to fail if creation never took effect. */
-	tern_release_object(dev, entry->created ? err : 0, &dev->ahs,
-			    entry->number, NULL, NULL);
-	kfree(entry);
+	if (!attr)
+		return tern_cmd_modify_roce(qp->dev, qp->qpn, code, NULL);
+	tern_roce_qp_params(qp, attr, mask, &params);
+	return tern_cmd_modify_roce(qp->dev, qp->qpn, code, &params);
 }
 
-static int tern_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init,
-			  struct ib_udata *udata)
+/* The adapter leaves states by itself, after errors. */
+static int tern_roce_refresh(struct tern_qp *qp, bool *draining)
 {
-	bool may_sleep = init->flags & RDMA_CREATE_AH_SLEEPABLE;
-	gfp_t gfp = may_sleep ? GFP_KERNEL : GFP_ATOMIC;
-	struct tern_dev *dev = to_tern_dev(ibah->device);
-	struct tern_ah *ah = to_tern_ah(ibah);
-	struct tern_ah_entry *entry;
-	struct tern_number_resp resp = {};
-	struct tern_av av;
+	enum tern_roce_state state;
+	int err = tern_cmd_query_qp(qp->dev, qp->qpn, &state, draining);
+
+	if (!err && (int)state != qp->state) {
+		trace_tern_qp_state(qp->dev, qp->qpn, qp->state, state);
+		WRITE_ONCE(qp->state, (enum ib_qp_state)state);
+	}
+	return err;
+}
+
+/* The attributes go to the adapter in the command that makes the transition. */
+static int tern_roce_modify_qp(struct tern_qp *qp,
+			       const struct ib_qp_attr *attr, int mask)
+{
+	enum ib_qp_state from, to;
+	bool draining;
 	int err;
 
-	if (udata && !tern_wants_wide(dev, udata))
+	guard(mutex)(&qp->state_lock);
+	from = mask & IB_QP_CUR_STATE ? attr->cur_qp_state : qp->state;
+	to = mask & IB_QP_STATE ? attr->qp_state : from;
+	if (from > IB_QPS_ERR || to > IB_QPS_ERR ||
+	    !ib_modify_qp_is_ok(from, to, qp->ibqp.qp_type, mask))
+		return -EINVAL;
+	if (qp->stale_counters && to != IB_QPS_RESET) {
+		tern_warn(
+			qp->dev,
+			"QP %u has carried work, and its provider cannot restart it after a reset; create a new QP, or use the tern provider\n",
+			qp->qpn);
 		return -EOPNOTSUPP;
-	entry = kzalloc_obj(*entry, gfp);
-	if (!entry)
-		return -ENOMEM;
-	err = tern_id_reserve(&dev->ahs, &entry->number, gfp);
-	if (err) {
-		kfree(entry);
-		return err;
 	}
-	INIT_WORK(&entry->release, tern_ah_release);
-	entry->dev = dev;
-	entry->pd = to_tern_pd(ibah->pd)->number;
+	/* Cut to the adapter's width, a larger number would name another QP. */
+	if (mask & IB_QP_DEST_QPN &&
+	    attr->dest_qp_num > (qp->wide ? IB_QPN_MASK : TERN_MODIFY_QPN))
+		return -EINVAL;
+	err = tern_qp_move(qp, from, to, attr, mask);
+	if (err == -EIO && !tern_roce_refresh(qp, &draining) &&
+	    qp->state != from)
+		return -EINVAL;
+	if (!err)
+		tern_qp_merge_attr(qp, &qp->attr, attr, mask);
+	return err;
+}
 
-	tern_encode_av(&av, init->ah_attr,
-		       rdma_flow_label_to_udp_sport(
-			       init->ah_attr->grh.flow_label ?: entry->number));
-	err = tern_cmd_create_ah(dev, entry->number, entry->pd, &av, may_sleep);
-	entry->created = !err;
-	resp.number = entry->number;
-	if (!err && udata)
-		err = ib_respond_udata(udata, resp);
-	if (err) {
-		queue_work(dev->wq, &entry->release);
+static int tern_roce_query_state(struct tern_qp *qp, struct ib_qp_attr *attr)
+{
+	bool draining;
+	int err = tern_roce_refresh(qp, &draining);
+
+	if (err)
 		return err;
-	}
-	ah->entry = entry;
-	ah->attr = *init->ah_attr;
-	ah->attr.grh.sgid_attr = NULL;
+	attr->qp_state = qp->state;
+	attr->sq_draining = draining;
 	return 0;
 }
 
-static int tern_query_ah(struct ib_ah *ibah, struct rdma_ah_attr *attr)
+static void tern_roce_describe_port(const struct tern_dev *dev,
+				    struct ib_port_immutable *port)
 {
-	*attr = to_tern_ah(ibah)->attr;
-	return 0;
+	port->core_cap_flags = RDMA_CORE_PORT_IBA_ROCE_UDP_ENCAP;
+	port->gid_tbl_len = dev->caps.max_gids;
+	port->pkey_tbl_len = 1;
+	port->max_mad_size = IB_MGMT_MAD_SIZE;
 }
 
-/* An AH owns no memory, so a caller that cannot wait for the adapter need not. */
-static int tern_destroy_ah(struct ib_ah *ibah, u32 flags)
+static enum ib_mtu tern_roce_path_mtu(int netdev_mtu)
 {
-	struct tern_ah_entry *entry = to_tern_ah(ibah)->entry;
-
-	if (flags & RDMA_DESTROY_AH_SLEEPABLE)
-		tern_ah_release(&entry->release);
-	else
-		queue_work(entry->dev->wq, &entry->release);
-	return 0;
+	return iboe_get_mtu(netdev_mtu) ?: IB_MTU_256;
 }
 
-const struct ib_device_ops tern_roce_ops = {
+static int tern_roce_fixed_attrs(const struct tern_dev *dev)
+{
+	return tern_has(dev, TERN_CAP_QP_POLICY) ? 0 : TERN_POLICY_ATTRS;
+}
+
+static const struct ib_device_ops tern_roce_ops = {
 	.add_gid = tern_add_gid,
 	.create_ah = tern_create_ah,
 	.del_gid = tern_del_gid,
@@ -199,8 +202,27 @@ const struct ib_device_ops tern_roce_ops = {
 	INIT_RDMA_OBJ_SIZE(ib_ah, tern_ah, ibah),
 };
 
-const struct ib_device_ops tern_datagram_ops = {
-	.attach_mcast = tern_attach_mcast,
-	.create_user_ah = tern_create_ah,
-	.detach_mcast = tern_detach_mcast,
+const struct tern_protocol_ops tern_roce_protocol = {
+	.device_ops = &tern_roce_ops,
+	.node_type = RDMA_NODE_IB_CA,
+	.foreign_extensions = TERN_CAP_IWARP_POLICY | TERN_CAP_TCP_STREAMS,
+	/* ib_cm counts the connections itself. */
+	.nr_counters = TERN_CM_CONNECTED,
+	.qp_types = BIT(TERN_QP_RC) | BIT(TERN_QP_UD) | BIT(TERN_QP_UC) |
+		    BIT(TERN_QP_XRC_SEND) | BIT(TERN_QP_XRC_RECV),
+	.initial_state = IB_QPS_RESET,
+	.live_states = BIT(IB_QPS_RTR) | BIT(IB_QPS_RTS) | BIT(IB_QPS_SQD) |
+		       BIT(IB_QPS_SQE),
+	.fixed_timeout = TERN_BASE_TIMEOUT,
+	.fixed_retry_cnt = TERN_BASE_RETRIES,
+	.fixed_rnr_timer = TERN_BASE_RNR_TIMER,
+
+	.describe_port = tern_roce_describe_port,
+	.path_mtu = tern_roce_path_mtu,
+	.fixed_attrs = tern_roce_fixed_attrs,
+
+	.modify_qp = tern_roce_modify_qp,
+	.query_state = tern_roce_query_state,
+	.transition = tern_roce_transition,
+	.set_state = tern_roce_set_state,
 };

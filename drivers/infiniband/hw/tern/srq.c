@@ -6,6 +6,7 @@
 #include "cq.h"
 #include "pd.h"
 #include "srq.h"
+#include "verbs.h"
 #include "wqe.h"
 
 /* Returns whether there is such an SRQ. */
@@ -94,8 +95,8 @@ static int tern_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 		}
 	}
 	if (srq->successor)
-		tern_ring_announce(srq->successor, tern_srq_doorbell(srq));
-	tern_ring_announce(&srq->queue.ring, tern_srq_doorbell(srq));
+		tern_ring_wq_doorbell(srq->successor, tern_srq_doorbell(srq));
+	tern_ring_wq_doorbell(&srq->queue.ring, tern_srq_doorbell(srq));
 	return err;
 }
 
@@ -138,7 +139,7 @@ static int tern_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init,
 	} else if (init->srq_type != IB_SRQT_BASIC) {
 		return -EOPNOTSUPP;
 	}
-	if (!tern_wants_wide(dev, udata))
+	if (!tern_caller_has(dev, udata, TERN_CAP_SRQ))
 		return -EOPNOTSUPP;
 	if (!init->attr.max_wr || init->attr.max_wr > TERN_MAX_QUEUE_DEPTH ||
 	    init->attr.max_sge > TERN_WIDE_MAX_SGE)
@@ -208,7 +209,7 @@ static void tern_srq_mirror(struct tern_srq *srq, struct tern_ring *successor)
 	for (u32 age = 1; age <= srq->posted; age++)
 		memcpy(tern_ring_entry(successor, srq->pi - age),
 		       tern_ring_entry(ring, srq->pi - age), ring->entry_size);
-	tern_ring_announce(successor, tern_srq_doorbell(srq));
+	tern_ring_wq_doorbell(successor, tern_srq_doorbell(srq));
 }
 
 /* Leaves the old memory in @queue and @wrs. */

@@ -34,6 +34,12 @@ static inline struct tern_srq *to_tern_srq(struct ib_srq *ibsrq)
 	return container_of(ibsrq, struct tern_srq, ibsrq);
 }
 
+/* Only the extended adapter has SRQs, so the base driver drops what this guards. */
+static __always_inline bool tern_uses_srq(const struct ib_qp *ibqp)
+{
+	return IS_ENABLED(CONFIG_INFINIBAND_TERN_EXTENDED) && ibqp->srq;
+}
+
 bool tern_srq_limit_reached(struct tern_dev *dev, u32 srqn);
 bool tern_srq_retire(struct tern_srq *srq, u32 tag, struct tern_srq_wr *wr);
 

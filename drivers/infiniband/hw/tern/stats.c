@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* The port's counters, for "rdma statistic" and sysfs. */
 #include "cmd.h"
+#include "verbs.h"
 
 #define DRIVER(counter) (TERN_STAT_COUNT + (counter))
 
@@ -38,10 +39,7 @@ static_assert(ARRAY_SIZE(tern_stat_names) == DRIVER(TERN_COUNTERS));
 static struct rdma_hw_stats *tern_alloc_port_stats(struct ib_device *ibdev,
 						   u32 port)
 {
-	/* In RoCEv2 mode, connections are ib_cm's business. */
-	int count = DRIVER(tern_is_roce(to_tern_dev(ibdev)) ?
-				   TERN_CM_CONNECTED :
-				   TERN_COUNTERS);
+	int count = DRIVER(to_tern_dev(ibdev)->protocol->nr_counters);
 
 	return rdma_alloc_hw_stats_struct(tern_stat_names, count,
 					  RDMA_HW_STATS_DEFAULT_LIFESPAN);

@@ -23,39 +23,63 @@
 #include <tern/cmd.h>
 #include <tern/regs.h>
 
+#include "caps.h"
 #include "cmdq.h"
+#include "counters.h"
 #include "eq.h"
 #include "gated_work.h"
 #include "ids.h"
-#include "stats.h"
+#include "protocol.h"
 
 #define TERN_PORT 1
 
-/* What the adapter reported, cut down to what its interface can express. */
-struct tern_caps {
-	u64 max_mr_size;
-	u32 max_qps;
-	u32 max_cqs;
-	u32 max_mrs;
-	u32 max_ahs;
-	u32 max_gids;
-	u32 max_cq_depth;
-	u32 max_rq_depth;
-	u32 dma_key;
-	u32 firmware;
-	u8 congestion;
-	bool atomics;
-	bool multi_level_mtt;
-	bool extended_db;
-};
-
+/**
+ * struct tern_dev - One verbs device, from the adapter's start to its reset.
+ * @ibdev: ib_core's part
+ * @function: the PCI function, which outlives this device
+ * @pdev: the PCI core's view of that function
+ * @bar: the registers and the kernel's doorbells
+ * @mode: the protocol that the adapter has announced
+ * @protocol: the operations of that protocol
+ * @caps: what the adapter can do
+ * @cmdq: the command queue
+ * @cmd_eq: announces the replies to commands
+ * @aeq: carries asynchronous events
+ * @ceqs: carry completion events, each on a vector of its own
+ * @nr_ceqs: how many of @ceqs are in use
+ * @records: the pool of the kernel's doorbell records
+ * @wq: runs all of the device's deferred work
+ * @qps: QP numbers, and the QPs that they name
+ * @cqs: CQ numbers, and the CQs that they name
+ * @srqs: SRQ numbers, and the SRQs that they name
+ * @mrs: the indices of keys
+ * @pds: the numbers of protection domains and XRC domains
+ * @ahs: the numbers of address handles
+ * @vector_cqs: the CQs of each vector, so that vectors share no lock
+ * @resize_lock: is held while any CQ or SRQ is resized
+ * @quarantine: the objects that the adapter has refused to destroy
+ * @netdev: the paired netdev, which is fixed while @ibdev is registered
+ * @netdev_notifier: finds and follows that netdev
+ * @netdev_gone: the netdev is being unregistered
+ * @report_moves: the protocol is told when the netdev moves; under the RTNL
+ * @iwarp: the connection manager, in iWARP mode
+ * @fail_lock: is held while the adapter is being given up
+ * @failed: the adapter has been given up, and its DMA is off
+ * @on_failure: tells the verbs objects of that, under @fail_lock
+ * @unregistering: @ibdev is about to be unregistered
+ * @fail_reason: if set, the watchdog is to give up the adapter for this reason
+ * @watchdog: checks the adapter once in each period
+ * @periods: how often the watchdog has run
+ * @next_watched_cqn: where the watchdog's search for overruns goes on
+ * @counters: the driver's own statistics
+ */
 struct tern_dev {
 	struct ib_device ibdev;
 	struct tern_function *function;
 	struct pci_dev *pdev;
 	void __iomem *bar;
-	enum tern_protocol protocol;
-	u32 features; /* TERN_FEATURE_*; none on the base adapter */
+	enum tern_protocol mode;
+	const struct tern_protocol_ops *protocol;
 	struct tern_caps caps;
 
 	struct tern_cmdq cmdq;
@@ -66,21 +90,24 @@ struct tern_dev {
 	struct workqueue_struct *wq;
 
 	struct tern_ids qps, cqs, srqs, mrs, pds, ahs;
-	struct mutex resize_lock; /* of any CQ or SRQ */
-	struct llist_head quarantine; /* what the adapter refused to destroy */
+	struct xarray vector_cqs[TERN_MAX_VECTORS];
+	struct mutex resize_lock; /* Guards the rings of CQs and SRQs. */
+	struct llist_head quarantine;
 
-	struct net_device *netdev; /* fixed while ibdev is registered */
+	struct net_device *netdev;
 	struct notifier_block netdev_notifier;
-	bool orphaned; /* the netdev is being unregistered */
+	bool netdev_gone;
+	bool report_moves;
 	struct tern_iwarp *iwarp;
 
-	struct mutex fail_lock; /* held until a failed adapter's DMA is off */
-	bool failed; /* and its DMA is off */
-	bool leaving; /* it is about to be unregistered */
-	const char *doom; /* why the watchdog is to fail it */
+	struct mutex fail_lock; /* Guards changes to @failed. */
+	bool failed;
+	void (*on_failure)(struct tern_dev *dev);
+	bool unregistering;
+	const char *fail_reason;
 	struct tern_gated_work watchdog;
 	unsigned int periods;
-	u32 next_watched_cqn; /* where its search for overruns goes on */
+	u32 next_watched_cqn;
 
 	atomic64_t counters[TERN_COUNTERS];
 };
@@ -90,20 +117,21 @@ static inline struct tern_dev *to_tern_dev(struct ib_device *ibdev)
 	return container_of(ibdev, struct tern_dev, ibdev);
 }
 
-static inline bool tern_is_roce(const struct tern_dev *dev)
+static __always_inline bool tern_has(const struct tern_dev *dev,
+				     enum tern_capability capability)
 {
-	return dev->protocol == TERN_PROTOCOL_ROCE;
+	return tern_includes(dev->caps.extensions, capability);
 }
 
-static inline bool tern_is_wide(const struct tern_dev *dev)
+static inline enum ib_mtu tern_active_mtu(const struct tern_dev *dev)
 {
-	return dev->features & TERN_FEATURE_WIDE;
+	return dev->protocol->path_mtu(READ_ONCE(dev->netdev->mtu));
 }
 
 /* A device that is ending takes no new users and no new connections. */
 static inline bool tern_is_ending(const struct tern_dev *dev)
 {
-	return READ_ONCE(dev->failed) || READ_ONCE(dev->leaving);
+	return READ_ONCE(dev->failed) || READ_ONCE(dev->unregistering);
 }
 
 static inline void tern_count(struct tern_dev *dev, enum tern_counter counter)
@@ -121,27 +149,8 @@ int tern_adapter_start(struct tern_dev *dev);
 void tern_adapter_stop(struct tern_dev *dev);
 void tern_adapter_mac(struct tern_dev *dev, u8 *mac);
 
-/* health.c */
+/* failure.c */
 void tern_adapter_fail(struct tern_dev *dev, const char *reason);
 void tern_adapter_fail_soon(struct tern_dev *dev, const char *reason);
-int tern_watchdog_start(struct tern_dev *dev);
-void tern_watchdog_stop(struct tern_dev *dev);
-
-/* device.c */
-enum ib_mtu tern_active_mtu(const struct tern_dev *dev);
-int tern_device_register(struct tern_dev *dev);
-void tern_device_unregister(struct tern_dev *dev);
-
-/* netdev.c */
-int tern_netdev_pair(struct tern_dev *dev);
-void tern_netdev_unpair(struct tern_dev *dev);
-
-/* Each file of verbs contributes its operations. */
-extern const struct ib_device_ops tern_context_ops, tern_pd_ops, tern_mr_ops,
-	tern_cq_ops, tern_qp_ops, tern_stats_ops, tern_restrack_ops,
-	tern_roce_ops, tern_iwarp_ops;
-/* These need wide queues, and the last two RoCEv2. */
-extern const struct ib_device_ops tern_wide_cq_ops, tern_wide_mr_ops,
-	tern_mw_ops, tern_srq_ops, tern_xrcd_ops, tern_datagram_ops;
 
 #endif

@@ -9,7 +9,8 @@
 
 #include <linux/tracepoint.h>
 
-#include "iwarp.h"
+#include "conn_states.h"
+#include "tern.h"
 
 #define TERN_TRACED_COMMANDS \
 	ONE(TERN_CMD_, QUERY_DEVICE) ONE(TERN_CMD_, CREATE_QP) \

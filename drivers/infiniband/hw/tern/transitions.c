@@ -3,17 +3,26 @@
 
 #define NR_STATES (IB_QPS_ERR + 1)
 
-#define STAY { TERN_ALLOWED }
-#define NOTE { TERN_ALLOWED | TERN_ENTERS }
-#define TELL(code, flags) \
-	{ TERN_ALLOWED | TERN_ENTERS | TERN_COMMAND | (flags), (code) }
+#define STAY                 \
+	{                    \
+		TERN_ALLOWED \
+	}
+#define NOTE                               \
+	{                                  \
+		TERN_ALLOWED | TERN_ENTERS \
+	}
+#define TELL(code, flags)                                                   \
+	{                                                                   \
+		TERN_ALLOWED | TERN_ENTERS | TERN_COMMAND | (flags), (code) \
+	}
 
 #define ROCE(state) TELL(TERN_ROCE_##state, 0)
 /* Any state can go to RESET and to ERR. */
-#define ROCE_ROW(...)                                            \
-	{ [IB_QPS_RESET] = TELL(TERN_ROCE_RESET, TERN_RESTARTS), \
-	  [IB_QPS_ERR] = TELL(TERN_ROCE_ERROR, TERN_STOPS),      \
-	  __VA_ARGS__ }
+#define ROCE_ROW(...)                                                         \
+	{                                                                     \
+		[IB_QPS_RESET] = TELL(TERN_ROCE_RESET, TERN_RESTARTS),        \
+		[IB_QPS_ERR] = TELL(TERN_ROCE_ERROR, TERN_STOPS), __VA_ARGS__ \
+	}
 
 static const struct tern_transition tern_roce_table[NR_STATES][NR_STATES] = {
 	[IB_QPS_RESET] = ROCE_ROW([IB_QPS_INIT] = ROCE(INIT)),
@@ -34,14 +43,11 @@ static const struct tern_transition tern_roce_table[NR_STATES][NR_STATES] = {
  * ERR to abort, in whatever state the QP is by then.
  */
 #define IWARP_STOP(state) TELL(TERN_IWARP_##state, TERN_STOPS)
-#define IWARP_IDLE                                               \
-	{                                                        \
-		[IB_QPS_RESET] = NOTE,                           \
-		[IB_QPS_INIT] = NOTE,                            \
-		[IB_QPS_RTR] = NOTE,                             \
-		[IB_QPS_RTS] = TELL(TERN_IWARP_RTS, TERN_BY_CM), \
-		[IB_QPS_SQD] = STAY,                             \
-		[IB_QPS_ERR] = IWARP_STOP(ERROR),                \
+#define IWARP_IDLE                                                                \
+	{                                                                         \
+		[IB_QPS_RESET] = NOTE, [IB_QPS_INIT] = NOTE, [IB_QPS_RTR] = NOTE, \
+		[IB_QPS_RTS] = TELL(TERN_IWARP_RTS, TERN_BY_CM),                  \
+		[IB_QPS_SQD] = STAY, [IB_QPS_ERR] = IWARP_STOP(ERROR),            \
 	}
 
 static const struct tern_transition tern_iwarp_table[NR_STATES][NR_STATES] = {
@@ -71,16 +77,39 @@ static const struct tern_transition tern_iwarp_table[NR_STATES][NR_STATES] = {
 	[IB_QPS_ERR] = { [IB_QPS_SQD] = STAY, [IB_QPS_ERR] = STAY },
 };
 
-/* The result has no flags if the change is not allowed. */
-struct tern_transition tern_transition(enum tern_protocol protocol, bool wide,
-				       enum ib_qp_state from,
-				       enum ib_qp_state to)
+/**
+ * tern_roce_transition() - Look up a change of state in RoCEv2 mode.
+ * @from: the QP's state
+ * @to: the state that is asked for
+ * @resettable: unused, because every RoCEv2 QP can be reset
+ *
+ * Return: the transition, which has no flags if the change is not allowed.
+ */
+struct tern_transition tern_roce_transition(enum ib_qp_state from,
+					    enum ib_qp_state to,
+					    bool resettable)
 {
 	if (from >= NR_STATES || to >= NR_STATES)
 		return (struct tern_transition){};
-	if (protocol == TERN_PROTOCOL_IWARP && wide && to == IB_QPS_RESET)
+	return tern_roce_table[from][to];
+}
+
+/**
+ * tern_iwarp_transition() - Look up a change of state in iWARP mode.
+ * @from: the QP's state
+ * @to: the state that is asked for
+ * @resettable: whether the adapter can restart the QP's queues
+ *
+ * Return: the transition, which has no flags if the change is not allowed.
+ */
+struct tern_transition tern_iwarp_transition(enum ib_qp_state from,
+					     enum ib_qp_state to,
+					     bool resettable)
+{
+	if (from >= NR_STATES || to >= NR_STATES)
+		return (struct tern_transition){};
+	if (resettable && to == IB_QPS_RESET)
 		return (struct tern_transition)TELL(TERN_IWARP_IDLE,
 						    TERN_RESTARTS);
-	return protocol == TERN_PROTOCOL_ROCE ? tern_roce_table[from][to] :
-						tern_iwarp_table[from][to];
+	return tern_iwarp_table[from][to];
 }

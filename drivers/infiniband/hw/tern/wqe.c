@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include "ah.h"
 #include "mr.h"
-#include "roce.h"
 #include "wqe.h"
 
 #define TERN_CONTROLLED_QKEY BIT(31)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
 /* What the driver counts, beside the adapter's own statistics. */
-#ifndef TERN_STATS_H
-#define TERN_STATS_H
+#ifndef TERN_COUNTERS_H
+#define TERN_COUNTERS_H
 
 enum tern_counter {
 	TERN_COMMAND_ERRORS,
