@@ -16,7 +16,7 @@ static const char *const models[] = {
 };
 
 /* Keys and addresses are aimed at the victim's region. */
-static void send_fpdu(struct stream *stream, u8 choice)
+static void send_fpdu(struct tcp_stream *stream, u8 choice)
 {
 	u8 ulpdu[256] = {}, fpdu[300];
 	size_t length = parse_hex(ulpdu, models[take(1) % ARRAY_SIZE(models)]);
@@ -35,7 +35,7 @@ static void send_fpdu(struct stream *stream, u8 choice)
 void step(void)
 {
 	static struct test_qp qp;
-	struct stream *stream = &streams[1];
+	struct tcp_stream *stream = &streams[1];
 	u8 choice = take(1), opcode = choice >> 3;
 
 	if (!fabric.tcp) {

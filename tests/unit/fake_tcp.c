@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include "fake_tcp.h"
 
-struct stream streams[2];
+struct tcp_stream streams[2];
 
 static void pipe_add(struct pipe *pipe, const void *bytes, size_t length)
 {
@@ -16,11 +16,11 @@ void pipe_drop(struct pipe *pipe, size_t length)
 	memmove(pipe->bytes, pipe->bytes + length, pipe->length);
 }
 
-static struct stream *fake_open(struct tcp *tcp, struct port *port,
-				const struct tern_cmd_stream *connection,
-				const u8 *bytes, struct task *owner)
+static struct tcp_stream *fake_open(struct tcp *tcp, struct port *port,
+				    const struct tern_cmd_stream *connection,
+				    const u8 *bytes, struct task *owner)
 {
-	struct stream *stream = &streams[port->number];
+	struct tcp_stream *stream = &streams[port->number];
 
 	if (stream->owner)
 		return NULL;
@@ -31,7 +31,7 @@ static struct stream *fake_open(struct tcp *tcp, struct port *port,
 	return stream;
 }
 
-static ssize_t fake_read(struct stream *stream, u8 *bytes, size_t size)
+static ssize_t fake_read(struct tcp_stream *stream, u8 *bytes, size_t size)
 {
 	size = MIN(size, stream->in.length);
 	memcpy(bytes, stream->in.bytes, size);
@@ -39,22 +39,22 @@ static ssize_t fake_read(struct stream *stream, u8 *bytes, size_t size)
 	return size || !stream->ended ? (ssize_t)size : -1;
 }
 
-static bool fake_has_room(struct stream *stream)
+static bool fake_has_room(struct tcp_stream *stream)
 {
 	return stream->out.length < 4096;
 }
 
-static void fake_write(struct stream *stream, const u8 *bytes, size_t size)
+static void fake_write(struct tcp_stream *stream, const u8 *bytes, size_t size)
 {
 	pipe_add(&stream->out, bytes, size);
 }
 
-static bool fake_is_acknowledged(struct stream *stream)
+static bool fake_is_acknowledged(struct tcp_stream *stream)
 {
 	return !stream->out.length;
 }
 
-static void fake_close(struct stream *stream)
+static void fake_close(struct tcp_stream *stream)
 {
 	stream->owner = NULL;
 }
@@ -86,7 +86,7 @@ int stream_world(void **state)
 	return 0;
 }
 
-struct stream *give_stream(struct test_qp *qp, u32 flags)
+struct tcp_stream *give_stream(struct test_qp *qp, u32 flags)
 {
 	u8 command[128] = { [104] = 4, 4 };
 
@@ -98,7 +98,7 @@ struct stream *give_stream(struct test_qp *qp, u32 flags)
 	return &streams[qp->guest - guests];
 }
 
-void stream_feed(struct stream *stream, const void *bytes, size_t length)
+void stream_feed(struct tcp_stream *stream, const void *bytes, size_t length)
 {
 	if (!stream->owner)
 		return;

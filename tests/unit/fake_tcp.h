@@ -16,14 +16,14 @@ struct pipe {
 	size_t length;
 };
 
-struct stream {
+struct tcp_stream {
 	struct pipe in, out;
 	struct task *owner; /* NULL once it is closed */
 	bool ended;
 };
 
 /* By the index of the guest */
-extern struct stream streams[2];
+extern struct tcp_stream streams[2];
 
 /* Turns any world into one of iWARP. */
 void use_fake_tcp(void);
@@ -32,8 +32,8 @@ int stream_world(void **state);
 	cmocka_unit_test_setup_teardown(f, stream_world, end_world)
 
 /* Hand @qp the stream of its guest, with limits of 4 reads each way. */
-struct stream *give_stream(struct test_qp *qp, u32 flags);
-void stream_feed(struct stream *stream, const void *bytes, size_t length);
+struct tcp_stream *give_stream(struct test_qp *qp, u32 flags);
+void stream_feed(struct tcp_stream *stream, const void *bytes, size_t length);
 void pipe_drop(struct pipe *pipe, size_t length);
 /* Frame a ULPDU. Returns the size of the FPDU. */
 size_t make_fpdu(u8 *fpdu, const u8 *ulpdu, size_t length);

@@ -14,7 +14,7 @@
 
 static struct guest *const one = &guests[0], *const two = &guests[1];
 static struct test_qp qp;
-static struct stream *stream;
+static struct tcp_stream *stream;
 static const u64 region = BUS_BASE + 0x100000;
 static u8 *memory;
 

@@ -10,8 +10,8 @@ struct backoff {
 	u8 failures;
 };
 
-static inline void backoff_judge(struct backoff *backoff, bool success,
-				 u8 max_failures)
+static inline void backoff_record(struct backoff *backoff, bool success,
+				  u8 max_failures)
 {
 	backoff->failures = success ? 0 :
 				      MIN(backoff->failures + 1, max_failures);

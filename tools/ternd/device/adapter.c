@@ -6,7 +6,7 @@
 #include "device/adapter.h"
 #include "device/fabric.h"
 #include "device/steering.h"
-#include "transport/roce/wire.h"
+#include "transport/roce/ingress.h"
 
 static void interrupt(struct engine *engine, unsigned int vector)
 {
@@ -30,7 +30,7 @@ void adapter_init(struct adapter *adapter, struct fabric *fabric,
 	};
 	port_init(&node->port, &fabric->network, number, steering_rules,
 		  node->counters);
-	wire_init(node);
+	roce_ingress_init(node);
 	pci_init(&adapter->pci, &adapter->space);
 	faults_init(&adapter->faults, &fabric->sched, &adapter->pci,
 		    node->counters);
@@ -40,7 +40,7 @@ void adapter_init(struct adapter *adapter, struct fabric *fabric,
 void adapter_reset(struct adapter *adapter)
 {
 	engine_stop(engine_of(adapter));
-	wire_reset(&adapter->node);
+	roce_ingress_reset(&adapter->node);
 	command_queue_stop(adapter);
 	faults_reset(&adapter->faults);
 	contexts_reset(&adapter->contexts);

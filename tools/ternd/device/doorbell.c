@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include "device/adapter.h"
 #include "device/doorbell.h"
-#include "verbs/qp.h"
+#include "verbs/qp_task.h"
 #include "verbs/srq.h"
 
 /* Known from mainline: the kernel's SQ page is page 95, of any size. */

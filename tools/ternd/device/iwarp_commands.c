@@ -28,7 +28,7 @@ enum tern_cmd_status cmd_take_stream(struct adapter *adapter,
 	    body->max_peer_reads > TERN_MAX_READS ||
 	    le32toh(body->unread) > TERN_MAX_UNREAD)
 		return TERN_CMD_INVALID;
-	return iwarp_connect_stream(qp, adapter->fabric->tcp, body) ?
+	return stream_connect(qp, adapter->fabric->tcp, body) ?
 		       TERN_CMD_OK :
 		       TERN_CMD_NO_ROOM;
 }

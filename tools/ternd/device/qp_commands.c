@@ -2,6 +2,8 @@
 /* The commands that create and destroy QPs. */
 #include "device/adapter.h"
 #include "device/commands.h"
+#include "transport/iwarp/shortcut.h"
+#include "transport/roce/roce.h"
 #include "verbs/srq.h"
 
 static bool decode_queue(const struct engine *engine, struct work_queue *wq,
@@ -97,11 +99,11 @@ static enum tern_cmd_status create(struct adapter *adapter,
 	    !decode_queue(engine, &model.rq, body, TERN_QUEUE_RECV, wide) ||
 	    !(wide ? decode_wide(&model, body) : decode_base(&model)))
 		return TERN_CMD_INVALID;
+	model.transport = is_roce ? roce_transport(model.traits) :
+				    &iwarp_shortcut;
 	status = qp_create(&model);
 	if (!status)
-		command->result[0] =
-			FIELD_PREP(COOKIE_ADAPTER, adapter->node.port.number) |
-			model.qpn;
+		command->result[0] = iwarp_cookie(&model);
 	return status;
 }
 

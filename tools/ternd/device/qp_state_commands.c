@@ -2,7 +2,9 @@
 /* The commands that change or report the state and attributes of a QP. */
 #include "device/adapter.h"
 #include "device/commands.h"
-#include "transport/iwarp/stream.h"
+#include "transport/iwarp/shortcut.h"
+#include "verbs/qp_state.h"
+#include "verbs/qp_task.h"
 
 static enum tern_cmd_status modify_roce(struct qp *qp, u32 state,
 					const struct tern_cmd_modify_roce *body,
@@ -37,7 +39,6 @@ static enum tern_cmd_status
 modify_iwarp(struct qp *qp, u32 state, const struct tern_cmd_modify_iwarp *body)
 {
 	if (state == TERN_IWARP_IDLE && qp->wide) {
-		iwarp_close(qp);
 		qp_set_state(qp, TERN_ROCE_RESET);
 		qp_reset_policy(qp);
 		return TERN_CMD_OK;
@@ -45,13 +46,12 @@ modify_iwarp(struct qp *qp, u32 state, const struct tern_cmd_modify_iwarp *body)
 	if (state < TERN_IWARP_RTS || state > TERN_IWARP_ERROR)
 		return TERN_CMD_INVALID;
 	if (state != TERN_IWARP_RTS) {
-		iwarp_close(qp);
 		qp_set_state(qp, TERN_ROCE_ERROR);
 		return TERN_CMD_OK;
 	}
 	if (qp_can_receive(qp))
 		return TERN_CMD_INVALID;
-	qp_connect_iwarp(qp, &body->connection);
+	iwarp_connect(qp, &body->connection);
 	return TERN_CMD_OK;
 }
 
@@ -114,9 +114,10 @@ enum tern_cmd_status cmd_query_qp(struct adapter *adapter,
 
 	if (!qp)
 		return TERN_CMD_INVALID;
-	command->result[0] = FIELD_PREP(TERN_QUERY_STATE, qp->state) |
-			     FIELD_PREP(TERN_QUERY_RECV_PSN, qp->recv_psn) |
-			     FIELD_PREP(TERN_QUERY_SEND_PSN, qp->send_psn);
+	command->result[0] =
+		FIELD_PREP(TERN_QUERY_STATE, qp->state) |
+		FIELD_PREP(TERN_QUERY_RECV_PSN, qp_progress(qp).recv_psn) |
+		FIELD_PREP(TERN_QUERY_SEND_PSN, qp_progress(qp).send_psn);
 	if (qp->state == TERN_ROCE_SQD && qp->window.started)
 		command->result[0] |= TERN_QUERY_DRAINING;
 	return TERN_CMD_OK;

@@ -2,13 +2,13 @@
 #include "device/fabric.h"
 #include "device/steering.h"
 #include "transport/iwarp/tcp.h"
-#include "transport/roce/wire.h"
+#include "transport/roce/ingress.h"
 
 static bool claim_roce(struct port *port, const u8 *frame, size_t length,
 		       enum direction direction)
 {
 	return direction == FROM_LINK &&
-	       wire_claims(endnode_on(port), frame, length);
+	       roce_ingress_claims(endnode_on(port), frame, length);
 }
 
 /* The netdev must not disturb a stream that its host has handed over. */

@@ -127,20 +127,15 @@ static bool list_qps(struct call *call, struct adapter *adapter)
 		add_number(call, "qpn", qp->qpn);
 		add_text(call->row, "type", "%s", qp->traits->name);
 		add_text(call->row, "state", "%s", states[qp->state]);
-		add_number(call, "peer_qpn",
-			   config_is_roce(&call->fabric->config) ?
-				   qp->dest_qpn :
-				   FIELD_GET(COOKIE_QPN,
-					     le32toh(qp->tcp.peer_cookie)));
+		add_number(call, "peer_qpn", qp->dest_qpn);
 		add_number(call, "send_cqn", qp->sq.cq ? qp->sq.cq->cqn : 0);
 		add_number(call, "recv_cqn", qp->rq.cq ? qp->rq.cq->cqn : 0);
 		add_number(call, "mtu", qp->mtu);
-		add_number(call, "send_psn", qp->send_psn);
-		add_number(call, "recv_psn", qp->recv_psn);
+		add_number(call, "send_psn", qp_progress(qp).send_psn);
+		add_number(call, "recv_psn", qp_progress(qp).recv_psn);
 		add_number(call, "sq_slots", wq_outstanding(&qp->sq));
 		add_number(call, "receives", wq_outstanding(&qp->rq));
-		add_number(call, "in_flight",
-			   qp->requester.furthest - qp->requester.answered);
+		add_number(call, "in_flight", qp_progress(qp).in_flight);
 	}
 	return true;
 }

@@ -5,6 +5,7 @@
 #include "device/commands.h"
 #include "device/garbage.h"
 #include "host/fault_request.h"
+#include "verbs/qp_state.h"
 
 /* These functions return NULL, or what they expected of their words. */
 

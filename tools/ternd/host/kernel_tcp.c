@@ -27,7 +27,7 @@ struct bytes {
 };
 
 /* It outlives its owner until TCP has finished, and the relay has said so. */
-struct stream {
+struct tcp_stream {
 	struct kernel_tcp *tcp;
 	struct route route;
 	struct watch watch; /* of the socket, or -1 */
@@ -65,14 +65,14 @@ static bool set(int fd, int level, int option, int value)
 	return !setsockopt(fd, level, option, &value, sizeof(value));
 }
 
-static struct sched *sched_of(const struct stream *stream)
+static struct sched *sched_of(const struct tcp_stream *stream)
 {
 	return stream->tcp->loop->sched;
 }
 
 /* The end. Only a timer frees a stream, because the loop may hold its watch. */
 
-static void close_socket(struct stream *stream)
+static void close_socket(struct tcp_stream *stream)
 {
 	const struct linger abortive = { 1, 0 };
 
@@ -85,14 +85,14 @@ static void close_socket(struct stream *stream)
 	timer_start(sched_of(stream), &stream->timer, LAST_SEGMENT_TIME);
 }
 
-static void unlist(struct stream *stream)
+static void unlist(struct tcp_stream *stream)
 {
 	if (stream->listed)
 		relay_remove(&stream->tcp->relay, &stream->route);
 	stream->listed = false;
 }
 
-static void give_way(struct stream *stream)
+static void give_way(struct tcp_stream *stream)
 {
 	unlist(stream);
 	close_socket(stream);
@@ -100,7 +100,8 @@ static void give_way(struct stream *stream)
 
 static void expire(struct timer *timer)
 {
-	struct stream *stream = container_of(timer, struct stream, timer);
+	struct tcp_stream *stream =
+		container_of(timer, struct tcp_stream, timer);
 
 	if (stream->watch.fd >= 0) {
 		close_socket(stream);
@@ -116,7 +117,7 @@ static void expire(struct timer *timer)
 /* Data */
 
 /* A broken socket takes everything. Reading it tells the owner. */
-static size_t send_some(struct stream *stream, const u8 *bytes, size_t size)
+static size_t send_some(struct tcp_stream *stream, const u8 *bytes, size_t size)
 {
 	ssize_t sent =
 		send(stream->watch.fd, bytes, size, MSG_EOR | MSG_NOSIGNAL);
@@ -126,7 +127,8 @@ static size_t send_some(struct stream *stream, const u8 *bytes, size_t size)
 	return sent;
 }
 
-static void stream_write(struct stream *stream, const u8 *bytes, size_t size)
+static void stream_write(struct tcp_stream *stream, const u8 *bytes,
+			 size_t size)
 {
 	size_t sent = stream->unsent.end ? 0 : send_some(stream, bytes, size);
 
@@ -134,12 +136,12 @@ static void stream_write(struct stream *stream, const u8 *bytes, size_t size)
 		shutdown(stream->watch.fd, SHUT_RDWR);
 }
 
-static bool stream_has_room(struct stream *stream)
+static bool stream_has_room(struct tcp_stream *stream)
 {
 	return !stream->unsent.end;
 }
 
-static bool stream_is_acknowledged(struct stream *stream)
+static bool stream_is_acknowledged(struct tcp_stream *stream)
 {
 	int queued;
 
@@ -147,7 +149,7 @@ static bool stream_is_acknowledged(struct stream *stream)
 	       !ioctl(stream->watch.fd, SIOCOUTQ, &queued) && !queued;
 }
 
-static ssize_t stream_read(struct stream *stream, u8 *bytes, size_t size)
+static ssize_t stream_read(struct tcp_stream *stream, u8 *bytes, size_t size)
 {
 	struct bytes *unread = &stream->unread;
 	ssize_t length;
@@ -169,7 +171,7 @@ static ssize_t stream_read(struct stream *stream, u8 *bytes, size_t size)
 	return stream->readable ? -1 : 0;
 }
 
-static void wind_down(struct stream *stream)
+static void wind_down(struct tcp_stream *stream)
 {
 	int fd = stream->watch.fd;
 	struct tcp_info info;
@@ -183,7 +185,7 @@ static void wind_down(struct stream *stream)
 		close_socket(stream);
 }
 
-static void stream_close(struct stream *stream)
+static void stream_close(struct tcp_stream *stream)
 {
 	stream->owner = NULL;
 	timer_start(sched_of(stream), &stream->timer,
@@ -193,7 +195,8 @@ static void stream_close(struct stream *stream)
 
 static void socket_ready(struct watch *watch, u32 events)
 {
-	struct stream *stream = container_of(watch, struct stream, watch);
+	struct tcp_stream *stream =
+		container_of(watch, struct tcp_stream, watch);
 	struct bytes *unsent = &stream->unsent;
 
 	if (watch->fd < 0)
@@ -265,9 +268,9 @@ static bool resume(int fd, const struct sockaddr_in *local,
 	       set(fd, SOL_TCP, TCP_REPAIR, TCP_REPAIR_OFF_NO_WP);
 }
 
-static struct stream *to_stream(struct route *route)
+static struct tcp_stream *to_stream(struct route *route)
 {
-	return route ? container_of(route, struct stream, route) : NULL;
+	return route ? container_of(route, struct tcp_stream, route) : NULL;
 }
 
 static unsigned int streams_allowed(const struct network *network)
@@ -280,13 +283,13 @@ static unsigned int streams_allowed(const struct network *network)
 	return MIN(share - MIN(share, FILES_PER_ADAPTER), MAX_STREAMS);
 }
 
-static struct stream *stream_open(struct tcp *ops, struct port *port,
-				  const struct tern_cmd_stream *connection,
-				  const u8 *bytes, struct task *owner)
+static struct tcp_stream *stream_open(struct tcp *ops, struct port *port,
+				      const struct tern_cmd_stream *connection,
+				      const u8 *bytes, struct task *owner)
 {
 	struct kernel_tcp *tcp = container_of(ops, struct kernel_tcp, ops);
 	size_t unsent = le16toh(connection->unsent);
-	struct stream *stream, *old;
+	struct tcp_stream *stream, *old;
 	struct route route;
 
 	route_init(&route, port, connection);
@@ -299,7 +302,7 @@ static struct stream *stream_open(struct tcp *ops, struct port *port,
 	stream = malloc(sizeof(*stream));
 	if (!stream)
 		return NULL;
-	*stream = (struct stream){
+	*stream = (struct tcp_stream){
 		.tcp = tcp,
 		.route = route,
 		.watch = { socket(AF_INET,
@@ -330,7 +333,7 @@ static bool claims(struct tcp *ops, struct port *port, const u8 *frame,
 {
 	struct relay *relay = &container_of(ops, struct kernel_tcp, ops)->relay;
 	struct ip_packet packet;
-	struct stream *stream = to_stream(
+	struct tcp_stream *stream = to_stream(
 		relay_route_of(relay, port, frame, length, direction, &packet));
 
 	if (!stream)

@@ -1,120 +1,53 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/*
- * The direct path keeps the wire's order of events, so that it forgives a
- * program nothing that the wire would not. A request is first transmitted: a
- * send or write is placed, an atomic runs, and a read is only checked. Reads
- * get their data when nothing more can be transmitted, so several are in
- * flight, and later requests overtake them unless they have a fence.
- */
-#include <string.h>
-
+#include "proto/packet.h"
 #include "transport/direct.h"
-#include "transport/endnode.h"
 #include "verbs/atomic_log.h"
+#include "verbs/requester.h"
 #include "verbs/responder.h"
 #include "verbs/retry.h"
 #include "verbs/srq.h"
 
-#define CROWDED_PRICE 4
+/* Bytes cost a turn this much more while other guests spin for their turns. */
+#define CROWDED_COST 4
 
-static bool addresses(const struct qp *from, const struct qp *to)
+void direct_init(struct qp *qp, const struct direct_ops *ops)
 {
-	const struct in6_addr *gid = av_source(to->engine, &to->av);
-
-	return gid && !memcmp(gid, from->av.dgid, sizeof(*gid)) &&
-	       !memcmp(port_of(to)->mac, from->av.dmac, ETH_ALEN) &&
-	       from->dest_qpn == to->qpn;
+	*direct_of(qp) = (struct direct_state){
+		.ops = ops,
+		.srq_waiter.task = &qp->task,
+		.link_watcher.task = &qp->task,
+	};
 }
 
-static struct qp *roce_peer(struct qp *qp)
+void direct_watch_links(struct qp *qp)
 {
-	struct endnode *node = endnode_find(endnode_of(qp), qp->av.dmac);
-	struct qp *peer = node ? qp_find(&node->engine, qp->dest_qpn) : NULL;
-
-	if (!peer || !addresses(qp, peer) || !addresses(peer, qp))
-		return NULL;
-	return peer;
+	wait_list_join(&port_of(qp)->network->link_watchers,
+		       &direct_of(qp)->link_watcher);
 }
 
-static bool connects_to(const struct qp *from, const struct qp *to)
+static void note_refusal(struct qp *peer, enum reason reason)
 {
-	return le32toh(from->tcp.peer_cookie) ==
-		       (FIELD_PREP(COOKIE_ADAPTER, port_of(to)->number) |
-			to->qpn) &&
-	       from->tcp.remote_addr == to->tcp.local_addr &&
-	       from->tcp.remote_port == to->tcp.local_port &&
-	       from->tcp.send_seq == to->tcp.recv_seq;
-}
-
-static struct qp *iwarp_peer(struct qp *qp)
-{
-	u32 cookie = le32toh(qp->tcp.peer_cookie);
-	struct endnode *node = endnode_on(
-		port_of(qp)->network->ports[FIELD_GET(COOKIE_ADAPTER, cookie)]);
-	struct qp *peer =
-		node ? qp_find(&node->engine, FIELD_GET(COOKIE_QPN, cookie)) :
-		       NULL;
-
-	return peer && connects_to(qp, peer) && connects_to(peer, qp) ? peer :
-									NULL;
-}
-
-struct qp *direct_peer(struct qp *qp)
-{
-	struct qp *peer = config_is_roce(qp->engine->config) ? roce_peer(qp) :
-							       iwarp_peer(qp);
-
-	return qp_is_ready(peer, qp->traits->peer_type) ? peer : NULL;
-}
-
-bool direct_is_allowed(const struct endnode *from, const struct endnode *to,
-		       u32 payload)
-{
-	return !from->engine.config->wire_only &&
-	       link_is_perfect(&from->port.link) &&
-	       link_is_perfect(&to->port.link) &&
-	       payload + ROCE_HEADER_ROOM <=
-		       MIN(from->engine.mtu, to->engine.mtu);
-}
-
-struct qp *direct_roce_peer(struct qp *qp)
-{
-	struct qp *peer = qp->engine->config->wire_only ? NULL :
-							  direct_peer(qp);
-
-	return peer && direct_is_allowed(endnode_of(qp), endnode_of(peer),
-					 qp->mtu) ?
-		       peer :
-		       NULL;
-}
-
-/*
- * A QP that was not told its path MTU cannot be blamed for differing from its
- * peer's, so only two that were told must agree.
- */
-bool direct_is_in_step(const struct qp *qp, const struct qp *peer)
-{
-	return peer->recv_psn == psn_add(qp->send_psn, qp->direct.packets) &&
-	       peer->responder.message.kind == MESSAGE_NONE &&
-	       !peer->responder.refusal.reason &&
-	       (qp->mtu == peer->mtu || !qp->policy.mtu || !peer->policy.mtu);
+	if (direct_of(peer)->ops)
+		direct_of(peer)->ops->refused(peer, reason);
 }
 
 static void stop_waiting(struct qp *qp)
 {
-	if (qp->direct.receiver)
-		qp->direct.receiver->direct.sender = NULL;
-	qp->direct.receiver = NULL;
+	struct direct_state *direct = direct_of(qp);
+
+	if (direct->receiver)
+		direct_of(direct->receiver)->sender = NULL;
+	direct->receiver = NULL;
 }
 
 void direct_wake_sender(struct qp *qp)
 {
-	struct qp *sender = qp->direct.sender;
+	struct qp *sender = direct_of(qp)->sender;
 
 	if (!sender)
 		return;
 	stop_waiting(sender);
-	task_queue(qp_sched(qp), &sender->task);
+	qp_schedule(sender);
 }
 
 /* Without a limit on RNR retries, sleeping is the same and costs nothing. */
@@ -129,9 +62,9 @@ static void wait_for_receive(struct qp *qp, struct qp *peer,
 	const struct srq *srq = responder_srq(peer, message);
 
 	/* A sender that only waits its turn at an SRQ would have got no NAK. */
-	if (config_is_roce(qp->engine->config) && qp->direct.receiver != peer &&
+	if (direct_of(qp)->receiver != peer &&
 	    !(srq && wq_outstanding(&srq->wq)))
-		peer->engine->counters[COUNT_RNR_NAKS_SENT]++;
+		note_refusal(peer, REASON_NO_RECEIVE);
 	if (!sleeps_for_receives(qp)) {
 		retry_after_rnr(qp, peer->policy.rnr_timer);
 		return;
@@ -139,15 +72,14 @@ static void wait_for_receive(struct qp *qp, struct qp *peer,
 	retry_progress(qp);
 	stop_waiting(qp);
 	direct_wake_sender(peer);
-	qp->direct.receiver = peer;
-	peer->direct.sender = qp;
-	wait_list_join(&port_of(qp)->network->link_watchers,
-		       &qp->direct.link_watcher);
+	direct_of(qp)->receiver = peer;
+	direct_of(peer)->sender = qp;
+	direct_watch_links(qp);
 }
 
 u32 direct_abandon(struct qp *qp)
 {
-	struct direct_state *direct = &qp->direct;
+	struct direct_state *direct = direct_of(qp);
 	u32 packets = direct->packets;
 
 	stop_waiting(qp);
@@ -162,13 +94,6 @@ u32 direct_abandon(struct qp *qp)
 	return packets;
 }
 
-static void count_traffic(struct engine *from, struct engine *to, u32 packets,
-			  u64 bytes)
-{
-	engine_count_sent(from, packets, bytes);
-	engine_count_received(to, packets, bytes);
-}
-
 static void count_message(struct qp *qp, struct qp *peer,
 			  const struct message *message)
 {
@@ -176,12 +101,12 @@ static void count_message(struct qp *qp, struct qp *peer,
 
 	qp->engine->counters[COUNT_DIRECT_MESSAGES]++;
 	if (message_returns_data(message)) {
-		count_traffic(qp->engine, peer->engine, 1, 0);
-		count_traffic(peer->engine, qp->engine, packets,
-			      message->length);
+		direct_count(qp->engine, peer->engine, 1, 0);
+		direct_count(peer->engine, qp->engine, packets,
+			     message->length);
 	} else {
-		count_traffic(qp->engine, peer->engine, packets,
-			      message->length);
+		direct_count(qp->engine, peer->engine, packets,
+			     message->length);
 	}
 }
 
@@ -193,7 +118,7 @@ static void complete(struct qp *qp, struct qp *peer,
 
 	count_message(qp, peer, &request->message);
 	qp->send_psn = psn_add(qp->send_psn, packets);
-	qp->direct.packets -= MIN(qp->direct.packets, packets);
+	direct_of(qp)->packets -= MIN(direct_of(qp)->packets, packets);
 	send_window_complete(qp, request, NO_ERROR);
 }
 
@@ -201,28 +126,24 @@ static void complete(struct qp *qp, struct qp *peer,
 static void complete_refused(struct qp *qp, struct qp *peer,
 			     const struct request *request, struct error error)
 {
-	if (config_is_roce(qp->engine->config))
-		peer->engine->counters[COUNT_ERROR_NAKS_SENT]++;
+	note_refusal(peer, error.reason);
 	send_window_complete(qp, request, error);
 	responder_refuse(peer, error);
 }
 
 /*
- * How many of @left bytes to move now, which are charged to the turn. Like the
- * wire, this cuts a message only between two packets.
+ * Return how many of @left bytes to move now, and charge them to the turn. Like
+ * the wire, this cuts a message only between two packets.
  */
 static u32 take_step(const struct qp *qp, struct turn *turn, u32 left)
 {
-	/* Bytes cost more while other guests are spinning for their turn. */
-	u64 price = qp->engine->group->poller.count > 1 ? CROWDED_PRICE : 1;
-	u64 allowed = MAX(turn->budget / price, ROCE_MAX_MTU);
+	u64 cost = qp->engine->group->poller.count > 1 ? CROWDED_COST : 1;
+	u64 allowed = MAX(turn->budget / cost, ROCE_MAX_MTU);
 	u32 length = MIN(left, allowed - allowed % ROCE_MAX_MTU);
 
-	turn_charge(turn, length * price);
+	turn_charge(turn, length * cost);
 	return length;
 }
-
-/* Transmitting */
 
 /**
  * struct step_result - What has become of one step. At most one error is set.
@@ -238,14 +159,14 @@ static struct step_result place(struct qp *qp, struct qp *peer,
 				struct turn *turn)
 {
 	const struct message *message = &request->message;
-	u32 offset = MIN(qp->direct.sent, message->length), length;
+	u32 offset = MIN(direct_of(qp)->sent, message->length), length;
 	struct copy_violations violations;
 	struct error error;
 	struct buffer remote;
 
 	error = sleeps_for_receives(qp) ?
 			responder_check_in_turn(peer, message, &remote,
-						&qp->direct.srq_waiter) :
+						&direct_of(qp)->srq_waiter) :
 			responder_check(peer, message, &remote);
 	if (error.reason)
 		return (struct step_result){ .remote = error };
@@ -253,7 +174,7 @@ static struct step_result place(struct qp *qp, struct qp *peer,
 	violations =
 		buffer_copy(&remote, offset, &request->local, offset, length);
 	if (!violations.source)
-		qp->direct.sent = offset + length;
+		direct_of(qp)->sent = offset + length;
 	return (struct step_result){ local_access_error(violations.source),
 				     responder_access_error(
 					     message, violations.target) };
@@ -266,9 +187,10 @@ static void finish_transmission(struct qp *qp, struct qp *peer,
 	const struct message *message = &request->message;
 	u32 packets = message_packets(message, qp->mtu);
 
-	qp->direct.sent = 0;
-	qp->direct.packets += packets;
-	peer->recv_psn = psn_add(peer->recv_psn, packets);
+	direct_of(qp)->sent = 0;
+	direct_of(qp)->packets += packets;
+	if (direct_of(peer)->ops)
+		direct_of(peer)->ops->taken(peer, packets);
 	if (!error.reason) {
 		if (!message_returns_data(message))
 			polling_await_answer(peer);
@@ -287,7 +209,7 @@ static bool transmit(struct qp *qp, struct qp *peer,
 		     const struct request *request, struct turn *turn)
 {
 	const struct message *message = &request->message;
-	struct step_result result = { .remote = qp->direct.refusal };
+	struct step_result result = { .remote = direct_of(qp)->refusal };
 	bool is_oldest = !qp->window.transmitted;
 	u64 original;
 
@@ -295,7 +217,8 @@ static bool transmit(struct qp *qp, struct qp *peer,
 	if (!result.remote.reason && message_fetches(message))
 		result.remote = responder_accept_fetch(
 			peer, message, qp->window.reads,
-			psn_add(qp->send_psn, qp->direct.packets), &original);
+			psn_add(qp->send_psn, direct_of(qp)->packets),
+			&original);
 	else if (!result.remote.reason)
 		result = place(qp, peer, request, turn);
 
@@ -309,31 +232,29 @@ static bool transmit(struct qp *qp, struct qp *peer,
 	stop_waiting(qp);
 	retry_progress(qp);
 	if (result.remote.reason && qp->traits->reliable) {
-		qp->direct.refusal = result.remote;
+		direct_of(qp)->refusal = result.remote;
 		if (is_oldest)
 			complete_refused(qp, peer, request, result.remote);
 		return is_oldest;
 	}
 	if (result.remote.reason || message_fetches(message) ||
-	    qp->direct.sent == message->length)
+	    direct_of(qp)->sent == message->length)
 		finish_transmission(qp, peer, request, result.remote);
 	return true;
 }
-
-/* Responding */
 
 static struct step_result fetch(struct qp *qp, struct qp *peer,
 				const struct request *request,
 				struct turn *turn)
 {
 	const struct message *message = &request->message;
-	u32 offset = MIN(qp->direct.fetched, message->length), length;
+	u32 offset = MIN(direct_of(qp)->fetched, message->length), length;
 	struct step_result result = {};
 	struct copy_violations violations;
 	struct buffer remote;
 	u64 original;
 
-	qp->direct.fetched = message->length;
+	direct_of(qp)->fetched = message->length;
 	/* Its owner can rewrite an SQE that is under way. */
 	if (message_returns_word(message))
 		result.local =
@@ -349,7 +270,7 @@ static struct step_result fetch(struct qp *qp, struct qp *peer,
 	length = take_step(qp, turn, message->length - offset);
 	violations =
 		buffer_copy(&request->local, offset, &remote, offset, length);
-	qp->direct.fetched = offset + length;
+	direct_of(qp)->fetched = offset + length;
 	return (struct step_result){ local_access_error(violations.target),
 				     responder_access_error(
 					     message, violations.source) };
@@ -368,10 +289,10 @@ static void respond(struct qp *qp, struct qp *peer, struct request *oldest,
 			complete_refused(qp, peer, oldest, result.remote);
 		if (result.local.reason || result.remote.reason)
 			return;
-		if (qp->direct.fetched < oldest->message.length)
+		if (direct_of(qp)->fetched < oldest->message.length)
 			continue;
-		qp->direct.fetched = 0;
-		qp->direct.response_due = false;
+		direct_of(qp)->fetched = 0;
+		direct_of(qp)->response_due = false;
 		do
 			complete(qp, peer, oldest);
 		while (send_window_oldest_is_sent(qp, oldest));
@@ -384,9 +305,9 @@ static void respond(struct qp *qp, struct qp *peer, struct request *oldest,
 /* Sends and writes must not keep the data of a read waiting for ever. */
 static bool may_follow(const struct qp *qp, const struct message *message)
 {
-	return qp->direct.packets + message_packets(message, qp->mtu) <=
+	return direct_of(qp)->packets + message_packets(message, qp->mtu) <=
 		       MAX_PSNS_IN_FLIGHT &&
-	       (message_fetches(message) || !qp->direct.response_due);
+	       (message_fetches(message) || !direct_of(qp)->response_due);
 }
 
 bool direct_carry(struct qp *qp, struct qp *peer, struct request *next,
@@ -396,12 +317,12 @@ bool direct_carry(struct qp *qp, struct qp *peer, struct request *next,
 	struct request oldest;
 
 	/* What went to an earlier life of that QP does not count. */
-	if (qp->direct.peer_connection != peer->connection) {
-		qp->direct.peer_connection = peer->connection;
+	if (direct_of(qp)->peer_connection != peer->connection) {
+		direct_of(qp)->peer_connection = peer->connection;
 		direct_abandon(qp);
 		return true;
 	}
-	qp->direct.response_due |= in_flight && turn->budget == TURN_BYTES;
+	direct_of(qp)->response_due |= in_flight && turn->budget == TURN_BYTES;
 	if (next && (!in_flight || may_follow(qp, &next->message)) &&
 	    transmit(qp, peer, next, turn)) {
 		/* A read that is alone need not be fetched a second time. */
@@ -413,30 +334,4 @@ bool direct_carry(struct qp *qp, struct qp *peer, struct request *next,
 	if (in_flight && send_window_oldest(qp, &oldest))
 		respond(qp, peer, &oldest, turn);
 	return in_flight;
-}
-
-enum violation direct_datagram(struct qp *qp, struct endnode *to,
-			       const struct tern_av *av,
-			       const struct packet *packet,
-			       const struct buffer *payload)
-{
-	struct datagram datagram = { .source_qpn = qp->qpn,
-				     .ipv6 = av_is_ipv6(av) };
-	struct qp *peer = qp_find(&to->engine, packet->qpn & TERN_PSN_MASK);
-
-	if (!gid_is_local(&to->engine, av->dgid)) {
-		count_drop(to->counters, REASON_DESTINATION);
-		return VIOLATION_NONE;
-	}
-	if (!qp_is_ready(peer, TERN_QP_UD)) {
-		count_drop(to->counters, REASON_NO_QP);
-		return VIOLATION_NONE;
-	}
-	qp->engine->counters[COUNT_DIRECT_MESSAGES]++;
-	count_traffic(qp->engine, &to->engine, 1, packet->payload_length);
-	ip_header_write(datagram.grh + TERN_GRH_SIZE -
-				ip_header_size(datagram.ipv6),
-			av_source(qp->engine, av), av, IPPROTO_UDP,
-			packet_udp_length(packet));
-	return responder_datagram(peer, &packet->message, &datagram, payload);
 }

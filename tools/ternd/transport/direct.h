@@ -1,39 +1,83 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
-/* The direct path: one copy between two adapters of this process. */
+/*
+ * The direct path moves a message between two QPs of this process with one
+ * copy, and makes no packets. RoCEv2 and iWARP each decide when they may take
+ * this shortcut, and find the peer.
+ *
+ * It keeps the wire's order of events, so that it forgives a program nothing
+ * that the wire would not. A request is first transmitted: a send or write is
+ * placed, an atomic runs, and a read is only checked. Reads get their data when
+ * nothing more can be transmitted. So several reads are in flight, and later
+ * requests overtake them unless they have a fence.
+ */
 #ifndef TERND_TRANSPORT_DIRECT_H
 #define TERND_TRANSPORT_DIRECT_H
 
-#include "proto/packet.h"
 #include "transport/endnode.h"
-#include "transport/transport.h"
-#include "verbs/requester.h"
+#include "verbs/request.h"
 
-/* The QP of this process that is connected with @qp both ways, if any. */
-struct qp *direct_peer(struct qp *qp);
-/*
- * Whether packets with this much payload between these two would tell nothing
- * that a copy does not.
+/**
+ * struct direct_ops - What a protocol's responder must learn of the shortcut.
+ * @taken: The QP has taken a whole message, which is as long as @packets.
+ * @refused: The QP has refused a message, or has had no receive for it.
  */
-bool direct_is_allowed(const struct endnode *from, const struct endnode *to,
-		       u32 payload);
-/* The same peer, if the direct path is allowed at its path MTU. */
-struct qp *direct_roce_peer(struct qp *qp);
-/* Whether a RoCEv2 @peer would simply accept @qp's next packet. */
-bool direct_is_in_step(const struct qp *qp, const struct qp *peer);
+struct direct_ops {
+	void (*taken)(struct qp *responder, u32 packets);
+	void (*refused)(struct qp *responder, enum reason reason);
+};
+
+/**
+ * struct direct_state - How far the direct path has come with a send window.
+ * @ops: The operations of the QP's protocol, or NULL if it needs none.
+ * @peer_connection: The peer's connection, to which the progress applies.
+ * @sent: The bytes of the send or write that is being transmitted.
+ * @fetched: The bytes that the oldest request has read.
+ * @packets: The PSNs of the transmitted requests.
+ * @refusal: The peer's refusal of the next request, until that is the oldest.
+ * @response_due: The oldest request was transmitted in an earlier turn.
+ * @receiver: The QP on which this QP's message waits for a receive.
+ * @sender: The QP whose message waits for a receive on this QP.
+ * @srq_waiter: The QP's place among those who wait for the peer's SRQ.
+ * @link_watcher: The QP's place among those who must see a link change.
+ *
+ * It is the first member of the private state of each transport that uses it.
+ */
+struct direct_state {
+	const struct direct_ops *ops;
+	u64 peer_connection;
+	u32 sent;
+	u32 fetched;
+	u32 packets;
+	struct error refusal;
+	bool response_due;
+	struct qp *receiver, *sender;
+	struct waiter srq_waiter, link_watcher;
+};
+
+void direct_init(struct qp *qp, const struct direct_ops *ops);
 /*
  * Transmit some of @next, which the send window has offered, or else respond
- * to reads in flight. @next may be NULL. Returns false if the QP has to wait.
+ * to reads in flight. @next may be NULL. Return false if the QP has to wait.
  */
 bool direct_carry(struct qp *qp, struct qp *peer, struct request *next,
 		  struct turn *turn);
-/* Forget all progress. Returns how many PSNs the peer has already taken. */
+/* Forget all progress, and return how many PSNs the peer has already taken. */
 u32 direct_abandon(struct qp *qp);
 /* Give a turn to the QP whose message waits for a receive on @qp. */
 void direct_wake_sender(struct qp *qp);
-/* Deliver what would be @packet. Returns a violation of @payload. */
-enum violation direct_datagram(struct qp *qp, struct endnode *to,
-			       const struct tern_av *av,
-			       const struct packet *packet,
-			       const struct buffer *payload);
+/* Give the QP a turn when any link changes. */
+void direct_watch_links(struct qp *qp);
+
+static inline struct direct_state *direct_of(const struct qp *qp)
+{
+	return (void *)qp->transport_state;
+}
+
+static inline void direct_count(struct engine *from, struct engine *to,
+				u32 packets, u64 bytes)
+{
+	engine_count_sent(from, packets, bytes);
+	engine_count_received(to, packets, bytes);
+}
 
 #endif

@@ -3,13 +3,13 @@
 #include <string.h>
 
 #include "verbs/engine.h"
-#include "verbs/qp.h"
+#include "verbs/qp_task.h"
 #include "verbs/srq.h"
 
 void engine_group_init(struct engine_group *group, struct sched *sched)
 {
 	*group = (struct engine_group){ .sched = sched };
-	poller_init(&group->poller, sched);
+	poller_init(&group->poller, sched, qp_sends_posted);
 }
 
 bool engine_start(struct engine *engine)
@@ -25,7 +25,7 @@ static void free_objects(struct engine *engine)
 
 	for (u32 i = 0; i <= objects->highest_qp; i++)
 		if (objects->qps[i])
-			qp_free(objects->qps[i]);
+			qp_discard(objects->qps[i]);
 	for (u32 i = 0; i <= objects->highest_srq; i++)
 		if (objects->srqs[i])
 			srq_free(objects->srqs[i]);

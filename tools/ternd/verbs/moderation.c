@@ -57,7 +57,7 @@ static void judge(struct moderation *moderation, u64 now)
 	bool paid = moderation->held >= WORTHWHILE_ENTRIES &&
 		    now - moderation->last_entry_at < moderation->period / 2;
 
-	backoff_judge(&moderation->backoff, paid, MAX_FAILURES);
+	backoff_record(&moderation->backoff, paid, MAX_FAILURES);
 	if (paid && moderation->held >= DEEP_QUEUE_ENTRIES)
 		moderation->stretch = MIN(moderation->stretch + 1, MAX_STRETCH);
 	else if (moderation->stretch)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-#include "transport/transport.h"
-#include "verbs/engine.h"
+#include "verbs/qp.h"
 
 #define MAX_POLLED 32
 #define PERIOD 100 /* nanoseconds */
@@ -36,10 +35,10 @@ static void give_up(struct qp *qp)
 	struct polling_state *state = &qp->polling;
 
 	if (state->for_answer)
-		backoff_judge(&state->messages, state->finds, MAX_FAILURES);
+		backoff_record(&state->messages, state->finds, MAX_FAILURES);
 	else
-		backoff_judge(&state->doorbells,
-			      state->finds >= WORTHWHILE_FINDS, MAX_FAILURES);
+		backoff_record(&state->doorbells,
+			       state->finds >= WORTHWHILE_FINDS, MAX_FAILURES);
 	leave(qp);
 	wq_listen(&qp->sq, qp->engine->space);
 }
@@ -58,7 +57,7 @@ static void poll_qp(struct qp *qp, const struct sched *sched)
 	else if (sched->now > state->until)
 		give_up(qp);
 	if (qp->sq.pi != before)
-		transport_posted(qp, TERN_QUEUE_SEND);
+		poller_of(qp)->found(qp);
 }
 
 void poller_run(struct poller *poller)
@@ -80,9 +79,12 @@ static void tick(struct timer *timer)
 		timer_start(poller->sched, timer, PERIOD);
 }
 
-void poller_init(struct poller *poller, struct sched *sched)
+void poller_init(struct poller *poller, struct sched *sched,
+		 void (*found)(struct qp *qp))
 {
-	*poller = (struct poller){ .sched = sched, .timer.expire = tick };
+	*poller = (struct poller){ .sched = sched,
+				   .timer.expire = tick,
+				   .found = found };
 }
 
 static void begin(struct qp *qp, bool for_answer)
@@ -109,8 +111,9 @@ void polling_consider(struct qp *qp)
 }
 
 /*
- * Short of cores, ternd runs on the sender's, while the receiver has its own.
- * Taking the answer before leaving saves one of a round trip's two wake-ups.
+ * Most messages get a reply. When cores are short, ternd runs on the sender's
+ * core, while the receiver has its own. If ternd takes the reply before it
+ * sleeps, the round trip needs one wake-up instead of two.
  */
 void polling_await_answer(struct qp *qp)
 {

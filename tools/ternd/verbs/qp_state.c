@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* The commands and errors that change a QP's state. */
-#include "transport/iwarp/stream.h"
-#include "transport/roce/wire.h"
-#include "transport/transport.h"
-#include "verbs/engine.h"
+#include <stdlib.h>
 
-/* Assumed: the base interface carries none of this. */
+#include "verbs/qp_report.h"
+#include "verbs/qp_state.h"
+#include "verbs/requester.h"
+#include "verbs/retry.h"
+
+/* The base interface carries none of these attributes, so they are assumed. */
 static const struct tern_policy base_policy = {
 	.access = TERN_ACCESS_ALL,
-	.timeout = 15, /* 134 ms */
 	.retry_count = 7,
 	.rnr_retry = TERN_RNR_FOREVER,
 	.rnr_timer = 14, /* 1.28 ms */
@@ -16,13 +16,11 @@ static const struct tern_policy base_policy = {
 	.max_peer_reads = TERN_MAX_READS,
 };
 
-/* 537 ms, so that the retries outlast the set-up of a connection. */
-#define IWARP_TIMEOUT 17
 #define MTU_UNIT 128U
 
 #define FROM(state) BIT(TERN_ROCE_##state)
 
-/* The states from which each state can be asked for. */
+/* These are the states from which software may ask for each state. */
 static const u8 roce_sources[] = {
 	[TERN_ROCE_RESET] = 0xff,
 	[TERN_ROCE_INIT] = FROM(RESET) | FROM(INIT),
@@ -33,11 +31,16 @@ static const u8 roce_sources[] = {
 	[TERN_ROCE_ERROR] = 0xff,
 };
 
+bool qp_may_enter(const struct qp *qp, u32 state)
+{
+	return state < ARRAY_SIZE(roce_sources) &&
+	       roce_sources[state] & BIT(qp->state);
+}
+
 void qp_reset_policy(struct qp *qp)
 {
 	qp->policy = base_policy;
-	if (!config_is_roce(qp->engine->config))
-		qp->policy.timeout = IWARP_TIMEOUT;
+	qp->policy.timeout = qp->transport->default_timeout;
 }
 
 static void restart_queues(struct qp *qp)
@@ -60,60 +63,74 @@ static void start_connection(struct qp *qp)
 				   port_path_mtu(qp->engine);
 }
 
-void qp_post_event(struct qp *qp, enum qp_event kind, enum tern_event type)
+static void stop_requester(struct qp *qp)
 {
-	eq_post(&qp->engine->aeq, &qp->events[kind],
-		FIELD_PREP(TERN_AEQE_TYPE, type), qp->qpn);
+	if (qp->transport->stop_requester)
+		qp->transport->stop_requester(qp);
+	qp->window = (struct send_window){};
+	retry_progress(qp);
 }
 
-void qp_tell(struct qp *qp, enum qp_event event)
+void qp_disconnect(struct qp *qp, enum stop_cause cause)
 {
-	static const enum tern_event types[] = {
-		[QP_EVENT_ESTABLISHED] = TERN_EVENT_ESTABLISHED,
-		[QP_EVENT_DRAINED] = TERN_EVENT_DRAINED,
-		[QP_EVENT_LAST_WQE] = TERN_EVENT_LAST_WQE,
-	};
-
-	if (qp->wide)
-		qp_post_event(qp, event, types[event]);
+	stop_requester(qp);
+	qp->transport->stop(qp, cause);
+	free(qp->atomics);
+	qp->atomics = NULL;
+	qp->lost_completion = false;
+	task_cancel(&qp->task);
 }
 
-void qp_set_state(struct qp *qp, enum tern_roce_state state)
+void qp_flush_stopped_queues(struct qp *qp)
+{
+	if (qp->state == TERN_ROCE_ERROR || qp->state == TERN_ROCE_SQE)
+		requester_flush(qp);
+	if (qp->state == TERN_ROCE_ERROR)
+		receive_flush(qp);
+}
+
+static void enter(struct qp *qp, enum tern_roce_state state,
+		  enum stop_cause cause)
 {
 	bool was_connected = qp_can_receive(qp);
 	bool fails = state == TERN_ROCE_ERROR && qp->state != state;
 
 	qp->state = state;
-	if (!qp_can_receive(qp)) {
-		wire_acknowledge_last(qp);
-		transport_stop(qp);
-		qp->lost_completion = false;
-	} else if (!was_connected) {
+	if (!qp_can_receive(qp))
+		qp_disconnect(qp, cause);
+	else if (!was_connected)
 		start_connection(qp);
-	}
+	else if (state == TERN_ROCE_SQE)
+		stop_requester(qp);
 	if (state == TERN_ROCE_RESET || fails)
 		receive_give_up(qp);
 	if (state == TERN_ROCE_RESET)
 		restart_queues(qp);
-	transport_state_changed(qp);
+	qp_flush_stopped_queues(qp);
+	if (qp_can_receive(qp))
+		qp_schedule(qp);
 	if (fails && qp->srq)
-		qp_tell(qp, QP_EVENT_LAST_WQE);
+		qp_post_wide_event(qp, QP_EVENT_LAST_WQE);
+}
+
+void qp_set_state(struct qp *qp, enum tern_roce_state state)
+{
+	enter(qp, state, STOP_REQUESTED);
+}
+
+void qp_enter_error(struct qp *qp)
+{
+	enter(qp, TERN_ROCE_ERROR, STOP_FAILED);
 }
 
 void qp_fail(struct qp *qp, enum tern_event event)
 {
 	qp_post_event(qp, QP_EVENT_ERROR, event);
-	qp_set_state(qp, TERN_ROCE_ERROR);
+	qp_enter_error(qp);
 }
 
-void qp_connect_iwarp(struct qp *qp, const struct tern_connection *tcp)
+void qp_fail_sq(struct qp *qp)
 {
-	qp->tcp = *tcp;
-	qp_set_state(qp, TERN_ROCE_RTS);
-}
-
-bool qp_may_enter(const struct qp *qp, u32 state)
-{
-	return state < ARRAY_SIZE(roce_sources) &&
-	       roce_sources[state] & BIT(qp->state);
+	enter(qp, qp->traits->reliable ? TERN_ROCE_ERROR : TERN_ROCE_SQE,
+	      STOP_FAILED);
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-#include "verbs/engine.h"
-#include "verbs/qp.h"
+#include "verbs/qp_report.h"
 #include "verbs/srq.h"
 
 static bool read_rqe(struct address_space *space, const struct work_queue *wq,
@@ -72,14 +71,6 @@ bool receive_take(struct qp *qp, struct srq *srq)
 		srq_consume(srq);
 	}
 	return true;
-}
-
-void receive_forget(struct receive *receive)
-{
-	if (receive->srq)
-		LIST_REMOVE(receive, link);
-	receive->srq = NULL;
-	receive->taken = false;
 }
 
 void receive_complete(struct qp *qp, u8 opcode, struct error error,

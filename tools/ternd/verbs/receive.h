@@ -7,27 +7,41 @@
 
 struct srq;
 
-/* Once taken, it stays with its QP until it is completed. */
+/**
+ * struct receive - A receive, which stays with its QP until it is completed.
+ * @taken: The other members describe a receive.
+ * @malformed: Its RQE cannot be decoded.
+ * @tag: The RQ's counter, or the tag of an SRQ's RQE.
+ * @srq: The SRQ that it came from, or NULL.
+ * @memory: The memory that it names.
+ * @link: Its place in the SRQ's list of receives that are being filled.
+ */
 struct receive {
 	bool taken;
 	bool malformed;
-	u16 tag; /* the RQ's counter, or the tag of an SRQ's RQE */
+	u16 tag;
 	struct srq *srq;
 	struct buffer memory;
-
 	LIST_ENTRY(receive) link;
 };
 
-/* From @srq, or without one from the QP's RQ. False if that is empty. */
+/* Take one from @srq, or without an SRQ from the RQ. Return false if empty. */
 bool receive_take(struct qp *qp, struct srq *srq);
 /* @entry has the opcode's own fields. */
 void receive_complete(struct qp *qp, u8 opcode, struct error error,
 		      struct tern_cqe *entry, bool solicited);
 void receive_fail(struct qp *qp, struct error error);
-void receive_forget(struct receive *receive);
-/* Flush a receive that was taken from an SRQ; forget any other. */
+/* Flush a receive that was taken from an SRQ, and forget any other. */
 void receive_give_up(struct qp *qp);
 /* Flush the QP's RQ. */
 void receive_flush(struct qp *qp);
+
+static inline void receive_forget(struct receive *receive)
+{
+	if (receive->srq)
+		LIST_REMOVE(receive, link);
+	receive->srq = NULL;
+	receive->taken = false;
+}
 
 #endif

@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "verbs/atomic_log.h"
-#include "verbs/engine.h"
+#include "verbs/qp_report.h"
+#include "verbs/qp_state.h"
 #include "verbs/responder.h"
 #include "verbs/srq.h"
 
@@ -29,7 +30,7 @@ struct srq *responder_srq(const struct qp *qp, const struct message *message)
 void responder_note_request(struct qp *qp)
 {
 	if (!qp->established && qp->state == TERN_ROCE_RTR)
-		qp_tell(qp, QP_EVENT_ESTABLISHED);
+		qp_post_wide_event(qp, QP_EVENT_ESTABLISHED);
 	qp->established = true;
 }
 
@@ -276,7 +277,7 @@ void responder_refuse(struct qp *qp, struct error error)
 		return;
 	if (qp->receive.taken && reason_fails_receive(error.reason, qp->wide)) {
 		receive_fail(qp, error);
-		qp_set_state(qp, TERN_ROCE_ERROR);
+		qp_enter_error(qp);
 	} else if (refusal_of(error.reason) == REFUSAL_INVALID_REQUEST) {
 		qp_fail(qp, TERN_EVENT_QP_RECEIVE);
 	} else {

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include "proto/packet.h"
-#include "verbs/engine.h"
-#include "verbs/requester.h"
 #include "verbs/retry.h"
 
 #define TIMEOUT_UNIT 4096ULL
@@ -10,12 +8,6 @@
 #define RNR_UNIT (10 * NSEC_PER_USEC)
 /* A timer of 0 is the longest, the one after 31. */
 #define RNR_LONGEST 32
-
-void retry_progress(struct qp *qp)
-{
-	timer_stop(qp_sched(qp), &qp->timer);
-	qp->retry = (struct retry_state){};
-}
 
 static u64 timeout_of(const struct qp *qp)
 {
@@ -49,7 +41,7 @@ bool retry_again(struct qp *qp)
 {
 	if (qp->retry.attempts++ < qp->policy.retry_count)
 		return true;
-	requester_fail(qp, error_of(REASON_RETRY_EXCEEDED));
+	send_window_fail_oldest(qp, REASON_RETRY_EXCEEDED);
 	return false;
 }
 
@@ -58,7 +50,7 @@ bool retry_after_rnr(struct qp *qp, u8 rnr_timer)
 	qp->retry.attempts = 0;
 	if (qp->policy.rnr_retry != TERN_RNR_FOREVER &&
 	    qp->retry.rnr_attempts++ >= qp->policy.rnr_retry) {
-		requester_fail(qp, error_of(REASON_RNR_RETRY_EXCEEDED));
+		send_window_fail_oldest(qp, REASON_RNR_RETRY_EXCEEDED);
 		return false;
 	}
 	retry_pause(qp, RNR_UNIT * aeth_series(rnr_timer ?: RNR_LONGEST));

@@ -1,24 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include "verbs/qp_state.h"
 #include "verbs/requester.h"
 #include "verbs/send_window.h"
 
-static bool has_next(const struct qp *qp)
+/* @slot counts from the oldest request. A draining SQ starts nothing new. */
+static bool may_work_on(const struct qp *qp, u16 slot)
 {
-	const struct send_window *window = &qp->window;
-
-	if (window->transmitted >= wq_outstanding(&qp->sq) ||
-	    qp->lost_completion)
+	if (slot >= wq_outstanding(&qp->sq) || qp->lost_completion)
 		return false;
 	return qp->state == TERN_ROCE_RTS ||
-	       (qp->state == TERN_ROCE_SQD &&
-		window->transmitted < window->started);
+	       (qp->state == TERN_ROCE_SQD && slot < qp->window.started);
+}
+
+bool send_window_has_work(const struct qp *qp)
+{
+	return !qp->retry.paused && may_work_on(qp, 0);
 }
 
 static bool must_wait(const struct qp *qp, const struct request *request)
 {
 	const struct send_window *window = &qp->window;
 
-	/* What stays in the adapter cannot be repeated, so it waits its turn. */
+	/* A local operation cannot be repeated, so it waits until it is the oldest. */
 	if (request->message.kind == MESSAGE_NONE)
 		return window->transmitted;
 	if (request->fenced)
@@ -32,9 +35,9 @@ enum window_step send_window_next(struct qp *qp, struct request *request)
 	struct send_window *window = &qp->window;
 	struct error error;
 
-	if (!has_next(qp))
+	if (!may_work_on(qp, window->transmitted))
 		return WINDOW_WAITS;
-	error = requester_fetch(qp, qp->sq.ci + window->transmitted, request);
+	error = request_fetch(qp, qp->sq.ci + window->transmitted, request);
 	if (error.reason)
 		return send_window_fail(qp, request, error) ? WINDOW_COMPLETED :
 							      WINDOW_WAITS;
@@ -51,6 +54,25 @@ enum window_step send_window_next(struct qp *qp, struct request *request)
 				     error_of(REASON_REWRITTEN_SQE) :
 				     requester_run_local(qp, request));
 	return WINDOW_COMPLETED;
+}
+
+void send_window_run(struct qp *qp, struct turn *turn, transmit_fn *transmit)
+{
+	while (send_window_has_work(qp)) {
+		struct request request;
+		enum window_step step;
+
+		if (!turn->budget) {
+			qp_schedule(qp);
+			return;
+		}
+		step = send_window_next(qp, &request);
+		if (step != WINDOW_COMPLETED &&
+		    !transmit(qp, step == WINDOW_OFFERS ? &request : NULL,
+			      turn))
+			return;
+		turn_charge(turn, REQUEST_BYTES);
+	}
 }
 
 void send_window_transmitted(struct qp *qp, const struct request *request)
@@ -82,7 +104,7 @@ bool send_window_oldest(struct qp *qp, struct request *request)
 
 	if (!qp->window.started)
 		return false;
-	error = requester_fetch(qp, qp->sq.ci, request);
+	error = request_fetch(qp, qp->sq.ci, request);
 	if (error.reason)
 		send_window_complete(qp, request, error);
 	return !error.reason;
@@ -107,5 +129,14 @@ void send_window_complete(struct qp *qp, const struct request *request,
 	} else {
 		send_window_rewind(qp);
 	}
-	requester_complete(qp, request, error);
+	if (requester_complete(qp, request, error).reason)
+		qp_fail_sq(qp);
+}
+
+void send_window_fail_oldest(struct qp *qp, enum reason reason)
+{
+	struct request request;
+
+	request_read_sqe(qp, qp->sq.ci, &request);
+	send_window_complete(qp, &request, error_of(reason));
 }

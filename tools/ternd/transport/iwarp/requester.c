@@ -1,38 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* The requester on a stream. A send or write is done once TCP has taken it. */
-#include "transport/endnode.h"
-#include "transport/iwarp/stream.h"
-
-/* An empty message names no memory, but some adapters mind an STag of 0. */
-#define READY_STAG 1
-
-/* The sink's STag is the request's MSN, so no local key reaches the peer. */
-static void send_fetch(struct iwarp *iwarp, const struct message *message)
-{
-	iwarp_send_headers(iwarp,
-			   (struct segment){
-				   .opcode = message->kind == MESSAGE_READ ?
-						     RDMAP_READ_REQUEST :
-						     RDMAP_ATOMIC_REQUEST,
-				   .message = *message,
-				   .request_id = iwarp->send_msn[DDP_REQUESTS],
-			   });
-}
-
-void iwarp_send_ready(struct iwarp *iwarp, enum tern_rtr kind)
-{
-	iwarp->requester.ready_read = kind == TERN_RTR_READ;
-	if (kind == TERN_RTR_READ)
-		send_fetch(iwarp, &(struct message){ .kind = MESSAGE_READ,
-						     .key = READY_STAG });
-	else if (kind == TERN_RTR_WRITE)
-		iwarp_send_headers(iwarp,
-				   (struct segment){ .opcode = RDMAP_WRITE,
-						     .stag = READY_STAG });
-	else if (kind == TERN_RTR_SEND)
-		iwarp_send_headers(iwarp,
-				   (struct segment){ .opcode = RDMAP_SEND });
-}
+#include "transport/iwarp/egress.h"
+#include "transport/iwarp/requester.h"
+#include "transport/iwarp/termination.h"
+#include "verbs/requester.h"
 
 /* No RFC has a flush, an atomic write, or a send with immediate. */
 static bool has_opcode(const struct message *message)
@@ -42,11 +12,10 @@ static bool has_opcode(const struct message *message)
 	       !(message->kind == MESSAGE_SEND && message->has_immediate);
 }
 
-/* */
-static struct error send_data(struct iwarp *iwarp,
+static struct error send_data(struct rdmap_stream *stream,
 			      const struct request *request)
 {
-	struct iwarp_requester *state = &iwarp->requester;
+	struct rdmap_requester *state = &stream->requester;
 	const struct message *message = &request->message;
 	struct segment segment = { .opcode = rdmap_untagged_opcode(message),
 				   .message = *message };
@@ -54,7 +23,7 @@ static struct error send_data(struct iwarp *iwarp,
 
 	if (state->immediate_due) {
 		state->immediate_due = false;
-		iwarp_send_headers(iwarp, segment);
+		stream_send_headers(stream, segment);
 		return NO_ERROR;
 	}
 	/* Its owner can rewrite an SQE that is under way. */
@@ -67,16 +36,16 @@ static struct error send_data(struct iwarp *iwarp,
 	} else if (message->has_invalidate) {
 		segment.stag = message->immediate;
 	}
-	violation = iwarp_send(iwarp, &segment, &request->local,
-			       message->length, &state->sent);
+	violation = stream_send(stream, &segment, &request->local,
+				message->length, &state->sent);
 	state->immediate_due = !violation && segment.last &&
 			       message->has_immediate;
 	return local_access_error(violation);
 }
 
-bool iwarp_send_request(struct qp *qp)
+bool stream_send_request(struct qp *qp)
 {
-	struct iwarp_requester *state = &qp->iwarp->requester;
+	struct rdmap_requester *state = &stream_of(qp)->requester;
 	struct request request;
 	enum window_step step = send_window_next(qp, &request);
 	struct error error;
@@ -90,11 +59,11 @@ bool iwarp_send_request(struct qp *qp)
 		/* That read takes one of the peer's resources too. */
 		if (state->ready_read)
 			return false;
-		send_fetch(qp->iwarp, &request.message);
+		stream_send_fetch(stream_of(qp), &request.message);
 		send_window_transmitted(qp, &request);
 		return true;
 	}
-	error = send_data(qp->iwarp, &request);
+	error = send_data(stream_of(qp), &request);
 	if (error.reason)
 		return send_window_fail(qp, &request, error);
 	if (state->sent || state->immediate_due)
@@ -109,18 +78,18 @@ bool iwarp_send_request(struct qp *qp)
 /* Complete a read or an atomic, and what was sent between it and the next. */
 static void retire(struct qp *qp, struct request *request, struct error error)
 {
-	qp->iwarp->requester.fetched = 0;
+	stream_of(qp)->requester.fetched = 0;
 	send_window_complete(qp, request, error);
 	while (send_window_oldest_is_sent(qp, request))
 		send_window_complete(qp, request, NO_ERROR);
 }
 
-static enum terminate_cause check_response(const struct iwarp *iwarp,
+static enum terminate_cause check_response(const struct rdmap_stream *stream,
 					   const struct message *message,
 					   const struct segment *segment)
 {
-	const struct iwarp_requester *state = &iwarp->requester;
-	u32 oldest = iwarp->send_msn[DDP_REQUESTS] - iwarp->qp->window.reads -
+	const struct rdmap_requester *state = &stream->requester;
+	u32 oldest = stream->send_msn[DDP_REQUESTS] - stream->qp->window.reads -
 		     state->ready_read;
 	u64 end = (u64)state->fetched + segment->payload_length;
 
@@ -137,7 +106,7 @@ static enum terminate_cause check_response(const struct iwarp *iwarp,
 	return CAUSE_NONE;
 }
 
-static struct error place(struct iwarp_requester *state,
+static struct error place(struct rdmap_requester *state,
 			  const struct request *request,
 			  const struct segment *segment)
 {
@@ -152,9 +121,9 @@ static struct error place(struct iwarp_requester *state,
 					  .target);
 }
 
-void iwarp_take_response(struct qp *qp, const struct segment *segment)
+void stream_take_response(struct qp *qp, const struct segment *segment)
 {
-	struct iwarp_requester *state = &qp->iwarp->requester;
+	struct rdmap_requester *state = &stream_of(qp)->requester;
 	struct request oldest = { .message.kind = state->ready_read ?
 							  MESSAGE_READ :
 							  MESSAGE_NONE };
@@ -163,9 +132,9 @@ void iwarp_take_response(struct qp *qp, const struct segment *segment)
 
 	if (qp->window.reads && !send_window_oldest(qp, &oldest))
 		return;
-	cause = check_response(qp->iwarp, &oldest.message, segment);
+	cause = check_response(stream_of(qp), &oldest.message, segment);
 	if (cause) {
-		iwarp_protest(qp, cause, segment);
+		stream_protocol_error(qp, cause, segment);
 	} else if (state->ready_read) {
 		state->ready_read = !segment->last;
 	} else {

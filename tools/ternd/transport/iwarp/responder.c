@@ -1,13 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* The responder on a stream. */
 #include <stdlib.h>
 
-#include "transport/endnode.h"
-#include "transport/iwarp/stream.h"
+#include "transport/iwarp/egress.h"
+#include "transport/iwarp/responder.h"
+#include "transport/iwarp/termination.h"
 #include "verbs/responder.h"
+#include "verbs/status.h"
 
-/* Memory is read, or changed, only when the response's turn has come. */
-struct iwarp_response {
+/**
+ * struct rdmap_response - The response to a read or an atomic.
+ * @message: The request. Memory is touched only when the response is sent.
+ * @request_id: The sink's STag of a read, or the identifier of an atomic.
+ * @sink_offset: Where in the sink a read's data goes.
+ */
+struct rdmap_response {
 	struct message message;
 	u32 request_id;
 	u64 sink_offset;
@@ -42,7 +48,7 @@ static struct error place(struct qp *qp, const struct message *message,
 {
 	struct buffer memory, payload;
 	struct error error = responder_check_in_turn(qp, message, &memory,
-						     &qp->iwarp->waiter);
+						     &stream_of(qp)->waiter);
 
 	if (error.reason)
 		return error;
@@ -56,7 +62,7 @@ static struct error place(struct qp *qp, const struct message *message,
 /* Each segment stands alone. The length matters only to an immediate. */
 static struct error take_write(struct qp *qp, const struct segment *segment)
 {
-	struct iwarp_responder *state = &qp->iwarp->responder;
+	struct rdmap_responder *state = &stream_of(qp)->responder;
 	const struct message message = { .kind = MESSAGE_WRITE,
 					 .key = segment->stag,
 					 .addr = segment->offset,
@@ -72,7 +78,7 @@ static struct error take_write(struct qp *qp, const struct segment *segment)
 
 static struct error take_send(struct qp *qp, const struct segment *segment)
 {
-	struct iwarp_responder *state = &qp->iwarp->responder;
+	struct rdmap_responder *state = &stream_of(qp)->responder;
 	u64 end = segment->offset + segment->payload_length;
 	struct message message = segment->message;
 	bool is_ready = state->ready_send;
@@ -97,7 +103,7 @@ static struct error take_send(struct qp *qp, const struct segment *segment)
 
 static struct error take_fetch(struct qp *qp, const struct segment *segment)
 {
-	struct iwarp_responder *state = &qp->iwarp->responder;
+	struct rdmap_responder *state = &stream_of(qp)->responder;
 	struct error error;
 	struct buffer memory;
 
@@ -110,41 +116,41 @@ static struct error take_fetch(struct qp *qp, const struct segment *segment)
 	if (!error.reason)
 		state->responses[(state->first + state->count++) %
 				 TERN_MAX_READS] =
-			(struct iwarp_response){ segment->message,
+			(struct rdmap_response){ segment->message,
 						 segment->request_id,
 						 segment->sink_offset };
 	return error;
 }
 
-bool iwarp_take_request(struct qp *qp, const struct segment *segment)
+bool stream_take_request(struct qp *qp, const struct segment *segment)
 {
-	const struct iwarp_responder *state = &qp->iwarp->responder;
+	const struct rdmap_responder *state = &stream_of(qp)->responder;
 	enum ddp_queue queue = rdmap_queue(segment->opcode);
 	struct error error = {};
 
 	if (queue == DDP_TAGGED)
 		error = take_write(qp, segment);
 	else if (queue == DDP_SENDS && segment->offset != state->received)
-		iwarp_protest(qp, CAUSE_OFFSET, segment);
+		stream_protocol_error(qp, CAUSE_OFFSET, segment);
 	else if (queue == DDP_SENDS)
 		error = take_send(qp, segment);
 	else if (!responder_has_resources(qp, state->count))
-		iwarp_protest(qp, CAUSE_NO_BUFFER, segment);
+		stream_protocol_error(qp, CAUSE_NO_BUFFER, segment);
 	else
 		error = take_fetch(qp, segment);
 	if (error.reason == REASON_NO_RECEIVE)
 		return false;
 	if (error.reason)
-		iwarp_refuse(qp, cause_of(&segment->message, error), segment,
-			     error);
+		stream_refuse(qp, cause_of(&segment->message, error), segment,
+			      error);
 	return true;
 }
 
 static struct error send_response(struct qp *qp,
-				  const struct iwarp_response *response)
+				  const struct rdmap_response *response)
 {
 	const struct message *message = &response->message;
-	struct iwarp *iwarp = qp->iwarp;
+	struct rdmap_stream *stream = stream_of(qp);
 	struct buffer memory;
 	struct error error = responder_check(qp, message, &memory);
 	struct segment segment = { .opcode = RDMAP_ATOMIC_RESPONSE,
@@ -155,26 +161,26 @@ static struct error send_response(struct qp *qp,
 	if (message_is_atomic(message)) {
 		error = responder_atomic(message, &memory, &segment.original);
 		if (!error.reason)
-			iwarp_send_headers(iwarp, segment);
+			stream_send_headers(stream, segment);
 		return error;
 	}
 	segment.opcode = RDMAP_READ_RESPONSE;
 	segment.stag = response->request_id;
 	segment.offset = response->sink_offset;
 	return responder_access_error(
-		message, iwarp_send(iwarp, &segment, &memory, message->length,
-				    &iwarp->responder.sent));
+		message, stream_send(stream, &segment, &memory, message->length,
+				     &stream->responder.sent));
 }
 
-void iwarp_respond(struct qp *qp)
+void stream_respond(struct qp *qp)
 {
-	struct iwarp_responder *state = &qp->iwarp->responder;
-	const struct iwarp_response *response = &state->responses[state->first];
+	struct rdmap_responder *state = &stream_of(qp)->responder;
+	const struct rdmap_response *response = &state->responses[state->first];
 	struct error error = send_response(qp, response);
 
 	if (error.reason) {
-		iwarp_refuse(qp, cause_of(&response->message, error), NULL,
-			     error);
+		stream_refuse(qp, cause_of(&response->message, error), NULL,
+			      error);
 	} else if (!state->sent) {
 		state->first = (state->first + 1) % TERN_MAX_READS;
 		state->count--;

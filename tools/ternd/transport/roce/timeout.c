@@ -1,16 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/*
- * What an expired timer means to a RoCEv2 requester. The timer measures the
- * network and the peer. On an adapter, packets do not wait for a thread that
- * serves thousands of other QPs, so time in ternd's own queues costs no retry.
- * A link's delay is not such time.
- */
-#include "transport/direct.h"
-#include "transport/endnode.h"
-#include "transport/roce/wire.h"
+#include "transport/roce/egress.h"
+#include "transport/roce/requester.h"
+#include "transport/roce/responses.h"
+#include "transport/roce/shortcut.h"
+#include "transport/roce/timeout.h"
 #include "verbs/retry.h"
 
-/* Whether one half of @qp's protocol has packets that ternd is late with. */
+/* Return whether ternd is late with the packets that @marks stand for. */
 static bool has_queued_packets(const struct qp *qp,
 			       const struct queue_marks *marks)
 {
@@ -24,25 +20,26 @@ static bool has_queued_packets(const struct qp *qp,
 /* @peer is NULL unless it is a QP of this process. */
 static bool is_held_up(const struct qp *qp, const struct qp *peer)
 {
-	const struct wire_requester *wire = &qp->requester;
-	const struct backlog *guest = wire_guest_backlog(qp, &qp->av);
+	const struct roce_requester *requester = requester_of(qp);
+	const struct backlog *guest = roce_guest_backlog(qp, &qp->av);
 
-	return wire->sent == wire->answered ||
-	       (guest && guest->drained < MIN(wire->queued, guest->queued)) ||
-	       has_queued_packets(qp, &wire->marks) ||
-	       (peer && (wire_owes_answer(peer) ||
-			 has_queued_packets(peer, &peer->responder.marks)));
+	return requester->next == requester->oldest_unacked ||
+	       (guest &&
+		guest->drained < MIN(requester->guest_mark, guest->queued)) ||
+	       has_queued_packets(qp, &requester->marks) ||
+	       (peer && (responses_are_due(peer) ||
+			 has_queued_packets(peer, &responder_of(peer)->marks)));
 }
 
-void wire_time_out(struct qp *qp)
+void rc_time_out(struct qp *qp)
 {
-	const struct qp *peer = direct_peer(qp);
-	bool stuck = wire_guest_is_stuck(qp, &qp->av);
+	const struct qp *peer = roce_local_peer(qp);
+	bool stuck = roce_guest_is_stuck(qp, &qp->av);
 	bool held_up = is_held_up(qp, peer);
 
 	/* An answer that was held up until lately still has the link to cross. */
-	if (!held_up && peer && peer->responder.answered_at &&
-	    retry_await_answer_since(qp, peer->responder.answered_at))
+	if (!held_up && peer && responder_of(peer)->answered_at &&
+	    retry_await_answer_since(qp, responder_of(peer)->answered_at))
 		return;
 	if (!held_up || stuck) {
 		qp->engine->counters[COUNT_TIMEOUTS]++;
@@ -50,7 +47,9 @@ void wire_time_out(struct qp *qp)
 			return;
 	}
 	/* Packets that still wait somewhere are not lost. */
-	if (!held_up)
-		wire_start_again(qp);
+	if (!held_up) {
+		rc_close_window(qp);
+		rc_go_back(qp);
+	}
 	retry_await_answer(qp);
 }

@@ -1,25 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-#include "transport/direct.h"
-#include "transport/endnode.h"
+#include "transport/roce/egress.h"
+#include "transport/roce/shortcut.h"
 #include "transport/roce/unreliable.h"
-#include "transport/roce/wire.h"
 #include "verbs/retry.h"
 
 /* A receiver that takes nothing for this long holds up the QP no longer. */
 #define PATIENCE (500 * NSEC_PER_MSEC)
 
 /* Lossless Ethernet would pause the sender in the same way. */
-static bool must_wait(struct qp *qp, const struct tern_av *av,
-		      struct turn *turn)
+static bool must_wait(struct qp *qp, const struct tern_av *av)
 {
-	if (wire_admits(qp, av, turn)) {
+	if (roce_admits(qp, av)) {
 		retry_progress(qp);
 		return false;
 	}
 	if (qp->timer.armed)
 		return true;
-	if (wire_guest_is_stuck(qp, av) && qp->retry.attempts) {
-		waiter_leave(&qp->waiter);
+	if (roce_guest_is_stuck(qp, av) && qp->retry.attempts) {
+		waiter_leave(&roce_of(qp)->waiter);
 		return false;
 	}
 	qp->retry.attempts = 0;
@@ -27,10 +25,16 @@ static bool must_wait(struct qp *qp, const struct tern_av *av,
 	return true;
 }
 
+/* The one attempt tells must_wait() that a whole period has passed. */
+void unreliable_time_out(struct qp *qp)
+{
+	qp->retry.attempts = 1;
+}
+
 static void finish(struct qp *qp, const struct request *request,
 		   struct error error)
 {
-	qp->requester.next_packet = 0;
+	requester_of(qp)->packet_index = 0;
 	/* Its own receive may have failed, and flushed the request. */
 	if (qp->state != TERN_ROCE_ERROR)
 		send_window_complete(qp, request, error);
@@ -71,14 +75,14 @@ static bool send_datagram(struct qp *qp, const struct request *request,
 	}
 	to = endnode_find(endnode_of(qp), ah->av.dmac);
 	if (to && to->engine.objects &&
-	    direct_is_allowed(endnode_of(qp), to, packet.payload_length)) {
-		violation = direct_datagram(qp, to, &ah->av, &packet,
-					    &request->local);
+	    roce_direct_is_allowed(endnode_of(qp), to, packet.payload_length)) {
+		violation = roce_direct_datagram(qp, to, &ah->av, &packet,
+						 &request->local);
 	} else {
-		if (must_wait(qp, &ah->av, turn))
+		if (must_wait(qp, &ah->av))
 			return false;
-		wire_charge(turn);
-		violation = wire_send(qp, &ah->av, &packet, &request->local, 0);
+		roce_charge_packet(turn);
+		violation = roce_send(qp, &ah->av, &packet, &request->local, 0);
 	}
 	qp->send_psn = psn_add(qp->send_psn, 1);
 	finish(qp, request, local_access_error(violation));
@@ -90,7 +94,7 @@ static bool send_packet(struct qp *qp, const struct request *request,
 {
 	const struct message *message = &request->message;
 	u32 count = message_packets(message, qp->mtu);
-	u32 index = qp->requester.next_packet;
+	u32 index = requester_of(qp)->packet_index;
 	u64 offset = (u64)index * qp->mtu;
 	struct packet packet = {
 		.traits = packet_data_traits(message, index, count),
@@ -101,28 +105,33 @@ static bool send_packet(struct qp *qp, const struct request *request,
 	};
 	struct error error = { REASON_REWRITTEN_SQE };
 
-	if (must_wait(qp, &qp->av, turn))
+	if (must_wait(qp, &qp->av))
 		return false;
-	wire_charge(turn);
+	roce_charge_packet(turn);
 	/* Its owner can rewrite an SQE that is under way. */
 	if (index < count)
-		error = local_access_error(wire_send(qp, &qp->av, &packet,
+		error = local_access_error(roce_send(qp, &qp->av, &packet,
 						     &request->local, offset));
 	qp->send_psn = psn_add(qp->send_psn, 1);
-	if (error.reason || ++qp->requester.next_packet == count)
+	if (error.reason || ++requester_of(qp)->packet_index == count)
 		finish(qp, request, error);
 	return true;
 }
 
-bool unreliable_send(struct qp *qp, struct request *request, struct turn *turn)
+bool ud_transmit(struct qp *qp, struct request *next, struct turn *turn)
+{
+	return next && send_datagram(qp, next, turn);
+}
+
+bool uc_transmit(struct qp *qp, struct request *next, struct turn *turn)
 {
 	struct qp *peer;
 
-	if (qp->traits->datagram)
-		return send_datagram(qp, request, turn);
-	peer = qp->requester.next_packet ? NULL : direct_roce_peer(qp);
-	if (peer && direct_is_in_step(qp, peer))
-		return direct_carry(qp, peer, request, turn);
+	if (!next)
+		return false;
+	peer = requester_of(qp)->packet_index ? NULL : roce_direct_peer(qp);
+	if (peer && roce_is_in_step(qp, peer))
+		return direct_carry(qp, peer, next, turn);
 	direct_abandon(qp);
-	return send_packet(qp, request, turn);
+	return send_packet(qp, next, turn);
 }
