@@ -35,7 +35,7 @@ int stream_world(void **state);
 struct tcp_stream *give_stream(struct test_qp *qp, u32 flags);
 void stream_feed(struct tcp_stream *stream, const void *bytes, size_t length);
 void pipe_drop(struct pipe *pipe, size_t length);
-/* Frame a ULPDU. Returns the size of the FPDU. */
+/* Frame a ULPDU. Return the size of the FPDU. */
 size_t make_fpdu(u8 *fpdu, const u8 *ulpdu, size_t length);
 
 #endif

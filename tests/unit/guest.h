@@ -91,7 +91,7 @@ u8 *host(struct guest *guest, u64 addr);
 void ring(struct guest *guest, u64 offset, u64 value);
 void guest_start(struct guest *guest);
 u64 interrupts(struct guest *guest, int vector);
-/* @command has room for 128 bytes; the header is added. Returns the status. */
+/* @command has room for 128 bytes; the header is added. Return the status. */
 u8 run_command(struct guest *guest, u32 code, u8 *command);
 u8 word_command(struct guest *guest, u32 code, u32 word);
 
@@ -108,7 +108,7 @@ void connect_pair(struct test_qp *a, struct test_qp *b);
 void use_policy(const char *hex);
 /* An iWARP connection; a @skew spoils the sequence number. */
 void hand_over(struct test_qp *qp, const struct test_qp *peer, u32 skew);
-/* An MR whose addresses are bus addresses. Returns its key. */
+/* An MR whose addresses are bus addresses. Return its key. */
 u32 make_mr(struct guest *guest, u64 addr, u32 length, u32 rights);
 
 void ring_sq(struct test_qp *qp);

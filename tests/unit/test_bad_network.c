@@ -167,7 +167,7 @@ static void change_weather(double worst_loss)
 	port_link_changed(&guests[0].adapter->node.port);
 }
 
-/* Returns whether a QP failed. */
+/* Return whether a QP failed. */
 static bool run_seed(double worst_loss, u32 change_every)
 {
 	u32 mtu_code = next_random(&seed) % 5 + 1,

@@ -52,7 +52,7 @@ static void post_load(struct flow *flow)
 		  load.memory, load.key);
 }
 
-/* Each completion is answered with a new request. Returns their number. */
+/* Each completion is answered with a new request. Return their number. */
 static unsigned int refill(void)
 {
 	unsigned int count = 0;

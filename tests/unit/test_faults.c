@@ -20,7 +20,7 @@ static struct test_qp a, b;
 		      ARRAY_SIZE(((const char *[]){ __VA_ARGS__ })))
 #define INJECT(...) assert_null(TRY(__VA_ARGS__))
 
-/* Returns where the reply will be. */
+/* Return where the reply will be. */
 static const u8 *submit(void)
 {
 	const u8 *reply = host(one, one->replies + one->command_pi * 8);

@@ -60,7 +60,7 @@ static void a_stream_needs_few_events(void **state)
 	assert_int_equal(from.cq_ci, 2000);
 }
 
-/* The guest needs 10 µs for an entry. Returns the size of the last batch. */
+/* The guest needs 10 µs for an entry. Return the size of the last batch. */
 static u32 batch_at(u64 interval)
 {
 	u32 batch = 0;

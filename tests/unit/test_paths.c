@@ -169,7 +169,7 @@ static void set_up(u64 seed)
 	post_receives();
 }
 
-/* Returns how many of the completions are successes. */
+/* Return how many of the completions are successes. */
 static unsigned int observe_end(struct outcome *outcome, int i)
 {
 	struct guest *guest = &guests[i];
@@ -193,7 +193,7 @@ static unsigned int observe_end(struct outcome *outcome, int i)
 	return successes;
 }
 
-/* Returns whether every request succeeded. */
+/* Return whether every request succeeded. */
 static bool run(u64 seed, bool wire, struct outcome *outcome)
 {
 	unsigned int requests, sent, received;

@@ -16,7 +16,7 @@ static u64 *word(const struct test_qp *qp, u64 offset)
 	return (u64 *)host(qp->guest, qp->records + offset);
 }
 
-/* Post an empty write as a provider does. Returns the doorbell, if one is due. */
+/* Post an empty write as a provider does. Return the doorbell, if one is due. */
 static u64 announce(struct test_qp *qp)
 {
 	u8 *sqe = host(qp->guest, qp->sq + qp->sq_pi++ % DEPTH * STRIDE);

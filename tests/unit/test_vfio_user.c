@@ -10,7 +10,7 @@
 static struct guest *const one = &guests[0];
 static u8 reply[VFIO_USER_MAX_REPLY];
 
-/* Returns the reply's error. The payload is @count 32-bit words. */
+/* Return the reply's error. The payload is @count 32-bit words. */
 static int ask(u16 command, const u32 *words, size_t count, int fd)
 {
 	struct passed_fds fds = { { fd }, fd >= 0 };

@@ -5,6 +5,11 @@
 
 #include "base/util.h"
 
+/**
+ * struct backoff - How seldom something is tried that has not been worth it.
+ * @to_pass: The chances to let pass before the next attempt.
+ * @failures: The attempts in a row that have failed.
+ */
 struct backoff {
 	u16 to_pass;
 	u8 failures;
@@ -18,7 +23,7 @@ static inline void backoff_record(struct backoff *backoff, bool success,
 	backoff->to_pass = BIT(backoff->failures) - 1;
 }
 
-/* Whether to take this chance */
+/* Return whether to take this chance. */
 static inline bool backoff_allows(struct backoff *backoff)
 {
 	if (!backoff->to_pass)

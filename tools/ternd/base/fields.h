@@ -7,7 +7,13 @@
 
 #include "base/util.h"
 
-/* It is present if the header has one of @traits. A table ends in zeroes. */
+/**
+ * struct field - One field of a header. A table of fields ends in zeroes.
+ * @traits: The field is present if the header has one of these.
+ * @wire_size: Its bytes on the wire.
+ * @offset: The offset of its member in the decoded structure.
+ * @size: The size of that member.
+ */
 struct field {
 	u16 traits;
 	u8 wire_size;
@@ -47,7 +53,7 @@ static inline size_t fields_size(const struct field *field, unsigned int traits)
 	return size;
 }
 
-/* This and the next return the end of the fields. */
+/* This function and the next return the end of the fields. */
 static inline u8 *fields_write(const struct field *field, unsigned int traits,
 			       const void *object, u8 *at)
 {

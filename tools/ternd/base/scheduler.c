@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include "base/scheduler.h"
 
-/* How many expire before sockets are looked at again. */
+/* This many timers expire before the sockets are looked at again. */
 #define TIMERS_PER_RUN 256
 
 void sched_init(struct sched *sched)

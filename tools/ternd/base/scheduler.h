@@ -9,14 +9,27 @@
 
 TAILQ_HEAD(task_list, task);
 
-/* Work that is done in bounded turns. Zeroed, it is idle. */
+/**
+ * struct task - Work that is done in bounded turns. Zeroed, it is idle.
+ * @link: Its place in @list.
+ * @run: Takes one turn.
+ * @list: The scheduler's list while the task is queued, and otherwise NULL.
+ */
 struct task {
 	TAILQ_ENTRY(task) link;
 	void (*run)(struct task *task);
-	struct task_list *list; /* the scheduler's, while it is queued */
+	struct task_list *list;
 };
 
-/* A node of a pairing heap, so that arming a timer cannot fail. */
+/**
+ * struct timer - A node of a pairing heap, so that starting a timer cannot fail.
+ * @child: Its first child.
+ * @next: Its next sibling.
+ * @previous: Its previous sibling, or its parent.
+ * @expire: Is called once the deadline has come.
+ * @deadline: The time at which it expires.
+ * @armed: It is in the heap.
+ */
 struct timer {
 	struct timer *child, *next, *previous;
 	void (*expire)(struct timer *timer);
@@ -24,14 +37,20 @@ struct timer {
 	bool armed;
 };
 
+/**
+ * struct sched - A scheduler.
+ * @tasks: The tasks that wait for a turn.
+ * @timers: The root of the heap of timers.
+ * @now: The time in nanoseconds.
+ */
 struct sched {
 	struct task_list tasks;
 	struct timer *timers;
-	u64 now; /* nanoseconds */
+	u64 now;
 };
 
 void sched_init(struct sched *sched);
-/* Expire timers and give one turn. Returns when to call again. */
+/* Expire timers and give one turn. Return when to call again. */
 u64 sched_run(struct sched *sched, u64 now);
 
 void task_queue(struct sched *sched, struct task *task);

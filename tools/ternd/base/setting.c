@@ -8,7 +8,7 @@
 
 #define MAX_TIME (10 * NSEC_PER_SEC)
 
-/* What follows @word at the start of @text, or NULL. */
+/* Return what follows @word at the start of @text, or NULL. */
 static const char *after(const char *text, const char *word)
 {
 	for (; *word; text++, word++)

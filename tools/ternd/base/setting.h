@@ -7,11 +7,11 @@
 
 /* Letter case does not matter, and '_' is the same as '-'. */
 bool is_word(const char *text, const char *word);
-/* The value of @setting if it has this name, or NULL. */
+/* Return the value of @setting if it has this name, or NULL. */
 const char *setting_value(const char *setting, const char *name);
-/* Returns false unless @text is a number from 1 to @most. */
+/* Return false unless @text is a number from 1 to @most. */
 bool setting_number(const char *text, u64 most, u64 *value);
-/* Sets nanoseconds. Returns NULL, or what was expected. */
+/* Parse a time into nanoseconds. Return NULL, or what was expected. */
 const char *setting_time(const char *text, u64 *time);
 
 #endif

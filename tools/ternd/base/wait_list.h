@@ -15,18 +15,30 @@
 
 #include "base/scheduler.h"
 
-/* It keeps its place in a list while its task runs for other reasons. */
+/**
+ * struct waiter - A place in a list, which is kept while the task does other work.
+ * @link: Its place in @list.
+ * @task: The task that waits.
+ * @list: The list that it is in, or NULL.
+ */
 struct waiter {
 	TAILQ_ENTRY(waiter) link;
 	struct task *task;
-	struct wait_list *list; /* or NULL */
+	struct wait_list *list;
 };
 
+/**
+ * struct wait_list - Those who wait for one thing.
+ * @waiters: The waiters, the oldest first.
+ * @sched: The scheduler that runs @server.
+ * @server: Gives the first waiter its turn.
+ * @served: The waiter whose turn it is, until it is admitted or the turn ends.
+ */
 struct wait_list {
 	TAILQ_HEAD(, waiter) waiters;
 	struct sched *sched;
 	struct task server;
-	const struct waiter *served; /* until it is admitted, or its turn ends */
+	const struct waiter *served;
 };
 
 void wait_list_init(struct wait_list *list, struct sched *sched);

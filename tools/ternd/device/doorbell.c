@@ -4,7 +4,7 @@
 #include "verbs/qp_task.h"
 #include "verbs/srq.h"
 
-/* Known from mainline: the kernel's SQ page is page 95, of any size. */
+/* The mainline driver takes page 95, of any size, as the kernel's SQ page. */
 #define KERNEL_SQ_PAGE 95
 
 static void ring_qp(struct adapter *adapter, u32 context,
@@ -44,7 +44,7 @@ static void ring_context_page(struct adapter *adapter, u64 page, u64 value)
 	enum context_page role = context_page_role(&adapter->contexts, page);
 	u32 context = context_of(&adapter->contexts, page, role);
 
-	/* Known from mainline: the RQ and CQ pages are used crosswise. */
+	/* The mainline driver uses the RQ and CQ pages crosswise. */
 	if (role == PAGE_NAMED_SQ)
 		ring_qp(adapter, context, TERN_QUEUE_SEND, value);
 	else if (role == PAGE_NAMED_CQ)

@@ -70,7 +70,7 @@ static bool decode_wide(struct qp *qp, const struct tern_cmd_create_qp *body)
 
 static bool decode_base(struct qp *qp)
 {
-	/* Assumed: nothing but its page size marks a kernel's QP. */
+	/* We assume that nothing but its page size marks a kernel's QP. */
 	qp->privileged = qp->context == CONTEXT_KERNEL &&
 			 qp->sq.ring.pages.shift == TERN_KERNEL_WQ_PAGE_SHIFT;
 	return qp->traits->base;

@@ -6,7 +6,7 @@
 #include "host/bundle.h"
 #include "proto/packet.h"
 
-/* VIRTIO_NET_HDR_GSO_UDP_L4, which headers before Linux 6.2 lack */
+/* This is VIRTIO_NET_HDR_GSO_UDP_L4, which headers before Linux 6.2 lack. */
 #define SEGMENTED_UDP 5
 #define SHORTEST_BUNDLED 1024
 #define LONGEST_BUNDLE 65535

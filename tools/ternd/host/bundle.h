@@ -13,25 +13,35 @@
 /* The kernel takes no more in one. */
 #define BUNDLE_MAX_FRAMES 64
 
+/**
+ * struct bundle - Frames that cross the TAP device together.
+ * @length: The length of @bytes.
+ * @frames: The frames that it holds.
+ * @icrc_length: The length of the frames for which @icrc_changes holds.
+ * @icrc_changes: What the Nth IPv4 identification changes in an ICRC.
+ * @header: The start of what the TAP device reads and writes.
+ * @bytes: The headers of the first frame, and the payloads of all.
+ */
 struct bundle {
-	size_t length; /* of @bytes */
+	size_t length;
 	unsigned int frames;
-	/* What the Nth IPv4 identification changes in an ICRC, for frames of one length */
 	size_t icrc_length;
 	__le32 icrc_changes[BUNDLE_MAX_FRAMES];
 
-	/* What a TAP device reads and writes */
 	struct virtio_net_hdr header;
 	u8 bytes[SWITCH_MAX_FRAME];
 };
 
-/* An empty bundle takes any frame, and others only more RoCEv2 packets of its kind. */
+/*
+ * An empty bundle takes any frame. Any other takes only RoCEv2 packets that
+ * match its first.
+ */
 bool bundle_add(struct bundle *bundle, const u8 *frame, size_t length);
-/* Whether more frames could join it */
+/* Return whether more frames could join the bundle. */
 bool bundle_is_open(const struct bundle *bundle);
-/* Make it fit to be written. */
+/* Make the bundle fit to be written. */
 void bundle_seal(struct bundle *bundle);
-/* Forward the frames of one that was read. Returns their number, at least 1. */
+/* Forward the frames of a bundle that was read, and return their number. */
 unsigned int bundle_forward(struct bundle *bundle, struct ethernet_switch *sw,
 			    struct switch_port *from);
 

@@ -5,6 +5,14 @@
 
 #include "device/fabric.h"
 
+/**
+ * struct capture - A pcap file that is being written.
+ * @path: Its name.
+ * @format: libpcap's description of it.
+ * @file: The open file.
+ * @sched: The scheduler that runs @flush.
+ * @flush: Writes out what libpcap has buffered.
+ */
 struct capture {
 	const char *path;
 	struct pcap *format;

@@ -16,12 +16,24 @@
 #define MAX_WORDS 16
 #define ROWS_PER_REPLY 1000
 
+/**
+ * struct call - One request, and its reply.
+ * @fabric: The adapters.
+ * @slots: Their sockets, or NULL.
+ * @words: The words of the request.
+ * @count: The number of @words.
+ * @cursor: Where a listing continues: an adapter's number times 2^32, plus a
+ *          QPN.
+ * @reply: The reply.
+ * @rows: The rows of the reply.
+ * @row: The row that is being filled.
+ */
 struct call {
 	struct fabric *fabric;
 	struct slots *slots;
 	const char *words[MAX_WORDS];
 	size_t count;
-	u64 cursor; /* the first adapter's index times 2^32, plus a QPN */
+	u64 cursor;
 	struct json_object *reply, *rows, *row;
 };
 
@@ -245,11 +257,19 @@ static void add_adapter(struct call *call)
 		refuse(call, "cannot add '%.100s': %s", call->words[1], reason);
 }
 
+/**
+ * struct verb - One of ternctl's commands.
+ * @name: Its first word.
+ * @min_words: The fewest words that it takes.
+ * @max_words: The most words that it takes.
+ * @run: Is called for each adapter that the request names.
+ * @run_once: Is called instead, if the command concerns no adapter.
+ */
 static const struct verb {
 	const char *name;
 	size_t min_words, max_words;
 	bool (*run)(struct call *call, struct adapter *adapter);
-	void (*run_once)(struct call *call); /* instead of for each adapter */
+	void (*run_once)(struct call *call);
 } verbs[] = {
 	{ "adapters", 1, 2, list_adapter },
 	{ "qps", 1, 2, list_qps },

@@ -5,6 +5,12 @@
 
 #include "host/slots.h"
 
+/**
+ * struct control_socket - The control socket.
+ * @endpoint: The socket.
+ * @fabric: The adapters that requests act on.
+ * @slots: The sockets of those adapters.
+ */
 struct control_socket {
 	struct endpoint endpoint;
 	struct fabric *fabric;

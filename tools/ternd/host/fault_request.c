@@ -143,7 +143,7 @@ const char *fault_request(struct adapter *adapter, const char *const *words,
 		const char *name;
 		const char *(*run)(struct adapter *adapter,
 				   const char *const *words, size_t count);
-		size_t least, most; /* further words */
+		size_t least, most; /* These count the further words. */
 	} faults[] = {
 		{ "command", disturb_commands, 1, 3 },
 		{ "interrupts", disturb_interrupts, 1, 1 },

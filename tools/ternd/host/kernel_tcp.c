@@ -11,7 +11,10 @@
 
 #include "host/kernel_tcp.h"
 
-/* Descriptors that sockets and interrupts must always find free */
+/*
+ * An adapter's sockets and interrupts must always find this many descriptors
+ * free.
+ */
 #define FILES_PER_ADAPTER 64
 #define SILENCE_SECONDS 30
 #define KEEPALIVE_SECONDS 10
@@ -21,20 +24,38 @@
 #define LAST_SEGMENT_TIME (100 * NSEC_PER_MSEC)
 #define DISCARDED_PER_TURN (1 << 30)
 
+/**
+ * struct bytes - Bytes that wait outside the socket.
+ * @data: The memory that holds them.
+ * @start: The offset of the first.
+ * @end: The offset after the last.
+ */
 struct bytes {
 	u8 *data;
 	size_t start, end;
 };
 
-/* It outlives its owner until TCP has finished, and the relay has said so. */
+/**
+ * struct tcp_stream - One TCP connection.
+ * @tcp: The TCP that it belongs to.
+ * @route: The connection as the network sees it.
+ * @watch: Its socket. The descriptor is -1 if there is none.
+ * @owner: The task to queue when there is news.
+ * @timer: Limits its life once the owner has gone.
+ * @unread: The bytes that had arrived before the hand-over.
+ * @unsent: The bytes that the socket has had no room for.
+ * @finished: The peer had closed its side before the hand-over.
+ * @readable: The socket may have bytes to read.
+ * @listed: The relay knows @route.
+ */
 struct tcp_stream {
 	struct kernel_tcp *tcp;
 	struct route route;
-	struct watch watch; /* of the socket, or -1 */
+	struct watch watch;
 	struct task *owner;
-	struct timer timer; /* once the owner has gone */
+	struct timer timer;
 	struct bytes unread, unsent;
-	bool finished; /* the peer was, before the hand-over */
+	bool finished;
 	bool readable;
 	bool listed;
 };
@@ -113,8 +134,6 @@ static void expire(struct timer *timer)
 	free(stream->unsent.data);
 	free(stream);
 }
-
-/* Data */
 
 /* A broken socket takes everything. Reading it tells the owner. */
 static size_t send_some(struct tcp_stream *stream, const u8 *bytes, size_t size)
@@ -210,8 +229,6 @@ static void socket_ready(struct watch *watch, u32 events)
 	else
 		wind_down(stream);
 }
-
-/* The start */
 
 static bool set_sequence(int fd, int queue, __le32 sequence)
 {

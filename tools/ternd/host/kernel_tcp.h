@@ -7,8 +7,16 @@
 #include "host/relay.h"
 #include "transport/iwarp/tcp.h"
 
-#define MAX_STREAMS 16384 /* of an adapter */
+/* One adapter can have this many streams. */
+#define MAX_STREAMS 16384
 
+/**
+ * struct kernel_tcp - The host kernel's TCP.
+ * @ops: The operations by which the iWARP transport uses it.
+ * @relay: Carries its segments to and from the switch.
+ * @loop: The loop that watches its sockets.
+ * @counts: The streams of each port.
+ */
 struct kernel_tcp {
 	struct tcp ops;
 	struct relay relay;
@@ -18,7 +26,7 @@ struct kernel_tcp {
 
 /*
  * Give @fabric its TCP. The process must have one thread, and afterwards sees
- * nothing of the host's network. Returns NULL, or what failed with errno.
+ * nothing of the host's network. Return NULL, or what failed with errno.
  */
 const char *kernel_tcp_open(struct kernel_tcp *tcp, struct fabric *fabric,
 			    struct loop *loop);

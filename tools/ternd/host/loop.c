@@ -11,7 +11,10 @@
 
 #define EVENTS_PER_WAIT 64
 #define SHORTEST_SLEEP NSEC_PER_USEC
-/* How often a busy loop looks at its sockets, which takes a system call. */
+/*
+ * A busy loop looks at its sockets only this often, because that takes a system
+ * call.
+ */
 #define PERIOD_WHILE_POLLING (5 * NSEC_PER_USEC)
 #define PERIOD_WHILE_WORKING (25 * NSEC_PER_USEC)
 

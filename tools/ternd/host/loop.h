@@ -5,11 +5,23 @@
 
 #include "base/scheduler.h"
 
+/**
+ * struct watch - A descriptor that the loop watches.
+ * @fd: The descriptor.
+ * @ready: Is called with epoll's events.
+ */
 struct watch {
 	int fd;
 	void (*ready)(struct watch *watch, u32 events);
 };
 
+/**
+ * struct loop - The event loop.
+ * @sched: The scheduler that it runs between events.
+ * @epoll_fd: Its epoll instance.
+ * @signals: The signals that stop it.
+ * @stopping: One of those signals has come.
+ */
 struct loop {
 	struct sched *sched;
 	int epoll_fd;
@@ -21,7 +33,7 @@ struct loop {
 void loop_init(struct loop *loop, struct sched *sched);
 void loop_add(struct loop *loop, struct watch *watch, u32 events);
 void loop_change(struct loop *loop, struct watch *watch, u32 events);
-/* Until SIGINT or SIGTERM. */
+/* Run until SIGINT or SIGTERM comes. */
 void loop_run(struct loop *loop);
 
 #endif

@@ -28,7 +28,7 @@ static void allow_many_files(void)
 	setrlimit(RLIMIT_NOFILE, &files);
 }
 
-/* Returns false if it fails, and the options cannot do without it. */
+/* Return false if it fails, and the options cannot do without it. */
 static bool start_tcp(const struct options *options, struct loop *loop)
 {
 	const char *failure;

@@ -43,7 +43,7 @@ static const char usage[] =
 	"\n"
 	"ternd prints \"ready\" once it listens, and ends on SIGINT or SIGTERM.\n";
 
-/* Whether @text is the second of an option's two values. */
+/* Return whether @text is the second of an option's two values. */
 static bool is_second(const char *option, const char *first, const char *second,
 		      const char *text)
 {

@@ -5,9 +5,16 @@
 
 #include "device/fabric.h"
 
+/**
+ * struct options - The options that concern the process and not its adapters.
+ * @dir: The folder of the sockets.
+ * @pcap: The file in which to record frames, or NULL.
+ * @uplink: The TAP device of the uplink, or NULL.
+ * @threads: The threads that share long copies.
+ */
 struct options {
 	const char *dir;
-	const char *pcap, *uplink; /* or NULL */
+	const char *pcap, *uplink;
 	unsigned int threads;
 };
 

@@ -11,7 +11,7 @@
 
 #include "host/relay.h"
 
-#define INNER_PORT 0x0101 /* the same in either byte order */
+#define INNER_PORT 0x0101 /* It is the same in either byte order. */
 #define FIRST_ADDRESS 0x7f010000
 #define ADDRESSES 0xf00000
 #define SEGMENTS_PER_TURN 64
@@ -100,7 +100,7 @@ struct route *relay_route_of(struct relay *relay, struct port *port,
 	return relay_find(relay, &key);
 }
 
-/* The part of a checksum that the two sides of the relay share */
+/* Return the part of a checksum that the two sides of the relay share. */
 static u64 common_sum(const u8 *segment, size_t length)
 {
 	const size_t ports = offsetof(struct tcphdr, seq);
@@ -205,7 +205,7 @@ const char *relay_open(struct relay *relay, struct loop *loop)
 	struct ifreq loopback = { .ifr_name = "lo", .ifr_flags = IFF_UP };
 	struct sock_filter drop = BPF_STMT(BPF_RET | BPF_K, 0);
 	const struct sock_fprog drop_all = { 1, &drop };
-	const int room = 1 << 24; /* the kernel lowers it to what is allowed */
+	const int room = 1 << 24; /* The kernel lowers it to its limit. */
 
 	if (unshare(CLONE_NEWUSER | CLONE_NEWNET))
 		return "cannot make a user namespace";

@@ -13,7 +13,7 @@
 
 #include "host/uplink.h"
 
-/* TUN_F_USO4 and TUN_F_USO6, which headers before Linux 6.2 lack */
+/* These are TUN_F_USO4 and TUN_F_USO6, which headers before Linux 6.2 lack. */
 #define OFFLOADS (TUN_F_CSUM | 0x20 | 0x40)
 #define PARTS(bundle, length)                                               \
 	((struct iovec[]){ { &(bundle)->header, sizeof((bundle)->header) }, \

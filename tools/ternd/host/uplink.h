@@ -7,14 +7,27 @@
 #include "host/bundle.h"
 #include "host/loop.h"
 
+/**
+ * struct uplink - The uplink.
+ * @name: The name of its TAP device.
+ * @ethernet: The switch.
+ * @port: Its port of the switch.
+ * @watch: The TAP device.
+ * @sched: The scheduler that runs @flush.
+ * @offloads: The kernel takes bundles, as it does since Linux 6.2.
+ * @growing: @outgoing has grown since the last turn of @flush.
+ * @flush: Writes @outgoing once it has stopped growing.
+ * @outgoing: The frames for the host.
+ * @incoming: The frames from the host.
+ */
 struct uplink {
 	const char *name;
 	struct ethernet_switch *ethernet;
 	struct switch_port port;
 	struct watch watch;
 	struct sched *sched;
-	bool offloads; /* the kernel takes bundles, as it does since Linux 6.2 */
-	bool growing; /* the outgoing one, since the task's last turn */
+	bool offloads;
+	bool growing;
 	struct task flush;
 	struct bundle outgoing, incoming;
 };

@@ -10,11 +10,17 @@
 
 #define MAX_DATA PCI_CFG_SPACE_SIZE
 
-/* A request is turned into its reply in place. */
+/**
+ * struct exchange - A request, which is turned into its reply in place.
+ * @adapter: The adapter that it is for.
+ * @fds: The descriptors that came with it.
+ * @size: The bytes of @payload.
+ * @payload: What follows the header.
+ */
 struct exchange {
 	struct adapter *adapter;
 	struct passed_fds *fds;
-	size_t size; /* of the payload */
+	size_t size;
 	union payload {
 		struct {
 			u16 major, minor;

@@ -20,6 +20,7 @@ enum vfio_user_command {
 	VFIO_USER_RESET = 13,
 };
 
+/* The vfio-user specification defines this header of every message. */
 struct vfio_user_header {
 	u16 id;
 	u16 command;
@@ -35,7 +36,7 @@ struct vfio_user_header {
 struct adapter;
 
 /*
- * Act on a whole message, which is at least a header long. Returns the size
+ * Act on a whole message, which is at least a header long. Return the size
  * of the reply, or 0 if there is none.
  */
 size_t vfio_user_handle(struct adapter *adapter, const u8 *message, size_t size,

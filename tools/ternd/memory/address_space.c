@@ -8,7 +8,14 @@
 
 #include "memory/address_space.h"
 
-/* A backing file is mapped once, however many windows look into it. */
+/**
+ * struct dma_file - A file of guest memory, which is mapped once for all its windows.
+ * @link: Its place in the address space's list.
+ * @identity: Tells whether another descriptor names the same file.
+ * @writable: It is mapped for writing.
+ * @users: The windows that lie in it.
+ * @host: Where it is mapped.
+ */
 struct dma_file {
 	LIST_ENTRY(dma_file) link;
 	struct stat identity;

@@ -18,6 +18,14 @@ enum dma_access {
 	DMA_WRITE = 2,
 };
 
+/**
+ * struct dma_window - A range of bus addresses.
+ * @start: Its first address.
+ * @size: Its bytes.
+ * @host: Where it is mapped in ternd.
+ * @access: The bits of enum dma_access that it allows.
+ * @file: The file that it is part of.
+ */
 struct dma_window {
 	u64 start;
 	u64 size;
@@ -26,13 +34,24 @@ struct dma_window {
 	struct dma_file *file;
 };
 
+/**
+ * struct address_space - The guest memory that an adapter can reach.
+ * @windows: A tsearch() tree of windows, which never overlap.
+ * @window_count: The windows in that tree.
+ * @file_bytes: The size of all of @files.
+ * @file_count: The length of @files.
+ * @files: The files in which the guest has its memory.
+ * @recent: A copy of the window that was used last. It is empty unless
+ *          @enabled.
+ * @enabled: The adapter is a bus master.
+ */
 struct address_space {
-	void *windows; /* a tsearch() tree of disjoint intervals */
+	void *windows;
 	u64 window_count;
 	u64 file_bytes;
 	unsigned int file_count;
 	LIST_HEAD(, dma_file) files;
-	struct dma_window recent; /* a copy; empty while disabled */
+	struct dma_window recent;
 	bool enabled;
 };
 
@@ -63,7 +82,7 @@ static inline u8 *dma_translate(struct address_space *space, u64 addr,
 	return window->host + (addr - window->start);
 }
 
-/* The same for an object that must be in one piece. */
+/* Return the host address of an object that must be in one piece, or NULL. */
 static inline void *dma_object(struct address_space *space, u64 addr, u64 size,
 			       enum dma_access access)
 {

@@ -7,15 +7,31 @@
 
 #include "memory/address_space.h"
 
-/* Tables stay in guest memory and are read at each use. */
+/**
+ * struct pages - A page list.
+ * @addr: The pages themselves, or only the top table.
+ * @count: The number of pages.
+ * @shift: The logarithm of their size.
+ * @level: The levels of tables, or 0 if @addr holds the pages.
+ * @table_bits: The logarithm of the entries in one page of a table.
+ *
+ * Tables stay in guest memory, and are read at each use.
+ */
 struct pages {
-	u64 addr[TERN_INLINE_PAGES]; /* the pages, or the top table alone */
+	u64 addr[TERN_INLINE_PAGES];
 	u64 count;
 	u8 shift;
 	u8 level;
-	u8 table_bits; /* log2 of the entries in a page of a table */
+	u8 table_bits;
 };
 
+/**
+ * struct ring - A queue of entries of one size.
+ * @pages: Its memory.
+ * @offset: Where it starts in the first page.
+ * @depth: The number of entries, which is a power of two.
+ * @entry_size: The bytes of each entry.
+ */
 struct ring {
 	struct pages pages;
 	u32 offset;
@@ -23,14 +39,14 @@ struct ring {
 	u32 entry_size;
 };
 
-/* Like dma_translate(), for byte @offset from the start of the first page. */
+/* This is dma_translate() for byte @offset from the start of the first page. */
 u8 *pages_translate(struct address_space *space, const struct pages *pages,
 		    u64 offset, u64 *length, enum dma_access access);
 bool pages_cover(const struct pages *pages, u64 offset, u64 length);
 
 struct ring ring_contiguous(u64 addr, u32 depth, u32 entry_size);
 bool ring_is_valid(const struct ring *ring, u32 max_depth);
-/* Returns false if @layout describes no valid ring. */
+/* Return false if @layout describes no valid ring. */
 bool ring_decode(struct ring *ring, const struct tern_ring_layout *layout,
 		 u32 max_depth);
 /* A logarithm that is too large gives 0, which no ring accepts. */

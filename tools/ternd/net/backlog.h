@@ -21,6 +21,13 @@ struct backlog {
 	u64 limit;
 };
 
+/**
+ * struct frame - A frame in a queue.
+ * @link: Its place in the queue.
+ * @due: The time before which it must not leave.
+ * @length: Its bytes.
+ * @bytes: The frame.
+ */
 struct frame {
 	TAILQ_ENTRY(frame) link;
 	u64 due;
@@ -28,7 +35,11 @@ struct frame {
 	u8 bytes[];
 };
 
-/* In the order in which they are due. */
+/**
+ * struct frame_queue - Frames in the order in which they are due.
+ * @frames: The frames.
+ * @backlog: How full the queue is.
+ */
 struct frame_queue {
 	TAILQ_HEAD(frame_list, frame) frames;
 	struct backlog backlog;
@@ -36,7 +47,10 @@ struct frame_queue {
 
 void backlog_init(struct backlog *backlog, struct sched *sched, u64 limit);
 void backlog_drain(struct backlog *backlog, u64 bytes);
-/* Whether @waiter may add one turn's frames now. If not, it is woken for that. */
+/*
+ * Return whether @waiter may add one turn's frames now. If not, it is woken
+ * later.
+ */
 bool backlog_admits(struct backlog *backlog, struct waiter *waiter);
 
 static inline bool backlog_is_full(const struct backlog *backlog)
@@ -46,10 +60,10 @@ static inline bool backlog_is_full(const struct backlog *backlog)
 
 void frame_queue_init(struct frame_queue *queue, struct sched *sched,
 		      u64 limit);
-/* Returns false if it has no room, even for senders that do not pause. */
+/* Return false if it has no room, even for senders that do not pause. */
 bool frame_queue_add(struct frame_queue *queue, const u8 *bytes, size_t length,
 		     u64 due);
-/* The caller frees the frame. NULL if the queue is empty. */
+/* Return the first frame, which the caller frees, or NULL. */
 struct frame *frame_queue_take(struct frame_queue *queue);
 void frame_queue_clear(struct frame_queue *queue);
 

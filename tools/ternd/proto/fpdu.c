@@ -18,7 +18,7 @@
 #define ATOMIC_FETCH_ADD 0
 #define ATOMIC_CMP_SWAP 2
 
-#define QUOTES_DDP (BIT(15) | BIT(14)) /* the segment's length and header */
+#define QUOTES_DDP (BIT(15) | BIT(14)) /* It quotes the length too. */
 #define QUOTES_READ BIT(13)
 
 enum {

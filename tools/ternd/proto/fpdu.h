@@ -5,10 +5,10 @@
 
 #include "proto/message.h"
 
-/* The length, the longest ULPDU, its padding, and the CRC */
+/* An FPDU has a length field, a ULPDU, padding, and a CRC. */
 #define FPDU_MAX_SIZE (2 + 65535 + 3 + 4)
 #define FPDU_LENGTH_SIZE 2
-/* No header is longer, and no terminate. */
+/* No header and no terminate message is longer than this. */
 #define FPDU_MIN_ROOM 128
 
 enum rdmap_opcode {
@@ -64,44 +64,62 @@ enum terminate_cause {
 	CAUSE_CRC = 0x12002,
 };
 
+/**
+ * struct segment - A DDP segment with its RDMAP header.
+ * @opcode: Its operation.
+ * @last: It ends its message.
+ * @stag: The STag of a tagged buffer, or an STag to invalidate.
+ * @offset: Its offset in that buffer, or in an untagged message.
+ * @queue: Its untagged queue.
+ * @msn: Its message sequence number on that queue.
+ * @message: What its headers say of its request. A response has no kind.
+ * @request_id: The STag of a read's sink, or the identifier of an atomic.
+ * @sink_offset: Where in the sink a read's data goes.
+ * @original: The result of an atomic.
+ * @operation: The code of an atomic operation.
+ * @zero: The value of reserved fields.
+ * @cause: The layer, type and code of a terminate message.
+ * @quoted: The bits of a terminate message that say which headers it quotes.
+ * @payload_length: The bytes of its payload.
+ * @payload: The payload of a segment that was received.
+ * @fpdu: The FPDU that was received, or NULL unless its headers can be quoted.
+ */
 struct segment {
 	enum rdmap_opcode opcode;
 	bool last;
-	u32 stag; /* of a tagged buffer, or one to invalidate */
-	u64 offset; /* in that buffer, or in an untagged message */
+	u32 stag;
+	u64 offset;
 	u32 queue, msn;
-	/* What the headers say of it. Responses have no kind. */
 	struct message message;
-	u32 request_id; /* a read's sink STag, or an atomic's identifier */
+	u32 request_id;
 	u64 sink_offset;
 	u64 original;
-	u32 operation; /* of an atomic */
+	u32 operation;
 	u32 zero;
-	u16 cause, quoted; /* of a terminate */
+	u16 cause, quoted;
 	u32 payload_length;
 
-	/* Of a segment that was received */
 	const u8 *payload;
-	const u8 *fpdu; /* NULL unless its headers can be quoted */
+	const u8 *fpdu;
 };
 
 enum ddp_queue rdmap_queue(enum rdmap_opcode opcode);
-/* The opcode of a send's or an immediate's segments */
+/* Return the opcode of the segments of a send or an immediate. */
 enum rdmap_opcode rdmap_untagged_opcode(const struct message *message);
 
-/* The payload that an FPDU of @size bytes, a multiple of 4, can carry. */
+/* Return the payload that an FPDU of @size bytes, a multiple of 4, can carry. */
 u32 fpdu_room(enum rdmap_opcode opcode, u32 size);
 /* Write all headers, and return where the payload goes. */
 u8 *fpdu_start(u8 *fpdu, struct segment *segment);
 /* Add the padding and the CRC, and return the FPDU's size. */
 size_t fpdu_finish(u8 *fpdu, bool crc);
-/* A whole terminate, which quotes @culprit unless that is NULL. */
+/* Write a whole terminate message, which quotes @culprit unless that is NULL. */
 size_t fpdu_terminate(u8 *fpdu, enum terminate_cause cause,
 		      const struct segment *culprit, bool crc);
 
-/* Going by its first FPDU_LENGTH_SIZE bytes */
+/* Return the size of an FPDU from its first FPDU_LENGTH_SIZE bytes. */
 size_t fpdu_size(const u8 *fpdu);
-/* For a whole FPDU */
+/* Parse a whole FPDU. Return why it must end the stream, or CAUSE_NONE. */
 enum terminate_cause fpdu_parse(const u8 *fpdu, bool crc,
 				struct segment *segment);
 

@@ -12,7 +12,7 @@
 #define MAX_PSNS_IN_FLIGHT BIT(23)
 
 enum message_kind {
-	MESSAGE_NONE, /* the request stays in its own adapter */
+	MESSAGE_NONE, /* The request stays in its own adapter. */
 	MESSAGE_SEND,
 	MESSAGE_WRITE,
 	MESSAGE_READ,
@@ -22,21 +22,41 @@ enum message_kind {
 	MESSAGE_FETCH_ADD,
 };
 
+/**
+ * struct message - One request to a responder.
+ * @kind: The operation.
+ * @solicited: Its receive raises a solicited event.
+ * @has_immediate: @immediate is immediate data.
+ * @has_invalidate: @immediate is a key to invalidate.
+ * @masked: The atomic has masks.
+ * @immediate: The immediate data or the key.
+ * @length: The bytes that it moves.
+ * @key: The remote key, or the Q_Key of a datagram.
+ * @addr: The remote address.
+ * @swap_add: The operand of an atomic. An atomic write's bytes are big-endian.
+ * @compare: The value that a compare-and-swap expects.
+ * @swap_add_mask: The bits to swap, or the top bits of the fields of an
+ *                 addition.
+ * @compare_mask: The bits to compare.
+ * @srqn: The SRQ that an XRC message names.
+ * @flush: The TERN_FLUSH_* bits of a flush.
+ * @extent: The bytes that a flush covers. Its @length is 0.
+ */
 struct message {
 	enum message_kind kind;
 	bool solicited;
 	bool has_immediate;
 	bool has_invalidate;
 	bool masked;
-	u32 immediate; /* or the key to invalidate */
+	u32 immediate;
 	u32 length;
-	u32 key; /* or the Q_Key */
+	u32 key;
 	u64 addr;
-	u64 swap_add, compare; /* an atomic write's bytes are big-endian */
+	u64 swap_add, compare;
 	u64 swap_add_mask, compare_mask;
-	u32 srqn; /* XRC */
-	u32 flush; /* TERN_FLUSH_* */
-	u32 extent; /* of a flush, whose length is 0 */
+	u32 srqn;
+	u32 flush;
+	u32 extent;
 };
 
 static inline bool message_is_atomic(const struct message *message)
@@ -44,7 +64,7 @@ static inline bool message_is_atomic(const struct message *message)
 	return message->kind >= MESSAGE_ATOMIC_WRITE;
 }
 
-/* Whether it has a response of its own, and so counts as a read. */
+/* Return whether it has a response of its own, and so counts as a read. */
 static inline bool message_fetches(const struct message *message)
 {
 	return message->kind >= MESSAGE_READ;
@@ -55,7 +75,7 @@ static inline bool message_returns_word(const struct message *message)
 	return message->kind >= MESSAGE_CMP_SWAP;
 }
 
-/* Whether its data flows from the responder to the requester. */
+/* Return whether its data flows from the responder to the requester. */
 static inline bool message_returns_data(const struct message *message)
 {
 	return message->kind == MESSAGE_READ || message_returns_word(message);

@@ -113,7 +113,7 @@ static u8 opcode_of(const struct packet *packet)
 	return FIELD_PREP(OPCODE_SERVICE, service) | operation;
 }
 
-/* 0 for an opcode that does not exist */
+/* Return 0 for an opcode that does not exist. */
 static unsigned int traits_of(u8 opcode)
 {
 	const struct service *service =
@@ -229,7 +229,7 @@ u8 *packet_start(u8 *frame, const struct packet *packet, const u8 *mac,
 	at = put_be(at, le16toh(av->udp_port), 2);
 	at = put_be(at, ROCE_PORT, 2);
 	at = put_be(at, udp_length, 2);
-	at = put_be(at, 0, 2); /* the ICRC takes the checksum's place */
+	at = put_be(at, 0, 2); /* The ICRC takes the checksum's place. */
 
 	*at++ = opcode_of(packet);
 	*at++ = (solicited ? BTH_SOLICITED : 0) | BTH_MIGRATED |

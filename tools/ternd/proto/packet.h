@@ -22,7 +22,7 @@ enum packet_traits {
 	HAS_XRCETH = BIT(1),
 	HAS_FETH = BIT(2),
 	HAS_RETH = BIT(3),
-	HAS_WORD = BIT(4), /* the payload of an atomic write */
+	HAS_WORD = BIT(4), /* This is the payload of an atomic write. */
 	HAS_ATOMIC_ETH = BIT(5),
 	HAS_MASKS = BIT(6),
 	HAS_AETH = BIT(7),
@@ -56,12 +56,26 @@ enum nak_code {
 	NAK_OPERATION
 };
 
+/**
+ * struct packet - A RoCEv2 packet.
+ * @traits: The bits of enum packet_traits that make up its opcode.
+ * @qpn: The destination QP.
+ * @psn: Its PSN.
+ * @ack_request: It asks for an acknowledgement.
+ * @message: What its headers say of its request. A response has no kind.
+ * @source_qpn: The source QP of a datagram.
+ * @syndrome: The syndrome of its AETH.
+ * @msn: The message sequence number of its AETH.
+ * @original: The result of an atomic.
+ * @payload_length: The bytes of its payload.
+ * @payload: The payload of a packet that was received.
+ * @ip: The IP header of a packet that was received.
+ */
 struct packet {
 	unsigned int traits;
 	u32 qpn;
 	u32 psn;
 	bool ack_request;
-	/* The kind, and what the headers say. Responses have no kind. */
 	struct message message;
 	u32 source_qpn;
 	u8 syndrome;
@@ -69,27 +83,29 @@ struct packet {
 	u64 original;
 	u32 payload_length;
 
-	/* Of a packet that was received */
 	const u8 *payload;
 	struct ip_packet ip;
 };
 
-/* The series 0, 1, 2, 3, 4, 6, 8, 12, ... of credits and of RNR times. */
+/*
+ * Credits and RNR times are coded in the series 0, 1, 2, 3, 4, 6, 8, 12 and so
+ * on.
+ */
 static inline u32 aeth_series(u8 code)
 {
 	return code < 2 ? code : (2U + code % 2) << (code / 2 - 1);
 }
 
-/* The traits of the packet at @index of a send or write of @count packets. */
+/* Return the traits of packet @index of a send or write of @count packets. */
 unsigned int packet_data_traits(const struct message *message, u32 index,
 				u32 count);
-/* The traits of the request of a message that has a response of its own. */
+/* Return the traits of the request packet of a read, an atomic or a flush. */
 unsigned int packet_fetch_traits(const struct message *message);
-/* What a QP of this type adds to the traits of its packets. */
+/* Return what a QP of this type adds to the traits of its packets. */
 unsigned int packet_service_traits(enum tern_qp_type type);
-/* The type of QP that takes a packet. */
+/* Return the type of QP that takes the packet. */
 enum tern_qp_type packet_target_type(const struct packet *packet);
-/* The length of the packet's UDP datagram. */
+/* Return the length of the packet's UDP datagram. */
 u16 packet_udp_length(const struct packet *packet);
 /* Write all headers, and return where the payload goes. */
 u8 *packet_start(u8 *frame, const struct packet *packet, const u8 *mac,
@@ -97,11 +113,11 @@ u8 *packet_start(u8 *frame, const struct packet *packet, const u8 *mac,
 /* Add the padding and the ICRC, and return the frame's length. */
 size_t packet_finish(u8 *frame, const struct packet *packet, u8 *payload);
 
-/* Whether a frame is addressed to the UDP port of RoCEv2. */
+/* Return whether a frame is addressed to the UDP port of RoCEv2. */
 bool frame_is_roce(const u8 *frame, size_t length);
-/* The QP that such a frame names, or 0. Nothing of it has been checked. */
+/* Return the QP that a RoCEv2 frame names, or 0, without checking the frame. */
 u32 packet_peek(const u8 *frame, size_t length, bool *is_response);
-/* For such a frame. Returns why it must be dropped, or REASON_NONE. */
+/* Parse a RoCEv2 frame. Return why it must be dropped, or REASON_NONE. */
 enum reason packet_parse(const u8 *frame, size_t length, struct packet *packet);
 
 #endif

@@ -204,7 +204,7 @@ static void finish_transmission(struct qp *qp, struct qp *peer,
 		responder_drop(peer, error);
 }
 
-/* Returns false if @request has to wait. */
+/* Return false if @request has to wait. */
 static bool transmit(struct qp *qp, struct qp *peer,
 		     const struct request *request, struct turn *turn)
 {

@@ -9,11 +9,22 @@
 
 struct engine;
 
+/**
+ * struct gid_entry - An entry of the GID table.
+ * @gid: The address.
+ * @valid: The entry is in use.
+ */
 struct gid_entry {
 	struct in6_addr gid;
 	bool valid;
 };
 
+/**
+ * struct ah - An address handle.
+ * @av: The destination.
+ * @pd: Its protection domain.
+ * @valid: It exists.
+ */
 struct ah {
 	struct tern_av av;
 	u32 pd;

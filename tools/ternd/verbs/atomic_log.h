@@ -10,12 +10,17 @@
 
 #include "base/util.h"
 
+/**
+ * struct atomic_log - The results of the newest atomics.
+ * @records: A ring of results, each with the PSN of its request.
+ * @count: The results that have ever been added.
+ */
 struct atomic_log {
 	struct {
 		u32 psn;
 		u64 original;
 	} records[TERN_MAX_READS];
-	u64 count; /* ever added */
+	u64 count;
 };
 
 void atomic_log_add(struct atomic_log *log, u32 psn, u64 original);

@@ -7,13 +7,22 @@
 #include "verbs/engine.h"
 #include "verbs/qp.h"
 
-/* A position in a buffer, with the piece of host memory that starts there. */
+/**
+ * struct cursor - A position in a buffer.
+ * @buffer: The buffer.
+ * @direction: Whether the buffer is read or written.
+ * @span: The span that the position lies in.
+ * @mr: The MR of @span, once that has been checked.
+ * @offset: Where the contiguous piece ends in @span.
+ * @piece: The host address of the position.
+ * @left: The bytes from there to the end of the piece.
+ */
 struct cursor {
 	const struct buffer *buffer;
 	enum dma_access direction;
 	const struct span *span;
-	const struct mr *mr; /* of @span, once checked */
-	u64 offset; /* in @span, of the end of the piece */
+	const struct mr *mr;
+	u64 offset;
 	u8 *piece;
 	u64 left;
 };

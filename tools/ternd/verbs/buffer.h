@@ -5,15 +5,28 @@
 
 #include "verbs/mr.h"
 
+/**
+ * struct span - A range of registered memory.
+ * @addr: Its first address.
+ * @length: Its bytes.
+ * @key: The key that covers it.
+ */
 struct span {
 	u64 addr;
 	u32 length;
 	u32 key;
 };
 
-/*
- * Either @bytes of ternd's own, or guest memory that @accessor may use with
- * @access. Keys are looked up at each use, so an MR can go at any time.
+/**
+ * struct buffer - Bytes of ternd's own, or a scatter list of guest memory.
+ * @bytes: ternd's own bytes, or NULL.
+ * @accessor: Who is using the keys.
+ * @length: The bytes of the whole buffer.
+ * @access: The rights that the keys must give.
+ * @count: The entries of @spans.
+ * @spans: The scatter list.
+ *
+ * Keys are looked up at each use, so an MR can go at any time.
  */
 struct buffer {
 	u8 *bytes;
@@ -24,7 +37,11 @@ struct buffer {
 	struct span spans[TERN_WIDE_MAX_SGE];
 };
 
-/* At most one is set. */
+/**
+ * struct copy_violations - Why a copy has failed. At most one is set.
+ * @source: The violation in the source.
+ * @target: The violation in the target.
+ */
 struct copy_violations {
 	enum violation source, target;
 };
@@ -45,7 +62,7 @@ struct copy_violations buffer_copy(const struct buffer *target,
 				   u64 target_offset,
 				   const struct buffer *source,
 				   u64 source_offset, u64 length);
-/* The start of a buffer as an aligned word, or NULL. */
+/* Return the start of a buffer as an aligned word, or NULL. */
 u64 *buffer_word(const struct buffer *buffer);
 
 #endif

@@ -58,7 +58,7 @@ void cq_free(struct cq *cq)
 	free(cq);
 }
 
-/* How many entries software has not polled, going by its record. */
+/* Return how many entries software has not polled, going by its record. */
 static u32 unpolled_now(struct cq *cq)
 {
 	u64 ci;
@@ -101,7 +101,7 @@ void cq_doorbell(struct cq *cq, u64 value)
 {
 	u32 after_ci = (cq->pi - FIELD_GET(TERN_DB_CI, value)) & TERN_DB_CI;
 	u32 unpolled = cq->wide ? unpolled_now(cq) : after_ci;
-	/* Assumed: entries that an event has announced give no second one. */
+	/* We assume that entries that an event has announced give no second one. */
 	u32 news = MIN(unpolled, cq->pi - cq->announced_pi);
 	bool solicited_only = value & TERN_DB_SOLICITED;
 	bool adaptive = cq->moderation.adaptive;

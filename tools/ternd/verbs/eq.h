@@ -7,16 +7,33 @@
 
 struct engine;
 
-/* Part of the object that it is about, so that a full EQ loses nothing. */
+/**
+ * struct event - An event, which is part of the object that it is about.
+ * @link: Its place in the backlog of @waiting_for.
+ * @waiting_for: The EQ that has had no room for it, or NULL.
+ * @entry: Its EQE.
+ *
+ * No memory is allocated for it, so a full EQ loses nothing.
+ */
 struct event {
 	TAILQ_ENTRY(event) link;
 	struct eq *waiting_for;
 	struct tern_eqe entry;
 };
 
+/**
+ * struct eq - An event queue.
+ * @backlog: The events that wait for room.
+ * @engine: The engine that it belongs to, or NULL while it does not exist.
+ * @ring: Its entries.
+ * @pi: The entries that have been written.
+ * @ci: The entries that software has consumed.
+ * @vector: Its interrupt vector.
+ * @armed: The next entry raises an interrupt.
+ */
 struct eq {
 	TAILQ_HEAD(, event) backlog;
-	struct engine *engine; /* NULL while the EQ does not exist */
+	struct engine *engine;
 	struct ring ring;
 	u16 pi, ci;
 	u8 vector;

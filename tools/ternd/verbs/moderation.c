@@ -6,7 +6,7 @@
 #define MAX_STRETCH 16
 #define LARGEST_BATCH 32
 #define LONGEST_PERIOD (600 * NSEC_PER_USEC)
-/* A lone request has two: its send, and its answer. */
+/* A lone request has two entries: its send and its answer. */
 #define WORTHWHILE_ENTRIES 3
 /* Only a deep queue keeps its guests busy throughout a longer period. */
 #define DEEP_QUEUE_ENTRIES 12
@@ -51,14 +51,15 @@ static void stop_holding(struct moderation *moderation, struct sched *sched)
 	moderation->held = 0;
 }
 
-static void judge(struct moderation *moderation, u64 now)
+static void adapt(struct moderation *moderation, u64 now)
 {
 	/* If entries stopped early, everybody was waiting for this event. */
-	bool paid = moderation->held >= WORTHWHILE_ENTRIES &&
-		    now - moderation->last_entry_at < moderation->period / 2;
+	bool worth_it = moderation->held >= WORTHWHILE_ENTRIES &&
+			now - moderation->last_entry_at <
+				moderation->period / 2;
 
-	backoff_record(&moderation->backoff, paid, MAX_FAILURES);
-	if (paid && moderation->held >= DEEP_QUEUE_ENTRIES)
+	backoff_record(&moderation->backoff, worth_it, MAX_FAILURES);
+	if (worth_it && moderation->held >= DEEP_QUEUE_ENTRIES)
 		moderation->stretch = MIN(moderation->stretch + 1, MAX_STRETCH);
 	else if (moderation->stretch)
 		moderation->stretch--;
@@ -67,7 +68,7 @@ static void judge(struct moderation *moderation, u64 now)
 void moderation_announced(struct moderation *moderation, struct sched *sched)
 {
 	if (moderation->adaptive && moderation->period)
-		judge(moderation, sched->now);
+		adapt(moderation, sched->now);
 	moderation->announced_at = sched->now;
 	moderation->announced = MAX(moderation->held, 1);
 	stop_holding(moderation, sched);

@@ -130,7 +130,7 @@ u8 *mr_translate(struct address_space *space, const struct mr *mr, u64 addr,
 			       access);
 }
 
-/* What work requests can invalidate: a fast MR, or a window of type 2. */
+/* Work requests can invalidate only a fast MR or a window of type 2. */
 static enum violation find_revocable(struct accessor accessor, u32 key,
 				     u32 key_mask, struct mr **found)
 {

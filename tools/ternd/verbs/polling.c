@@ -2,7 +2,7 @@
 #include "verbs/qp.h"
 
 #define MAX_POLLED 32
-#define PERIOD 100 /* nanoseconds */
+#define PERIOD_NSEC 100
 #define LINGER (20 * NSEC_PER_USEC)
 /* Fewer doorbells than this do not pay for the lingering. */
 #define WORTHWHILE_FINDS 4
@@ -76,7 +76,7 @@ static void tick(struct timer *timer)
 
 	poller_run(poller);
 	if (poller->count)
-		timer_start(poller->sched, timer, PERIOD);
+		timer_start(poller->sched, timer, PERIOD_NSEC);
 }
 
 void poller_init(struct poller *poller, struct sched *sched,
@@ -101,7 +101,7 @@ static void begin(struct qp *qp, bool for_answer)
 	LIST_INSERT_HEAD(&poller->qps, qp, polling.link);
 	poller->count++;
 	wq_set_quiet(&qp->sq, qp->engine->space, true);
-	timer_start(poller->sched, &poller->timer, PERIOD);
+	timer_start(poller->sched, &poller->timer, PERIOD_NSEC);
 }
 
 void polling_consider(struct qp *qp)

@@ -10,9 +10,10 @@
 /* Each opcode belongs to one of these groups. */
 enum operations {
 	OPERATIONS_SEND = BIT(0),
-	OPERATIONS_CONNECTED =
-		BIT(1), /* These are writes and local operations. */
-	OPERATIONS_RELIABLE = BIT(2), /* These depend on an answer. */
+	/* These are writes and local operations. */
+	OPERATIONS_CONNECTED = BIT(1),
+	/* These depend on an answer. */
+	OPERATIONS_RELIABLE = BIT(2),
 	OPERATIONS_MASKED = BIT(3),
 };
 

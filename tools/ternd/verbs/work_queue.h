@@ -7,12 +7,21 @@
 
 #include "memory/pages.h"
 
+/**
+ * struct work_queue - An SQ, an RQ or an SRQ.
+ * @ring: Its entries. The depth is 0 if the QP has no such queue.
+ * @cq: The CQ that it completes to.
+ * @record: The address of its doorbell record.
+ * @pi: The slots that software has posted.
+ * @ci: The slots that have been consumed.
+ * @quiet: Software has been told not to ring.
+ */
 struct work_queue {
-	struct ring ring; /* of depth 0 if there is none */
+	struct ring ring;
 	struct cq *cq;
 	u64 record;
 	u16 pi, ci;
-	bool quiet; /* software has been told not to ring */
+	bool quiet;
 };
 
 static inline u16 wq_outstanding(const struct work_queue *wq)
@@ -42,7 +51,7 @@ static inline void wq_follow_record(struct work_queue *wq,
 		wq_advance(wq, FIELD_GET(TERN_DB_PI, value));
 }
 
-/* For wide queues. Whoever makes one quiet must follow its record. */
+/* Only a wide queue can be quiet. Whoever makes it so must follow its record. */
 void wq_set_quiet(struct work_queue *wq, struct address_space *space,
 		  bool quiet);
 /* Ask for doorbells again, and take what was posted without one. */

@@ -62,7 +62,7 @@ static enum outcome take_fpdu(struct qp *qp, const u8 *fpdu)
 	return TAKEN;
 }
 
-/* Returns false if the rest has to wait, or the stream has ended. */
+/* Return false if the rest has to wait, or the stream has ended. */
 static bool take_whole_fpdus(struct qp *qp)
 {
 	struct rdmap_stream *stream = stream_of(qp);

@@ -11,25 +11,30 @@
 
 struct tcp_stream;
 
-/* No operation waits. The owner's task is queued when a stream has news. */
+/**
+ * struct tcp - The operations of a TCP. None of them waits.
+ * @open: Continues a connection, whose unsent and unread bytes are given. It
+ *        returns NULL on failure. The owner's task is queued whenever the
+ *        stream has news.
+ * @read: Returns the bytes read, 0 if none have come, or -1 once no more will.
+ * @has_room: Returns false if only one last write may follow.
+ * @write: Takes all the bytes, and starts a segment with them.
+ * @is_acknowledged: Returns whether the peer has acknowledged all that was
+ *                   written.
+ * @close: Ends the stream. What has been written is still delivered.
+ * @claims: Returns whether a frame belongs to a stream, and so must not pass
+ *          between the link and the netdev. It takes in such a frame from the
+ *          link.
+ */
 struct tcp {
-	/* @bytes are those that @connection counts. NULL if it cannot be done. */
 	struct tcp_stream *(*open)(struct tcp *tcp, struct port *port,
 				   const struct tern_cmd_stream *connection,
 				   const u8 *bytes, struct task *owner);
-	/* Returns 0 if nothing has come, and less once nothing more will. */
 	ssize_t (*read)(struct tcp_stream *stream, u8 *bytes, size_t size);
-	/* Without room, only one last write may follow. */
 	bool (*has_room)(struct tcp_stream *stream);
-	/* It takes all, and starts a segment with it. */
 	void (*write)(struct tcp_stream *stream, const u8 *bytes, size_t size);
 	bool (*is_acknowledged)(struct tcp_stream *stream);
-	/* What has been written is still delivered. */
 	void (*close)(struct tcp_stream *stream);
-	/*
-	 * Whether a frame belongs to a stream, and so must not pass between the
-	 * link and the netdev. One from the link is taken in.
-	 */
 	bool (*claims)(struct tcp *tcp, struct port *port, const u8 *frame,
 		       size_t length, enum direction direction);
 };

@@ -69,7 +69,7 @@ static u32 distance_to(const struct qp *qp, u32 psn)
 
 /*
  * Everything before @psn has arrived. That completes sends and writes, but a
- * read or atomic needs its own response and stops the walk. Returns false if
+ * read or atomic needs its own response and stops the walk. Return false if
  * nothing is left in flight; otherwise @oldest is the request that is.
  */
 static bool acknowledge(struct qp *qp, u32 psn, struct request *oldest)

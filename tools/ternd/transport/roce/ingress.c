@@ -100,7 +100,7 @@ static void receive_frames(struct task *task)
 	task_queue(node->engine.group->sched, task);
 }
 
-/* Returns false if the ingress has no room. */
+/* Return false if the ingress has no room. */
 static bool queue_packet(struct endnode *node, const u8 *frame, size_t length)
 {
 	bool is_response;

@@ -64,7 +64,7 @@ static bool has_credit(const struct qp *qp, const struct message *message)
 	       qp->window.receives < requester_of(qp)->credits;
 }
 
-/* Returns how many PSNs the packet takes. */
+/* Return how many PSNs the packet takes. */
 static u32 make_packet(const struct qp *qp, const struct request *request,
 		       bool ends_turn, struct packet *packet)
 {
