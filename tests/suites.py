@@ -1,204 +1,360 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-"""What each suite of tests/run consists of."""
+"""What each suite of tests/run consists of.
 
-import os
-import random
-import re
-import sys
+Suites start in the order of this file, so the slow ones of each list come
+first. Documentation/testing.md says how to add one.
+"""
 
-LAB = "tools/lab/lab"
-# Each run draws other random cases, unless it is told which to repeat.
-SEED = os.environ.get("TERN_SEED", "").strip() or str(random.getrandbits(30))
-PACKAGES = "fio,nfs-kernel-server"
-LONG_PACKAGES = f"{PACKAGES},rdma-core,python3-pyverbs,qperf,ucx-utils," \
-    "openmpi-bin,libopenmpi-dev,libfabric-bin"
+from dataclasses import replace
 
-PROGRAMS = "rping.sh ucmatose.sh pingpong.sh perftest.sh"
+from runner.results import Expectations
+from runner.step import (Family, Perftest, Pingpong, Place, Selection, Step,
+                         Workload)
+from runner.suite import (STORAGE_PACKAGES, ClusterSuite, CommandSuite,
+                          PytestSuite, Suite, Tier, in_toolchain)
+from runner.topology import (Adapter, DataPath, Driver, Kernel, Mode, Provider,
+                             Topology)
+
+Steps = tuple[Step, ...]
+QUICK, LONG = Tier.QUICK, Tier.LONG
+TERN, MAINLINE, RXE, SIW = Driver.TERN, Driver.MAINLINE, Driver.RXE, Driver.SIW
+
+# Topologies
+
+ROCE = Topology()
+IWARP = Topology(mode=Mode.IWARP)
+ROCE_WIRE = replace(ROCE, path=DataPath.WIRE)
+IWARP_WIRE = replace(IWARP, path=DataPath.WIRE)
+ROCE_DEBUG = replace(ROCE, kernel=Kernel.DEBUG)
+IWARP_DEBUG = replace(IWARP, kernel=Kernel.DEBUG)
+MINIMAL = replace(IWARP, adapter=Adapter.MINIMAL)
+
+# Selections, which keep the quick and the long run short
+
+ALL = Selection()
+IPV4 = Selection(family=Family.IPV4)
+BETWEEN = Selection(place=Place.BETWEEN_HOSTS)
+FEW = replace(BETWEEN, picks=1)
+FEW_IPV4 = replace(FEW, family=Family.IPV4)
+FEW_SMALL = replace(FEW, largest_size=262144)
+# The cases that go beyond a limit are too slow for the debug kernel.
+WITHIN_LIMITS = Selection(exclude="beyond")
+
+# Groups of steps
+
 # perftest fills its buffer before it accepts, and iWARP waits only 10 s.
-IWARP_SIZES = "TERN_SIZES=1,4097,262144"
-IWARP_PROGRAMS = f"rping.sh TERN_FAMILIES=IPv4 {IWARP_SIZES} rstream.sh " \
-    "perftest.sh TERN_CONNECTIONS=1000 ucmatose.sh"
-WIRE_PROGRAMS = f"{PROGRAMS} mtus.sh TERN_FAMILIES=IPv4 nvme.sh"
-VERBS = "1:manual 1:verbs_errors 2:verbs_data 2:verbs_objects " \
-    "2:verbs_provider 2:completions"
-WIDE_VERBS = "1:verbs_memory 2:verbs_queues 1:verbs_transports"
-ADVERTISED = "1:advertised 2:advertised_stock.sh"
-# These change settings for good, so they come last.
-WIDE_PROGRAMS = "TERN_PINGPONGS=ud,uc,srq pingpong.sh " \
-    "TERN_PERFTEST=-c,UC TERN_PROGRAMS=write_bw,send_lat perftest.sh " \
-    "TERN_PERFTEST=--use-srq TERN_PROGRAMS=send_bw,send_lat perftest.sh " \
-    "TERN_PERFTEST=-c,UD TERN_SIZES=1,1024 perftest.sh"
-DEBUG = "--kernel debug"
-STORAGE = "TERN_FAMILIES=IPv4 nvme.sh nfs.sh"
-# Settings that keep "make test" short. The full run leaves them out.
-FEW = "TERN_PLACES=between TERN_PICKS=1"
-SMALL = f"{FEW} TERN_LARGEST=262144"
-NARROWING = re.compile(r"TERN_(FAMILIES|PLACES|PICKS|EXCEPT|FAULTS|LARGEST)=")
-
-# siw's provider takes its 145th page for an error, and siw has no atomics.
-STANDARD_IWARP = f"iwarp_peers TERN_PLACES=between {IWARP_SIZES} rping.sh " \
-    "TERN_CONNECTIONS=20 ucmatose.sh TERN_PROGRAMS=write_bw,write_lat," \
-    "read_bw,read_lat,send_bw,send_lat perftest.sh nvme.sh nfs.sh"
-
-MINIMAL = "--adapter minimal --mode iwarp"
-
-# One boot for each: the lab's options, and the selftests. Long ones are first.
-CLUSTERS = {
-    "roce-debug": (f"{DEBUG} --guests 1",
-                   "kernel_verbs.sh kunit.sh endpoint.sh verbs_memory "
-                   "verbs_queues TERN_ROUNDS=1 reload.sh unload.sh"),
-    "iwarp-debug": (f"{DEBUG} --guests 1 --mode iwarp",
-                    "kernel_verbs.sh iwarp_cm TERN_EXCEPT=beyond "
-                    "verbs_objects TERN_EXCEPT=commands unwinding unload.sh"),
-    "roce": ("", f"TERN_PICKS=1 {PROGRAMS} link.sh datagrams.sh {VERBS} "
-             f"{WIDE_VERBS} {ADVERTISED} "
-             "TERN_ROUNDS=5 1:reload.sh 1:observe.sh "
-             f"2:unprivileged.sh 2:netdev.sh {STORAGE} rds.sh"),
-    "faults": ("", "1:faults 2:refusals 2:containment 2:unwinding "
-               "TERN_ROUNDS=5 2:races "
-               "TERN_CASE_SECONDS=120 TERN_FAULTS=reset recovery.sh"),
-    "wire-loss": ("--loss 5", f"TERN_LOSSY=1 TERN_FAMILIES=IPv4 {SMALL} "
-                  f"{WIRE_PROGRAMS}"),
-    "iwarp": ("--mode iwarp", f"{FEW} link.sh {IWARP_PROGRAMS} 1:observe.sh "
-              f"2:unprivileged.sh {VERBS} 1:verbs_memory 2:verbs_queues "
-              f"{ADVERTISED} 1:netdev.sh {STORAGE}"),
-    "iwarp-siw": ("--mode iwarp --driver tern,siw --loss 2",
-                  f"iwarp_peers {FEW} rping.sh TERN_FAMILIES=IPv6 nvme.sh"),
-    "minimal": (MINIMAL, f"TERN_MINIMAL=1 {FEW} rping.sh nvme.sh "
-                "1:verbs_errors 2:verbs_data 2:verbs_objects 1:containment "
-                f"1:manual {ADVERTISED} 1:completions 1:refusals "
-                "2:unprivileged.sh 2:kernel_verbs.sh "
-                "TERN_EXCEPT=thousand 1:iwarp_cm"),
-    "wire-tern-rxe": ("--driver tern,rxe", f"{SMALL} {WIRE_PROGRAMS} "
-                      "TERN_PINGPONGS=ud,uc,srq pingpong.sh"),
-    "wire-rxe-tern": ("--driver rxe,tern", f"{SMALL} {WIRE_PROGRAMS}"),
-    "iwarp-tern-mainline": ("--mode iwarp --driver tern,mainline",
-                            f"1:answer_late.sh {FEW} {IWARP_PROGRAMS}"),
-    "iwarp-mainline-tern": ("--mode iwarp --driver mainline,tern "
-                            "--provider stock",
-                            f"{FEW} {IWARP_PROGRAMS} 2:advertised"),
-    "roce-stock": ("--driver tern,mainline --provider stock",
-                   f"{FEW} {PROGRAMS} 1:verbs_errors 1:verbs_objects "
-                   "1:advertised 1:completions"),
-    "roce-base": ("--adapter base --driver tern,mainline",
-                  f"{FEW} {PROGRAMS} 1:provider_choice.sh "
-                  "2:provider_choice.sh 1:advertised 1:advertised_stock.sh "
-                  "1:kernel_verbs.sh "
-                  + VERBS.replace("2:", "1:")),
-    "wire": ("--path wire", f"{VERBS} {WIDE_VERBS} 1:kernel_verbs.sh "
-             f"2:endpoint.sh {FEW} TERN_FAMILIES=IPv4 TERN_PINGPONGS=xsrq "
-             f"pingpong.sh {WIDE_PROGRAMS}"),
-    "iommu": ("--iommu --adapters 2", f"{FEW} TERN_FAMILIES=IPv4 rping.sh "
-              "1:large_mr TERN_DEV=tern_1 rping.sh nvme.sh"),
-    "deaths": ("--guests 3", "deaths.sh"),
-    "roce-four-guests": ("--driver tern,tern,mainline,mainline",
-                         "all_to_all.sh"),
-}
-
-APPLICATIONS = "ucx.sh libfabric.sh datagrams.sh TERN_PINGPONGS=xsrq " \
-    f"pingpong.sh {WIDE_PROGRAMS} TERN_QPERF=1 rds.sh"
-ERROR_PATHS = "unwinding faults refusals containment TERN_ROUNDS=50 races " \
-    "netdev.sh TERN_STRIDE=100 probe.sh unload.sh"
-SOAK = "TERN_CASE_SECONDS=300 TERN_SOAK_SECONDS=1800 recovery.sh unload.sh"
-LONG_CLUSTERS = {
-    "soak-roce-debug": (DEBUG, SOAK),
-    "soak-iwarp-debug": (f"{DEBUG} --mode iwarp", SOAK),
-    "errors-roce-debug": (f"{DEBUG} --guests 1 --cpus 2", ERROR_PATHS),
-    "errors-iwarp-debug": (f"{DEBUG} --guests 1 --cpus 2 --mode iwarp",
-                           ERROR_PATHS),
-    "minimal-debug": (f"{DEBUG} {MINIMAL} --cpus 2 --guests 1",
-                      "TERN_MINIMAL=1 races containment iwarp_cm unload.sh"),
-    "users-roce-debug": (DEBUG, f"TERN_EXCEPT=beyond {VERBS} {WIDE_VERBS} "
-                         f"{STORAGE} rds.sh unload.sh"),
-    "users-iwarp-debug": (f"{DEBUG} --mode iwarp", "TERN_EXCEPT=beyond "
-                          f"{VERBS} {STORAGE} unload.sh"),
-    **{f"standard-{drivers.replace(',', '-')}{'-loss' * bool(loss)}": (
-        f"--mode iwarp --driver {drivers} --loss {loss}", STANDARD_IWARP)
-       for drivers in ("tern,siw", "siw,tern", "tern") for loss in (0, 2)},
-    "standard-debug": (f"{DEBUG} --mode iwarp --path wire", "iwarp_peers "
-                       "TERN_PLACES=between rping.sh nvme.sh unload.sh"),
-    "standard-deaths": ("--mode iwarp --path wire --driver tern,siw,tern",
-                        "deaths.sh"),
-    "ternd-dies": ("--guests 3", "TERN_KILL_TERND=1 deaths.sh"),
-    "recovery": ("", "recovery.sh"),
-    "recovery-iwarp": ("--mode iwarp", "recovery.sh"),
-    "pyverbs": ("", "pyverbs.py"),
-    "pyverbs-wire": ("--path wire", "pyverbs.py"),
-    "pyverbs-iwarp": ("--mode iwarp", "pyverbs.py libfabric.sh"),
-    "applications": ("", APPLICATIONS),
-    "applications-wire": ("--path wire", APPLICATIONS),
-    "mpi": ("--guests 4", "mpi.sh"),
-    "wide-tern-rxe": ("--driver tern,rxe", f"{SMALL} {WIDE_PROGRAMS}"),
-    "wide-rxe-tern": ("--driver rxe,tern", f"{SMALL} {WIDE_PROGRAMS}"),
-    "mainline": ("--adapter base --driver mainline", PROGRAMS),
-    "iwarp-base": ("--adapter base --mode iwarp --guests 1",
-                   "manual verbs_data advertised advertised_stock.sh "
-                   "kernel_verbs.sh"),
-    "limits": ("--guests 1 --memory 7G",
-               "TERN_FULL=1 TERN_CASE_SECONDS=1800 advertised "
-               "advertised_stock.sh kernel_verbs.sh"),
-    "reload": ("--guests 1", "reload.sh"),
-    **{f"{name}-{kernel}": (f"--kernel {kernel} {CLUSTERS[name][0]}",
-                            CLUSTERS[name][1])
-       for kernel in ("5.10", "6.1", "6.12")
-       for name in ("roce", "iwarp", *["faults"] * (kernel == "5.10"))},
-}
-LONG_INSTALLS = {
-    "packages": "the_packages_serve_a_host_and_leave_it_clean",
-    "in-tree": "the_driver_builds_in_a_kernel_tree_and_that_kernel_boots",
-    "warnings": "each_kernel_builds_the_driver_without_a_warning",
-    "arm64": "arm64_guests_run_rping_and_perftest",
-    "kselftest": "kselftest_runs_the_selftests_and_a_report_is_written",
-}
-LONG = [*LONG_CLUSTERS, *LONG_INSTALLS]
-WITH_APPLICATIONS = [name for name in LONG_CLUSTERS if re.match(
-    "pyverbs|applications|mpi", name)]
-# A suite must not turn green by skipping.
-LEAST_PASSED = {"pyverbs": 116, "pyverbs-wire": 116, "pyverbs-iwarp": 31}
+IWARP_SIZES = (1, 4097, 262144)
+# Unloading comes last on the debug kernel, so that kmemleak sees what is left.
+UNLOAD = Step("unload.sh")
 
 
-def kernel_of(name):
-    words = {**CLUSTERS, **LONG_CLUSTERS}.get(name, [""])[0].split()
-    return words[words.index("--kernel") + 1] if "--kernel" in words \
-        else "latest"
+def steps(*selftests: str, selection: Selection = ALL) -> Steps:
+    """Return steps that all guests run together."""
+    return tuple(Step(selftest, selection) for selftest in selftests)
 
 
-def in_toolchain(script, *options):
-    return [LAB, "build", *options, "--", "sh", "-ec", script]
+def on_guest(guest: int, *selftests: str, selection: Selection = ALL) -> Steps:
+    """Return steps that one guest runs, while the others run their own."""
+    return tuple(Step(selftest, selection, guest=guest)
+                 for selftest in selftests)
 
 
-def from_outside(topic, *words):
-    return [sys.executable, "-B", f"tests/lab/test_{topic}.py", *words]
+def verbs(second_guest: int = 2, selection: Selection = ALL) -> Steps:
+    return (*on_guest(1, "manual", "verbs_errors", selection=selection),
+            *on_guest(second_guest, "verbs_data", "verbs_objects",
+                      "verbs_provider", "completions", selection=selection))
 
 
-def cluster(name, full, more):
-    options, tests = {**CLUSTERS, **LONG_CLUSTERS}[name]
-    words = [word for word in tests.split()
-             if not (full and NARROWING.match(word))]
-    return [LAB, "run", *options.split(), *more, "--packages",
-            LONG_PACKAGES if name in WITH_APPLICATIONS else PACKAGES,
-            "--timeout",
-            "2400" if name in CLUSTERS and not full else "20000",
-            "--hugepages", "64M", "--", "build/selftests/run_selftests.sh",
-            f"TERN_FULL={int(full)}", f"TERN_SEED={SEED}", *words]
+def extended_verbs(selection: Selection = ALL) -> Steps:
+    return (Step("verbs_memory", selection, guest=1),
+            Step("verbs_queues", selection, guest=2),
+            Step("verbs_transports", selection, guest=1))
 
 
-def suites(full, lab_options=()):
-    return {
-        "unit": in_toolchain(
-            'make -s -j"$(nproc)" unit-tests ternd; status=0; '
-            "for test in build/unit/* 'tests/unit/ternd.sh build/ternd'; do "
-            'echo "# selftest: ${test%% *}"; '
-            "CMOCKA_MESSAGE_OUTPUT=TAP $test || status=1; done; exit $status"),
-        "fuzz": ["tests/fuzz/run", "-seed=1", "-runs=2000"],
-        "runner": from_outside("runner"),
-        "lab": from_outside("lab", *["--full"] * full),
-        "lab-host": from_outside("host"),
-        "lab-output": from_outside("output"),
-        "lab-programs": from_outside("programs"),
-        "install": from_outside("install"),
-        **{name: from_outside("install", test)
-           for name, test in LONG_INSTALLS.items()},
-        **{name: cluster(name, full, lab_options)
-           for name in [*CLUSTERS, *LONG_CLUSTERS]},
-    }
+def programs(selection: Selection) -> Steps:
+    return steps("rping.sh", "ucmatose.sh", "pingpong.sh", "perftest.sh",
+                 selection=selection)
+
+
+def wire_programs(selection: Selection) -> Steps:
+    return (*programs(selection), Step("mtus.sh", selection),
+            Step("nvme.sh", IPV4))
+
+
+def pingpongs(selection: Selection, *kinds: Pingpong) -> Step:
+    return Step("pingpong.sh", selection, Workload(pingpongs=kinds))
+
+
+def extended_pingpongs(selection: Selection) -> Step:
+    return pingpongs(selection, Pingpong.UD, Pingpong.UC, Pingpong.SRQ)
+
+
+def extended_programs(selection: Selection) -> Steps:
+    """Return the programs for UD, UC and SRQs."""
+    sends = (Perftest.SEND_BW, Perftest.SEND_LAT)
+    workloads = (
+        Workload(perftest_options=("-c", "UC"),
+                 perftest_programs=(Perftest.WRITE_BW, Perftest.SEND_LAT)),
+        Workload(perftest_options=("--use-srq",), perftest_programs=sends),
+        Workload(perftest_options=("-c", "UD"), perftest_programs=sends,
+                 sizes=(1, 1024)))
+    return (extended_pingpongs(selection),
+            *(Step("perftest.sh", selection, load) for load in workloads))
+
+
+ADVERTISED = (Step("advertised", guest=1),
+              Step("advertised_stock.sh", guest=2))
+STORAGE = steps("nvme.sh", "nfs.sh", selection=IPV4)
+IWARP_PROGRAMS = (
+    Step("rping.sh", FEW),
+    Step("rstream.sh", FEW_IPV4),
+    Step("perftest.sh", FEW_IPV4, Workload(sizes=IWARP_SIZES)),
+    Step("ucmatose.sh", FEW_IPV4, Workload(connections=1000)))
+STANDARD_IWARP = (
+    Step("iwarp_peers"),
+    Step("rping.sh", BETWEEN),
+    # siw's provider takes its 145th page for an error.
+    Step("ucmatose.sh", BETWEEN, Workload(connections=20)),
+    # siw has no atomics.
+    Step("perftest.sh", BETWEEN, Workload(
+        sizes=IWARP_SIZES,
+        perftest_programs=(Perftest.WRITE_BW, Perftest.WRITE_LAT,
+                           Perftest.READ_BW, Perftest.READ_LAT,
+                           Perftest.SEND_BW, Perftest.SEND_LAT))),
+    *steps("nvme.sh", "nfs.sh"))
+APPLICATIONS = (
+    *steps("ucx.sh", "libfabric.sh", "datagrams.sh"),
+    pingpongs(ALL, Pingpong.XSRQ),
+    *extended_programs(ALL),
+    Step("rds.sh", workload=Workload(with_qperf=True)))
+ERROR_PATHS = (
+    *steps("unwinding", "faults", "refusals", "containment"),
+    Step("races", workload=Workload(rounds=50)),
+    Step("netdev.sh"),
+    Step("probe.sh", workload=Workload(allocation_stride=100)),
+    UNLOAD)
+SOAK = (
+    Step("recovery.sh", workload=Workload(soak_seconds=1800),
+         case_timeout_seconds=300),
+    replace(UNLOAD, case_timeout_seconds=300))
+
+# Suites that do not boot a cluster themselves
+
+UNIT_TESTS = """
+make -s -j"$(nproc)" unit-tests ternd
+status=0
+for test in build/unit/* 'tests/unit/ternd.sh build/ternd'; do
+    echo "# selftest: ${test%% *}"
+    CMOCKA_MESSAGE_OUTPUT=TAP $test || status=1
+done
+exit $status
+"""
+
+HOST_SUITES = (
+    CommandSuite("unit", QUICK, in_toolchain(UNIT_TESTS)),
+    CommandSuite("fuzz", QUICK, ("tests/fuzz/run", "-seed=1", "-runs=2000")),
+    PytestSuite("runner", QUICK, "test_runner.py", kernels=()),
+    PytestSuite("lab", QUICK, "test_lab.py",
+                more_kernels_if_full=(Kernel.DEBUG,)),
+    PytestSuite("lab-host", QUICK, "test_host.py"),
+    PytestSuite("lab-output", QUICK, "test_output.py"),
+    PytestSuite("lab-programs", QUICK, "test_programs.py"),
+    PytestSuite("install", QUICK, "test_install.py"),
+    PytestSuite("packages", LONG, "test_install.py",
+                "test_the_packages_serve_a_host_and_leave_it_clean"),
+    PytestSuite(
+        "in-tree", LONG, "test_install.py",
+        "test_the_driver_builds_in_a_kernel_tree_and_that_kernel_boots"),
+    PytestSuite("warnings", LONG, "test_install.py",
+                "test_each_kernel_builds_the_driver_without_a_warning"),
+    PytestSuite("arm64", LONG, "test_install.py",
+                "test_arm64_guests_run_rping_and_perftest"),
+    PytestSuite("kselftest", LONG, "test_install.py",
+                "test_kselftest_runs_the_selftests_and_a_report_is_written"),
+)
+
+# The quick clusters. The long run repeats the first three on older kernels.
+
+ROCE_SUITE = ClusterSuite("roce", QUICK, ROCE, (
+    *programs(Selection(picks=1)),
+    *steps("link.sh", "datagrams.sh"),
+    *verbs(), *extended_verbs(), *ADVERTISED,
+    Step("reload.sh", workload=Workload(rounds=5), guest=1),
+    Step("observe.sh", guest=1),
+    *on_guest(2, "unprivileged.sh", "netdev.sh"),
+    *STORAGE,
+    Step("rds.sh", IPV4)))
+FAULTS_SUITE = ClusterSuite("faults", QUICK, ROCE, (
+    Step("faults", guest=1),
+    *on_guest(2, "refusals", "containment", "unwinding"),
+    Step("races", workload=Workload(rounds=5), guest=2),
+    Step("recovery.sh", Selection(faults=("reset",)),
+         case_timeout_seconds=120)))
+IWARP_SUITE = ClusterSuite("iwarp", QUICK, IWARP, (
+    Step("link.sh"),
+    *IWARP_PROGRAMS,
+    Step("observe.sh", guest=1),
+    Step("unprivileged.sh", guest=2),
+    *verbs(),
+    Step("verbs_memory", guest=1),
+    Step("verbs_queues", guest=2),
+    *ADVERTISED,
+    Step("netdev.sh", FEW_IPV4, guest=1),
+    *STORAGE))
+
+QUICK_CLUSTERS = (
+    ClusterSuite("roce-debug", QUICK, replace(ROCE_DEBUG, guests=(TERN,)), (
+        *steps("kernel_verbs.sh", "kunit.sh", "endpoint.sh", "verbs_memory",
+               "verbs_queues"),
+        Step("reload.sh", workload=Workload(rounds=1)),
+        UNLOAD)),
+    ClusterSuite("iwarp-debug", QUICK, replace(IWARP_DEBUG, guests=(TERN,)), (
+        *steps("kernel_verbs.sh", "iwarp_cm"),
+        Step("verbs_objects", WITHIN_LIMITS),
+        Step("unwinding", Selection(exclude="commands")),
+        UNLOAD)),
+    ROCE_SUITE,
+    FAULTS_SUITE,
+    ClusterSuite("wire-loss", QUICK, Topology(loss_percent=5),
+                 wire_programs(replace(FEW_SMALL, family=Family.IPV4))),
+    IWARP_SUITE,
+    ClusterSuite(
+        "iwarp-siw", QUICK, replace(IWARP, guests=(TERN, SIW), loss_percent=2),
+        (Step("iwarp_peers"),
+         Step("rping.sh", FEW),
+         Step("nvme.sh", Selection(family=Family.IPV6)))),
+    ClusterSuite("minimal", QUICK, MINIMAL, (
+        Step("rping.sh", FEW),
+        Step("nvme.sh"),
+        Step("verbs_errors", guest=1),
+        *on_guest(2, "verbs_data", "verbs_objects"),
+        *on_guest(1, "containment", "manual"),
+        *ADVERTISED,
+        *on_guest(1, "completions", "refusals"),
+        *on_guest(2, "unprivileged.sh", "kernel_verbs.sh"),
+        Step("iwarp_cm", Selection(exclude="thousand"), guest=1))),
+    ClusterSuite("wire-tern-rxe", QUICK, Topology(guests=(TERN, RXE)),
+                 (*wire_programs(FEW_SMALL), extended_pingpongs(FEW_IPV4))),
+    ClusterSuite("wire-rxe-tern", QUICK, Topology(guests=(RXE, TERN)),
+                 wire_programs(FEW_SMALL)),
+    ClusterSuite("iwarp-tern-mainline", QUICK,
+                 replace(IWARP, guests=(TERN, MAINLINE)),
+                 (Step("answer_late.sh", guest=1), *IWARP_PROGRAMS)),
+    ClusterSuite(
+        "iwarp-mainline-tern", QUICK,
+        replace(IWARP, guests=(MAINLINE, TERN), provider=Provider.STOCK),
+        (*IWARP_PROGRAMS, Step("advertised", guest=2))),
+    ClusterSuite(
+        "roce-stock", QUICK,
+        Topology(guests=(TERN, MAINLINE), provider=Provider.STOCK),
+        (*programs(FEW),
+         *on_guest(1, "verbs_errors", "verbs_objects", "advertised",
+                   "completions"))),
+    ClusterSuite(
+        "roce-base", QUICK,
+        Topology(guests=(TERN, MAINLINE), adapter=Adapter.BASE),
+        (*programs(FEW),
+         Step("provider_choice.sh", guest=1),
+         Step("provider_choice.sh", guest=2),
+         *on_guest(1, "advertised", "advertised_stock.sh", "kernel_verbs.sh"),
+         *verbs(second_guest=1))),
+    ClusterSuite("wire", QUICK, ROCE_WIRE, (
+        *verbs(), *extended_verbs(),
+        Step("kernel_verbs.sh", guest=1),
+        Step("endpoint.sh", guest=2),
+        pingpongs(FEW_IPV4, Pingpong.XSRQ),
+        *extended_programs(FEW_IPV4))),
+    ClusterSuite("iommu", QUICK, Topology(iommu=True, adapters_per_guest=2), (
+        Step("rping.sh", FEW_IPV4),
+        Step("large_mr", guest=1),
+        Step("rping.sh", FEW_IPV4, Workload(device="tern_1")),
+        Step("nvme.sh", IPV4, Workload(device="tern_1")))),
+    ClusterSuite("deaths", QUICK, Topology(guests=(TERN,) * 3),
+                 steps("deaths.sh")),
+    ClusterSuite("roce-four-guests", QUICK,
+                 Topology(guests=(TERN, TERN, MAINLINE, MAINLINE)),
+                 steps("all_to_all.sh")),
+)
+
+# The long clusters
+
+APPLICATION_PACKAGES = (
+    *STORAGE_PACKAGES, "rdma-core", "python3-pyverbs", "qperf", "ucx-utils",
+    "openmpi-bin", "libopenmpi-dev", "libfabric-bin")
+
+
+def on_kernel(suite: ClusterSuite, kernel: Kernel) -> ClusterSuite:
+    return replace(suite, name=f"{suite.name}-{kernel.value}", tier=LONG,
+                   topology=replace(suite.topology, kernel=kernel))
+
+
+LONG_CLUSTERS = (
+    ClusterSuite("soak-roce-debug", LONG, ROCE_DEBUG, SOAK),
+    ClusterSuite("soak-iwarp-debug", LONG, IWARP_DEBUG, SOAK),
+    ClusterSuite("errors-roce-debug", LONG,
+                 replace(ROCE_DEBUG, guests=(TERN,), cpus=2), ERROR_PATHS),
+    ClusterSuite("errors-iwarp-debug", LONG,
+                 replace(IWARP_DEBUG, guests=(TERN,), cpus=2), ERROR_PATHS),
+    ClusterSuite("minimal-debug", LONG,
+                 replace(MINIMAL, kernel=Kernel.DEBUG, guests=(TERN,), cpus=2),
+                 (*steps("races", "containment", "iwarp_cm"), UNLOAD)),
+    ClusterSuite("users-roce-debug", LONG, ROCE_DEBUG, (
+        *verbs(selection=WITHIN_LIMITS), *extended_verbs(WITHIN_LIMITS),
+        *STORAGE, Step("rds.sh", IPV4), UNLOAD)),
+    ClusterSuite("users-iwarp-debug", LONG, IWARP_DEBUG,
+                 (*verbs(selection=WITHIN_LIMITS), *STORAGE, UNLOAD)),
+    *(ClusterSuite(f"standard-{name}{'-loss' * bool(loss)}", LONG,
+                   replace(IWARP_WIRE, guests=guests, loss_percent=loss),
+                   STANDARD_IWARP)
+      for name, guests in (("tern-siw", (TERN, SIW)),
+                           ("siw-tern", (SIW, TERN)), ("tern", (TERN, TERN)))
+      for loss in (0, 2)),
+    ClusterSuite("standard-debug", LONG,
+                 replace(IWARP_WIRE, kernel=Kernel.DEBUG),
+                 (Step("iwarp_peers"), Step("rping.sh", BETWEEN),
+                  Step("nvme.sh"), UNLOAD)),
+    ClusterSuite("standard-deaths", LONG,
+                 replace(IWARP_WIRE, guests=(TERN, SIW, TERN)),
+                 steps("deaths.sh")),
+    ClusterSuite("ternd-dies", LONG, Topology(guests=(TERN,) * 3),
+                 (Step("deaths.sh", workload=Workload(kill_ternd=True)),)),
+    ClusterSuite("recovery", LONG, ROCE, steps("recovery.sh")),
+    ClusterSuite("recovery-iwarp", LONG, IWARP, steps("recovery.sh")),
+    ClusterSuite("pyverbs", LONG, ROCE, steps("pyverbs.py"),
+                 Expectations(least_passed=116), APPLICATION_PACKAGES),
+    ClusterSuite("pyverbs-wire", LONG, ROCE_WIRE, steps("pyverbs.py"),
+                 Expectations(least_passed=116), APPLICATION_PACKAGES),
+    ClusterSuite("pyverbs-iwarp", LONG, IWARP,
+                 steps("pyverbs.py", "libfabric.sh"),
+                 Expectations(least_passed=31), APPLICATION_PACKAGES),
+    ClusterSuite("applications", LONG, ROCE, APPLICATIONS,
+                 packages=APPLICATION_PACKAGES),
+    ClusterSuite("applications-wire", LONG, ROCE_WIRE, APPLICATIONS,
+                 packages=APPLICATION_PACKAGES),
+    ClusterSuite("mpi", LONG, Topology(guests=(TERN,) * 4), steps("mpi.sh"),
+                 packages=APPLICATION_PACKAGES,
+                 make_targets=("build/selftests/mpi_program",)),
+    ClusterSuite("wide-tern-rxe", LONG, Topology(guests=(TERN, RXE)),
+                 extended_programs(FEW_SMALL)),
+    ClusterSuite("wide-rxe-tern", LONG, Topology(guests=(RXE, TERN)),
+                 extended_programs(FEW_SMALL)),
+    ClusterSuite("mainline", LONG,
+                 Topology(guests=(MAINLINE, MAINLINE), adapter=Adapter.BASE),
+                 programs(ALL)),
+    ClusterSuite("iwarp-base", LONG,
+                 replace(IWARP, guests=(TERN,), adapter=Adapter.BASE),
+                 steps("manual", "verbs_data", "advertised",
+                       "advertised_stock.sh", "kernel_verbs.sh")),
+    ClusterSuite("limits", LONG, Topology(guests=(TERN,), memory_gib=7), tuple(
+        Step(selftest, workload=Workload(at_limits=True),
+             case_timeout_seconds=1800)
+        for selftest in ("advertised", "advertised_stock.sh",
+                         "kernel_verbs.sh"))),
+    ClusterSuite("reload", LONG, Topology(guests=(TERN,)), steps("reload.sh")),
+    *(on_kernel(suite, Kernel.V5_10)
+      for suite in (ROCE_SUITE, IWARP_SUITE, FAULTS_SUITE)),
+    *(on_kernel(suite, kernel) for kernel in (Kernel.V6_1, Kernel.V6_12)
+      for suite in (ROCE_SUITE, IWARP_SUITE)),
+)
+
+SUITES: tuple[Suite, ...] = (*HOST_SUITES, *QUICK_CLUSTERS, *LONG_CLUSTERS)

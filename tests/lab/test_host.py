@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 """What guests and the tool chain may do to the host, and what they may not."""
 
@@ -10,15 +9,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from support import (LAB, ONE, TESTS, expect, internal, lab, main, run, start)
+from support import LAB, ONE, expect, lab, run, start
+from ternlab import runs
 
 
 def mode(path):
     return stat.S_IMODE(path.lstat().st_mode)
 
 
-@TESTS.append
-def results_are_written_through_and_confined():
+def test_results_are_written_through_and_confined():
     script = """
         cd "$LAB_RESULTS"
         lab-sync
@@ -64,8 +63,7 @@ def results_are_written_through_and_confined():
         assert "up\n" in (results / "logs/guest1.stdout.log").read_text()
 
 
-@TESTS.append
-def logs_are_not_copied_through_links():
+def test_logs_are_not_copied_through_links():
     with tempfile.TemporaryDirectory() as top:
         source, logs, other = (Path(top, name).resolve()
                                for name in ("run", "logs", "other"))
@@ -75,13 +73,12 @@ def logs_are_not_copied_through_links():
         (logs / "a.log").symlink_to(other / "file")
         (logs / "below").symlink_to(other)
         for target in (logs, logs / "below/deeper"):
-            internal("runs").copy_logs(source, target)
+            runs.copy_logs(source, target)
             assert (target / "a.log").read_text() == "text"
         assert not os.listdir(other)
 
 
-@TESTS.append
-def links_lead_to_shared_folders_and_the_umask_holds():
+def test_links_lead_to_shared_folders_and_the_umask_holds():
     script = """
         grep hello data/file chain/file "$1/far/file"
         echo changed >data/file; grep changed chain/file "$1/store/file"
@@ -113,8 +110,7 @@ def links_lead_to_shared_folders_and_the_umask_holds():
             assert not mode(path) & 0o077, path
 
 
-@TESTS.append
-def the_next_run_tidies_a_killed_one():
+def test_the_next_run_tidies_a_killed_one():
     hold = f"""
 import sys
 sys.path.append({str(Path(LAB[1]).parent)!r})
@@ -141,16 +137,14 @@ with runs.folder(None) as run:
         alive.communicate()
 
 
-@TESTS.append
-def the_sandbox_has_no_capabilities():
+def test_the_sandbox_has_no_capabilities():
     done = lab("build", "--", "grep", "-E", "^Cap(Prm|Eff)",
                "/proc/self/status")
     masks = [int(word, 16) for word in done.stdout.split()[1::2]]
     assert masks == [0, 0], done
 
 
-@TESTS.append
-def a_variable_is_on_no_command_line():
+def test_a_variable_is_on_no_command_line():
     secret = "two\nlines 'é' $(id)"
     building = start("build", "--env", "SECRET", "--", "sh", "-c",
                      'echo "$SECRET"; cat', stdin=subprocess.PIPE,
@@ -163,8 +157,7 @@ def a_variable_is_on_no_command_line():
     assert "bwrap" in words and secret not in words, words
 
 
-@TESTS.append
-def build_runs_a_command_of_any_name():
+def test_build_runs_a_command_of_any_name():
     with tempfile.TemporaryDirectory() as work:
         Path(work, "a=b").mkdir()
         shutil.copy("/bin/echo", Path(work, "a=b"))
@@ -172,8 +165,7 @@ def build_runs_a_command_of_any_name():
         expect(lab("build", "--", "./none", cwd=work), 127, "not found")
 
 
-@TESTS.append
-def the_hosts_apt_settings_cannot_admit_an_unsigned_mirror():
+def test_the_hosts_apt_settings_cannot_admit_an_unsigned_mirror():
     with tempfile.TemporaryDirectory() as top:
         for suite in ("trixie", "trixie-backports"):
             for name in ("amd64", "arm64"):
@@ -191,7 +183,3 @@ def the_hosts_apt_settings_cannot_admit_an_unsigned_mirror():
             "APT_CONFIG": f"{top}/apt.conf"}),
             125, "reading Debian's package lists failed", "Release file")
         assert not unfinished.exists()
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -1,14 +1,14 @@
-#!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 """Installing tern: make install, packages, kernel trees and a real host."""
 
 import re
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 
-from support import FULL_TESTS, ONE, PROJECT, TESTS, expect, lab, main, run
+import pytest
+
+from support import ONE, PROJECT, expect, lab, run
 
 VERSION = (PROJECT / "VERSION").read_text().strip()
 HOST_PACKAGES = ("systemd-sysv,udev,dkms,initramfs-tools,zstd,e2fsprogs,fdisk,"
@@ -25,8 +25,7 @@ def guests(*args):
     return lab("run", *args, cwd=PROJECT)
 
 
-@TESTS.append
-def make_install_and_uninstall_match():
+def test_make_install_and_uninstall_match():
     done = build("""
         make="make -s -j$(nproc) BUILD=build/install DESTDIR=/tmp/a PREFIX=/p"
         $make install install-selftests
@@ -51,8 +50,7 @@ def make_install_and_uninstall_match():
     assert f"## {VERSION}\n" in (PROJECT / "CHANGELOG.md").read_text()
 
 
-@TESTS.append
-def the_shell_completes_the_commands():
+def test_the_shell_completes_the_commands():
     def offers(*words):
         return run("bash", "-c", '. "$0"; COMP_WORDS=("$@"); '
                    'COMP_CWORD=$(($# - 1)); _tern_complete "$1" "${@: -1}" '
@@ -72,8 +70,7 @@ def the_shell_completes_the_commands():
     assert offers("ternctl", "link", "a", "") == ["up", "down"]
 
 
-@TESTS.append
-def an_unfit_kernel_stops_the_build_with_one_message():
+def test_an_unfit_kernel_stops_the_build_with_one_message():
     done = build("""
         cp -r /usr/src/linux-headers-* /tmp
         sed -i s,/usr/src,/tmp,g /tmp/linux-headers-*/Makefile
@@ -86,8 +83,7 @@ def an_unfit_kernel_stops_the_build_with_one_message():
     assert "error" not in done.stderr, done.stderr
 
 
-@TESTS.append
-def the_driver_installs_on_a_live_system_unless_its_stack_is_replaced():
+def test_the_driver_installs_on_a_live_system_unless_its_stack_is_replaced():
     expect(guests(*ONE, "--", "sh", "-ec", """
         modules=/lib/modules/$(uname -r)
         export KDIR=/usr/src/linux-headers-$(uname -r)
@@ -103,8 +99,8 @@ def the_driver_installs_on_a_live_system_unless_its_stack_is_replaced():
            "Another RDMA stack has replaced", "updates/dkms/ib_core.ko")
 
 
-@FULL_TESTS.append
-def each_kernel_builds_the_driver_without_a_warning():
+@pytest.mark.own_suite
+def test_each_kernel_builds_the_driver_without_a_warning():
     for options in ("--kernel=5.10", "--kernel=6.1", "--kernel=6.12",
                     "--arch=arm64"):
         done = build('make -s -j"$(nproc)" BUILD=/tmp/build', options)
@@ -112,8 +108,8 @@ def each_kernel_builds_the_driver_without_a_warning():
         assert "warning" not in done.stderr.lower(), done.stderr
 
 
-@FULL_TESTS.append
-def kselftest_runs_the_selftests_and_a_report_is_written():
+@pytest.mark.own_suite
+def test_kselftest_runs_the_selftests_and_a_report_is_written():
     expect(build("""
         rm -rf build/kselftest; mkdir -p build/kselftest
         tar -xf /usr/src/linux-source-*.tar.xz -C build/kselftest \\
@@ -132,11 +128,11 @@ def kselftest_runs_the_selftests_and_a_report_is_written():
     expect(done, 0, "ok 1 selftests: tern: rping.sh\n",
            "only the lab can inject faults", f"tern {VERSION}", "mode: RoCEv2",
            "fw_ver: ", "capabilities: atomics=1", " passed, 0 failed, ")
-    print("#", re.search(r"\d+ passed, .*", done.stdout)[0])
+    print(re.search(r"\d+ passed, .*", done.stdout)[0])
 
 
-@FULL_TESTS.append
-def the_packages_serve_a_host_and_leave_it_clean():
+@pytest.mark.own_suite
+def test_the_packages_serve_a_host_and_leave_it_clean():
     expect(run("make", "deb", "rpm", cwd=PROJECT), 0)
     assert list(PROJECT.glob(f"build/packages/tern-dkms-{VERSION}-*.rpm"))
     expect(guests(*ONE, "--driver", "mainline", "--results", "build/host",
@@ -149,8 +145,8 @@ def the_packages_serve_a_host_and_leave_it_clean():
     assert not re.search("WARNING:|BUG:", done.stdout), done.stdout
 
 
-@FULL_TESTS.append
-def the_driver_builds_in_a_kernel_tree_and_that_kernel_boots():
+@pytest.mark.own_suite
+def test_the_driver_builds_in_a_kernel_tree_and_that_kernel_boots():
     tools = ("--packages", KERNEL_TOOLS)
     shutil.rmtree(PROJECT / "build/linux", ignore_errors=True)
     expect(build("tests/install/kernel-tree unpack", *tools), 0)
@@ -165,8 +161,8 @@ def the_driver_builds_in_a_kernel_tree_and_that_kernel_boots():
     shutil.rmtree(PROJECT / "build/linux")
 
 
-@FULL_TESTS.append
-def arm64_guests_run_rping_and_perftest():
+@pytest.mark.own_suite
+def test_arm64_guests_run_rping_and_perftest():
     expect(build('make -s -j"$(nproc)" BUILD=build/arm64 ternd provider; '
                  "readelf -h build/arm64/ternd", "--arch", "arm64"),
            0, "AArch64")
@@ -176,7 +172,3 @@ def arm64_guests_run_rping_and_perftest():
                       "TERN_PLACES=between TERN_PICKS=1 "
                       "TERN_SIZES=1,4097,262144 rping.sh perftest.sh"),
                0, "[2] aarch64", "[2] ok 4 rping", "[2] ok 8 ib_atomic_lat")
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -1,6 +1,5 @@
-#!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-"""The lab's contract, from the outside. Reports in TAP."""
+"""The lab's contract, from the outside."""
 
 import fcntl
 import os
@@ -8,14 +7,15 @@ import pty
 import shutil
 import signal
 import subprocess
-import sys
 import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from support import (FULL_TESTS, LAB, ONE, PROJECT, TESTS, Skip, expect,
-                     internal, lab, main, start)
+import pytest
+
+from support import LAB, ONE, PROJECT, expect, lab, start
+from ternlab import cache, options
 
 NOBODY = 65534
 
@@ -34,8 +34,7 @@ def is_running(pid):
         return False
 
 
-@TESTS.append
-def wrong_options_name_cause_and_remedy():
+def test_wrong_options_name_cause_and_remedy():
     for args, cause in [
             (["--guests", "0"], "from 1 to 32"),
             (["--driver", "mlx5"], "tern, mainline, rxe"),
@@ -69,17 +68,16 @@ def wrong_options_name_cause_and_remedy():
             (["--pcap", "/tmp"], "not a name for a file"),
             (["--pcap", "/nowhere/x"], "--pcap: cannot make /nowhere/x"),
             (["--logs", f"{__file__}/x"], "--logs: cannot make"),
-            (["--results", str(internal("cache").folder())], "lab's cache"),
+            (["--results", str(cache.folder())], "lab's cache"),
             (["--colour"], "--colour")]:
         expect(lab("run", *args, "--", "true"), 125, cause, "remedy:")
     expect(lab("run"), 125, "no command", "remedy:")
     expect(lab("run", "--", "true", cwd="/"), 125, "another folder")
 
 
-@TESTS.append
-def options_take_the_usual_spellings():
+def test_options_take_the_usual_spellings():
     def parsed(option, text):
-        chosen = vars(internal("options").parse(
+        chosen = vars(options.parse(
             ["run", f"--{option}={text}", "--", "true"]))
         return {name: value for name, value in chosen.items()
                 if name != "named_folders"}
@@ -110,19 +108,17 @@ def options_take_the_usual_spellings():
     assert parsed("memory", "1.5G")["memory"] == 1536
 
 
-@TESTS.append
-def a_missing_host_package_is_named():
+def test_a_missing_host_package_is_named():
     expect(lab("run", "--", "true", env={"PATH": "/nowhere"}), 125,
            "apt-get install bubblewrap")
 
 
-@TESTS.append
-def runs_that_add_packages_do_not_exclude_each_other():
+def test_runs_that_add_packages_do_not_exclude_each_other():
     expect(lab("build", "--", "true"), 0)
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     with ExitStack() as held:
-        # As another run's apt would. The unknown name keeps the cache out.
-        for status in cache.glob("tern/root-*/var/lib/dpkg/status"):
+        # This takes the locks that another run's apt would hold. The name
+        # of the package is unknown, so that no cached root can serve.
+        for status in cache.folder().glob("root-*/var/lib/dpkg/status"):
             if status.parents[3].suffix != ".partial":
                 lock = status.with_name("lock-frontend").open("a+")
                 fcntl.lockf(held.enter_context(lock), fcntl.LOCK_SH)
@@ -130,8 +126,7 @@ def runs_that_add_packages_do_not_exclude_each_other():
                125, "Unable to locate package")
 
 
-@TESTS.append
-def guests_get_what_the_manual_promises():
+def test_guests_get_what_the_manual_promises():
     script = """
         set -ex
         test "$(cat given)" = text && echo changed >given && touch /usr/new
@@ -175,21 +170,18 @@ def guests_get_what_the_manual_promises():
     assert "[2] to stderr" in run.stderr and "to stderr" not in run.stdout
 
 
-@TESTS.append
-def a_guests_two_adapters_reach_each_other():
+def test_a_guests_two_adapters_reach_each_other():
     expect(lab("run", *ONE, "--adapters", "2", "--",
                "tests/lab/two_adapters.sh", cwd=PROJECT), 0)
 
 
-@TESTS.append
-def a_failure_in_one_guest_fails_the_run_and_lab_sync():
+def test_a_failure_in_one_guest_fails_the_run_and_lab_sync():
     expect(lab("run", "--timeout", "600", "--", "sh", "-c",
                '[ "$LAB_GUEST" = 1 ] && exit 7; lab-sync'),
            7, "status 7 in guest 1", "[2] lab-sync: the command has ended")
 
 
-@TESTS.append
-def two_runs_at_once_get_their_own_verdicts():
+def test_two_runs_at_once_get_their_own_exit_statuses():
     warned = start("run", *ONE, "--", "sh", "-c",
                    "echo '<4>WARNING: planted' >/dev/kmsg")
     expect(lab("run", *ONE, "--", "true"), 0)
@@ -198,8 +190,7 @@ def two_runs_at_once_get_their_own_verdicts():
     assert Path(said.split("log: ")[1].strip()).exists()
 
 
-@TESTS.append
-def a_guest_that_dies_or_overruns_names_its_log():
+def test_a_guest_that_dies_or_overruns_names_its_log():
     late = start("run", "--guests", "1", "--timeout", "2", "--", "sleep", "99")
     expect(lab("run", *ONE, "--", "sh", "-c", "echo c >/proc/sysrq-trigger"),
            125, "guest 1 died", "Kernel panic", "guest1.console.log")
@@ -207,8 +198,7 @@ def a_guest_that_dies_or_overruns_names_its_log():
     assert late.returncode == 124
 
 
-@TESTS.append
-def no_process_outlives_a_signal():
+def test_no_process_outlives_a_signal():
     runs = {number: start("run", *ONE, "--", "sh", "-c", "echo up; sleep 999")
             for number in (signal.SIGINT, signal.SIGKILL)}
     for number, run in runs.items():
@@ -223,8 +213,7 @@ def no_process_outlives_a_signal():
             time.sleep(0.1)
 
 
-@TESTS.append
-def the_shell_reaches_each_guest():
+def test_the_shell_reaches_each_guest():
     terminal, far_end = pty.openpty()
     run = subprocess.Popen([*LAB, "shell", "--timeout", "600"], stdin=far_end,
                            stdout=far_end, stderr=far_end)
@@ -250,8 +239,7 @@ def tshark(capture, *args):
     return run.stdout.splitlines()
 
 
-@TESTS.append
-def tshark_decodes_every_frame():
+def test_tshark_decodes_every_frame():
     with tempfile.TemporaryDirectory() as folder:
         capture = Path(folder, "frames.pcap")
         expect(lab("run", "--pcap", capture, "--timeout", "600", "--",
@@ -267,8 +255,7 @@ def tshark_decodes_every_frame():
     assert set(map(int, opcodes)) == wanted, opcodes
 
 
-@TESTS.append
-def tshark_decodes_iwarp():
+def test_tshark_decodes_iwarp():
     with tempfile.TemporaryDirectory() as folder:
         capture = Path(folder, "frames.pcap")
         expect(lab("run", "--mode", "iwarp", "--pcap", capture, "--timeout",
@@ -287,37 +274,36 @@ def tshark_decodes_iwarp():
 
 def two_labs(mode):
     if not os.access("/dev/net/tun", os.R_OK | os.W_OK):
-        raise Skip("/dev/net/tun is not open to this user")
+        pytest.skip("/dev/net/tun is not open to this user")
     return subprocess.run(
         ["unshare", "--map-root-user", "--net", "tests/lab/two_labs.sh"],
         capture_output=True, text=True, cwd=PROJECT,
         env={**os.environ, "MODE": mode})
 
 
-@TESTS.append
-def two_labs_meet_over_vxlan():
+def test_two_labs_meet_over_vxlan():
     expect(two_labs("roce"), 0, "[1] ok 2 every MTU, IPv6",
            "[2] ok 2 every MTU, IPv6")
 
 
-@FULL_TESTS.append
-def two_labs_meet_in_iwarp_mode():
+@pytest.mark.full
+def test_two_labs_meet_in_iwarp_mode():
     expect(two_labs("iwarp"), 0,
            "[2] ok 4 rping, 65535 bytes, IPv6, between\n")
 
 
-@FULL_TESTS.append
-def eight_guests_boot():
+@pytest.mark.full
+def test_eight_guests_boot():
     expect(lab("run", "--guests", "8", "--memory", "512M", "--", "ping", "-c1",
                "guest8"), 0, "[8] 1 packets transmitted, 1 received")
 
 
-@FULL_TESTS.append
-def an_ordinary_user_recovers_from_an_interrupted_set_up():
+@pytest.mark.full
+def test_an_ordinary_user_recovers_from_an_interrupted_set_up():
     if os.geteuid():
-        raise Skip("only root can become another user")
+        pytest.skip("only root can become another user")
     if not os.access("/usr/bin/python3", os.X_OK):
-        raise Skip("there is no Python that every user can run")
+        pytest.skip("there is no Python that every user can run")
     with tempfile.TemporaryDirectory() as home:
         os.chown(home, NOBODY, NOBODY)
         copy = shutil.copytree(PROJECT, Path(home, "tern"),
@@ -333,11 +319,11 @@ def an_ordinary_user_recovers_from_an_interrupted_set_up():
         assert first.wait()
         run = subprocess.run(command, capture_output=True, text=True, **user)
         expect(run, 0, "tern_0", "ping data", "of memcpy")
-        print("#", run.stdout.splitlines()[-1])
+        print(run.stdout.splitlines()[-1])
 
 
-@FULL_TESTS.append
-def each_detector_of_the_debug_kernel_fails_a_run():
+@pytest.mark.full
+def test_each_detector_of_the_debug_kernel_fails_a_run():
     for bug, report in [("kasan", "BUG: KASAN: slab-out-of-bounds"),
                         ("lockdep", "circular locking dependency"),
                         ("sleep", "BUG: sleeping function called"),
@@ -347,9 +333,5 @@ def each_detector_of_the_debug_kernel_fails_a_run():
                   "insmod build/selftests/modules/$(uname -r)/tern_planted.ko "
                   f"bug={bug}", cwd=PROJECT)
         expect(run, 1, "the kernel of guest 1 reported", report)
-        print("#", next(line for line in run.stderr.splitlines()
-                        if report in line))
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+        print(next(line for line in run.stderr.splitlines()
+                   if report in line))

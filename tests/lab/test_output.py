@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 """All that a guest prints arrives, however the run ends."""
 
@@ -10,11 +9,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from support import LAB, ONE, PROJECT, TESTS, expect, internal, lab, main, run
+from support import LAB, ONE, PROJECT, expect, lab, run
+from ternlab import output
 
 # Nobody knows how long a boot takes, so this lab's time is up at the first
 # lab-sync. Its small backlog leaves a part of the output inside the guest.
-HASTY_LAB = [sys.executable, "-B", "-c", f"""
+LAB_THAT_TIMES_OUT = [sys.executable, "-B", "-c", f"""
 import sys
 sys.path.append({str(PROJECT / "tools/lab")!r})
 from ternlab import cli, cluster, output
@@ -31,11 +31,9 @@ def numbers(last, prefix=""):
     return "".join(f"{prefix}{n}\n" for n in range(1, last + 1))
 
 
-@TESTS.append
-def streams_survive_being_cut_anywhere():
-    output = internal("output")
+def test_streams_survive_being_cut_anywhere():
     seed = int(os.environ.get("TERN_SEED") or random.getrandbits(32))
-    print(f"# TERN_SEED={seed}")
+    print(f"TERN_SEED={seed}")
     chance = random.Random(seed)
     for _ in range(200):
         lines = [b"x" * chance.choice((0, 1, 80, output.LONGEST_LINE - 2,
@@ -57,8 +55,7 @@ def streams_survive_being_cut_anywhere():
                                         for line in text.splitlines())
 
 
-@TESTS.append
-def a_late_reader_gets_every_line():
+def test_a_late_reader_gets_every_line():
     # The command's signals must not reach what relays its output.
     script = ("echo begun; seq 500000; seq 50000 >&2; printf end; "
               "trap '' TERM; kill 0; pkill -x cat; exit 0")
@@ -79,11 +76,10 @@ def a_late_reader_gets_every_line():
             f"{numbers(500000)}end")
 
 
-@TESTS.append
-def a_timeout_loses_nothing_and_waits_for_no_reader():
+def test_a_timeout_loses_nothing_and_waits_for_no_reader():
     script = "printf 'step 7 ... ' >&2; seq 60000; printf last; lab-sync"
     stalled = subprocess.Popen(
-        [*HASTY_LAB, "run", *ONE, "--", "sh", "-c", script],
+        [*LAB_THAT_TIMES_OUT, "run", *ONE, "--", "sh", "-c", script],
         stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     try:
         first = stalled.stdout.buffer.raw.read(1).decode()
@@ -97,15 +93,13 @@ def a_timeout_loses_nothing_and_waits_for_no_reader():
     assert whole, rest[-50:]
 
 
-@TESTS.append
-def the_last_words_before_a_crash_arrive():
+def test_the_last_words_before_a_crash_arrive():
     expect(lab("run", *ONE, "--", "sh", "-c",
                "printf 'last words'; echo c >/proc/sysrq-trigger"),
            125, "[1] last words\n", "guest 1 died")
 
 
-@TESTS.append
-def closed_streams_are_no_crash():
+def test_closed_streams_are_no_crash():
     def redirected(how, *args):
         return run("sh", "-c", f'exec "$@" {how}', "sh", *LAB, *args)
 
@@ -113,7 +107,3 @@ def closed_streams_are_no_crash():
            "standard output is closed")
     done = redirected("2>&- <&-", "run", "--colour")
     assert (done.returncode, done.stdout) == (125, ""), done
-
-
-if __name__ == "__main__":
-    sys.exit(main())

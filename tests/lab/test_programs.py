@@ -1,16 +1,15 @@
-#!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 """Other people's programs, roots, modules and hosts in the lab."""
 
 import os
 import shlex
 import socket
-import sys
 import tempfile
 from pathlib import Path
 
-from support import (LAB, ONE, PROJECT, TESTS, Skip, expect, lab, main, run,
-                     start)
+import pytest
+
+from support import LAB, ONE, PROJECT, expect, lab, run, start
 
 PROGRAM = """
 #include <infiniband/verbs.h>
@@ -47,8 +46,7 @@ def build(folder, script, *options):
     expect(lab("build", *options, "--", "sh", "-ec", script, cwd=folder), 0)
 
 
-@TESTS.append
-def a_harness_on_guest_1_drives_the_rest():
+def test_a_harness_on_guest_1_drives_the_rest():
     harness = """
         set -ex
         test "$(cat "$DATA/given")" = text && echo changed >"$DATA/given"
@@ -84,8 +82,7 @@ def a_harness_on_guest_1_drives_the_rest():
         assert "tern" in (work / "logs/guest1.console.log").read_text()
 
 
-@TESTS.append
-def a_command_runs_in_the_users_own_root():
+def test_a_command_runs_in_the_users_own_root():
     with tempfile.TemporaryDirectory() as top:
         work, root = make_folders(top, "work", "root")
         (work / "given").write_text("given text\n")
@@ -116,8 +113,7 @@ def ask_as_gdb(path, packet):
         return said
 
 
-@TESTS.append
-def a_kernel_developer_loads_a_module_and_attaches_gdb():
+def test_a_kernel_developer_loads_a_module_and_attaches_gdb():
     with tempfile.TemporaryDirectory() as work:
         for name, result in (("good-one", "0"), ("bad", "-EDOM")):
             Path(work, f"{name}.c").write_text(
@@ -142,13 +138,12 @@ def a_kernel_developer_loads_a_module_and_attaches_gdb():
         assert "guest 1 cannot load the module bad" in said, said
 
 
-@TESTS.append
-def an_installed_lab_needs_no_checkout_and_no_network():
+def test_an_installed_lab_needs_no_checkout_and_no_network():
     with tempfile.TemporaryDirectory() as top:
         (work,) = make_folders(top, "work")
         clone = Path(top, "clone")
         if not (PROJECT / ".git").exists():
-            raise Skip("this is not a git checkout")
+            pytest.skip("this is not a git checkout")
         expect(run("git", "-c", "safe.directory=*", "clone", "--depth=1",
                    PROJECT.as_uri(), clone), 0)
         expect(run("make", "-C", clone, "install-lab", f"PREFIX={top}"), 0)
@@ -162,8 +157,7 @@ def an_installed_lab_needs_no_checkout_and_no_network():
         assert not Path(top, "share/tern/build").exists()
 
 
-@TESTS.append
-def an_old_keyring_is_named_and_never_passed_over():
+def test_an_old_keyring_is_named_and_never_passed_over():
     old = Path("/usr/share/keyrings/debian-archive-removed-keys.gpg")
     with tempfile.TemporaryDirectory() as cache:
         for keyring, cause in ((old, "lacks the key"),
@@ -174,14 +168,9 @@ def an_old_keyring_is_named_and_never_passed_over():
         assert not list(Path(cache).rglob("*.deb"))
 
 
-@TESTS.append
-def denied_user_namespaces_get_the_exact_remedy():
+def test_denied_user_namespaces_get_the_exact_remedy():
     # The limit is that of a namespace of this test's own.
     expect(run("unshare", "--map-root-user", "sh", "-c",
                'echo 0 >/proc/sys/user/max_user_namespaces && exec "$@"', "sh",
                *LAB, "run", "--", "true"),
            125, "remedy: sudo sysctl user.max_user_namespaces=15000")
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -1,15 +1,19 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 # Run selftests one after the other. Each word is the name of a test, or a
-# NAME=VALUE setting that holds from there on. In the lab, N:TEST runs on guest
-# N alone, while the others go ahead to their own.
+# NAME=VALUE setting that holds until the next "--". In the lab, N:TEST runs on
+# guest N alone, while the other guests go ahead to their own tests.
 
 cd "$(dirname "$0")" || exit
-status=0
+status=0 settings=()
 for word; do
 	case $word in
+	--)
+		settings=()
+		continue
+		;;
 	*=*)
-		export "${word?}"
+		settings+=("$word")
 		continue
 		;;
 	"${LAB_GUEST-}":*) word=${word#*:} ;;
@@ -18,7 +22,12 @@ for word; do
 	esac
 	echo "# selftest: $word"
 	start=$SECONDS
-	"./$word"
+	(
+		for setting in "${settings[@]}"; do
+			export "${setting?}"
+		done
+		exec "./$word"
+	)
 	result=$?
 	echo "# exit status $result after $((SECONDS - start)) s"
 	[ "$result" = 0 ] || [ "$result" = 4 ] || status=1

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-"""The life of a cluster: boot, run, stop, and the verdict."""
+"""The life of a cluster: boot, run, stop, and report what failed."""
 
 import argparse
 import os
@@ -59,13 +59,13 @@ class Cluster:
                 self._quit()
             except TimedOut:
                 self._cut_short()
-                self._verdict()
+                self._report_failures()
                 self._say(f"the run took longer than {self._options.timeout:g}"
                           f" s\n  remedy: raise --timeout\n"
                           f"  logs: {self._run}")
                 status = TIMED_OUT
             else:
-                status = self._verdict()
+                status = self._report_failures()
         except SystemExit:
             self._deadline = 0
             raise
@@ -286,7 +286,7 @@ class Cluster:
         """Say it after the guests' output, and do not wait for the reader."""
         self._sinks["stderr"].add(self, b"", os.fsencode(f"lab: {text}\n"))
 
-    def _verdict(self) -> int:
+    def _report_failures(self) -> int:
         """Say what went wrong, and return the run's exit status."""
         status = 0
         for guest in self._guests:
