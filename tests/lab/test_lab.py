@@ -230,7 +230,8 @@ def test_the_shell_reaches_each_guest():
 
 
 def tshark(capture, *args):
-    # These two guess at the programs' data, and then fault their own guess.
+    # These two heuristics guess at the programs' data, and then report their
+    # own wrong guess as a malformed packet.
     run = lab("build", "--packages", "tshark", "--", "tshark",
               "--disable-heuristic", "rpcrdma_infiniband",
               "--disable-heuristic", "eth_over_ib", "-r", capture.name, *args,

@@ -276,12 +276,12 @@ def test_an_excuse_covers_one_case_and_no_failure():
            "excused: a: flaw", "failed: c")
 
 
-def run_pair(judge, client, more=""):
-    """Judge a client, which is a script, beside a server that just ends."""
+def run_pair(function, client, more=""):
+    """Run a client, which is a script, beside a server that just ends."""
     return run_suite(f". {TAP}; . {TAP.with_name('pairs.sh')}; "
                      "on() { \"${@:2}\"; }; start_server() { true & "
                      f"server_pid=$!; }}; client=(sh -c '{client}'); {more}\n"
-                     f"check pair {judge} 18500")
+                     f"check pair {function} 18500")
 
 
 def test_a_client_that_was_cut_short_fails_although_it_exits_with_0():
@@ -300,7 +300,7 @@ def test_perftest_starts_again_only_after_coming_too_early():
 
 def test_a_timeout_is_excused_only_for_mainline_with_an_unread_reply():
     said = "echo RDMA_CM_EVENT_UNREACHABLE, error -110; exit 1"
-    between = "judge_pair between"
+    between = "run_pair_or_excuse between"
     host = "MODE=iwarp ROLE=client DRIVER=%s; echo 0 >unread; " \
         "unread_closes() { cat unread; }"
     closes(run_pair(between, f"echo 1 >unread; {said}", host % "erdma"),

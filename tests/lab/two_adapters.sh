@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# In a guest with two adapters: they connect to each other, from the start.
+# This runs in a guest with two adapters, which must be able to connect to each
+# other from the start.
 set -u
 
 status=0
@@ -20,7 +21,7 @@ check()
 	wait
 }
 
-# by_gid SERVER_DEVICE CLIENT_DEVICE GID_INDEX
+# by_gid SERVER_DEVICE CLIENT_DEVICE GID_INDEX: connect without rdma_cm.
 # shellcheck disable=SC2317
 by_gid()
 {
@@ -33,7 +34,7 @@ by_gid()
 	"${pingpong[@]}" -d "$2" localhost && wait $!
 }
 
-# by_address SERVER_ADDRESS CLIENT_ADDRESS
+# by_address SERVER_ADDRESS CLIENT_ADDRESS: connect through rdma_cm.
 # shellcheck disable=SC2317
 by_address()
 {

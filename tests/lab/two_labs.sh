@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# Two labs, each with its ternd in a network namespace of its own, joined by
-# the kernel's bridges and VXLAN. Run it inside a new network namespace, which
-# stands for the network between two machines. MODE is the lab's --mode.
+# Run two labs, each with its ternd in a network namespace of its own, joined by
+# the kernel's bridges and VXLAN. Start this script inside a new network
+# namespace, which stands for the network between two machines. MODE is the
+# lab's --mode.
 set -eu
 
 # machine N: runs as the first process of a new namespace.

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /*
- * Whatever the device and its port advertise to this program works, with
- * checked data, and one more is refused. No case knows which adapter it has:
- * each reads the advertised value and drives that.
+ * Whatever the device and its port advertise must work, with checked data, and
+ * one more than the limit must be refused. No case knows which adapter it has.
+ * Each case reads the advertised value and tests that value.
  */
 #include <string.h>
 #include <unistd.h>

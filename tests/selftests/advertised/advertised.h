@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
-/* What the parts of the selftest "advertised" share. */
+/* The files of the selftest "advertised" share these declarations. */
 #ifndef SELFTEST_ADVERTISED_H
 #define SELFTEST_ADVERTISED_H
 
@@ -15,16 +15,19 @@ static struct end *const a = &rig.a, *const b = &rig.b;
 struct ibv_device_attr_ex advertised_device(void);
 struct ibv_port_attr advertised_port(void);
 
-/* Whether there is time for @count objects or completions. */
+/* Returns whether this run has time for @count objects or completions. */
 bool has_time_for(size_t count);
-/* A QP on the PD and CQ of @end, or NULL. @cap receives what was granted. */
+/*
+ * Create a QP on the PD and the CQ of @end. Returns NULL if that fails. @cap
+ * receives the capabilities that were granted.
+ */
 struct ibv_qp *try_qp(const struct end *end, enum ibv_qp_type type,
 		      struct ibv_qp_cap *cap);
-/* The same with small queues, which must succeed */
+/* Create a QP with small queues. The case fails if that is refused. */
 struct ibv_qp *small_qp(const struct end *end, enum ibv_qp_type type);
-/* A read by a, into its memory at @offset */
+/* Post an RDMA read on end a, into its memory at @offset. */
 void post_read(size_t offset, uint64_t addr, uint32_t key, size_t length);
-/* The same, which must bring what the memory of b holds at @source. */
+/* Do an RDMA read, which must fetch what end b holds at offset @source. */
 void expect_read(uint64_t addr, uint32_t key, size_t source, size_t length);
 
 /* advertised_queues.c */
@@ -54,7 +57,7 @@ void gids(const void *data);
 void mtu(const void *data);
 void groups(const void *data);
 void all_attachments(const void *data);
-/* b gets a UD QP, and a sends it a datagram through @ah. */
+/* Give end b a UD QP, and send it a datagram from end a through @ah. */
 void expect_datagram_through(struct ibv_ah *ah);
 
 /* advertised_flags.c */

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* The advertised numbers of objects, which all users of a device share. */
+/*
+ * These cases reach the advertised numbers of objects. All users of a device
+ * share those limits.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,12 +13,17 @@
 #define LIMIT(name) offsetof(struct ibv_device_attr, name)
 
 struct kind {
-	size_t limit; /* its place in struct ibv_device_attr */
-	const char *tracked; /* what "rdma resource" counts against that limit */
-	size_t bytes; /* of memory that one takes, at most */
+	/* This is the offset of the limit in struct ibv_device_attr. */
+	size_t limit;
+	/* "rdma resource" counts the objects under this name. */
+	const char *tracked;
+	size_t bytes; /* One object takes at most this much memory. */
 	void *(*make)(void);
 	int (*destroy)(void *object);
-	/* Without this, a new connection gets the numbers of the last two. */
+	/*
+	 * This function checks that an object works. Without it, a new
+	 * connection gets the numbers of the last two objects.
+	 */
 	void (*use)(void *object);
 };
 

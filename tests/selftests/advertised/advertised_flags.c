@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* The advertised capability flags. One that nothing here drives fails. */
+/*
+ * These cases test each advertised capability flag. A flag that has no test
+ * here is a failure.
+ */
 #include <endian.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -120,8 +123,9 @@ static void post_invalidation(struct end *end, enum ibv_wr_opcode opcode,
 }
 
 /*
- * Programs have no fast registration, so windows are all that they can make
- * and invalidate. Without those, it shows that the peer gets the key to judge.
+ * Programs have no fast registration, so a window is the only thing that they
+ * can create and invalidate. On a device without windows, this case shows that
+ * the key reaches the peer, which then checks it.
  */
 static void invalidation(void)
 {

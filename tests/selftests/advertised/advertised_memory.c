@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* The advertised atomics, page sizes, and lengths of MRs and messages. */
+/*
+ * These cases test the advertised atomics, page sizes, and lengths of MRs and
+ * messages.
+ */
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -77,8 +80,9 @@ void page_sizes(const void *data)
 }
 
 /*
- * A long stretch of little memory. All its pieces are the same pages, except
- * the one with byte @length - 1, so a transfer that ends early shows there.
+ * Map a long range that takes little memory. All its pieces are the same pages,
+ * except the piece that has byte @length - 1. A transfer that ends early
+ * therefore shows in that piece.
  */
 static unsigned char *long_memory(size_t length, int memfd_flags)
 {
@@ -127,7 +131,10 @@ void largest_mr(const void *data)
 	}
 	post_read(0, (uintptr_t)start + length, mr->rkey, 1);
 	expect_completion(a, IBV_WC_REM_ACCESS_ERR);
-	/* Up to the adapter's own power of two, it depends on the pages. */
+	/*
+	 * Up to the adapter's next power of two, the limit depends on the
+	 * pages.
+	 */
 	while (beyond < length)
 		beyond *= 2;
 	EXPECT_REFUSED(ibv_reg_mr(b->pd, start, beyond + 1, 0), EINVAL);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* The advertised tables of the port, its MTU, and multicast groups. */
+/*
+ * These cases test the port's advertised tables, its MTU, and multicast groups.
+ */
 #include <net/if.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +14,9 @@
 #define MULTICAST_QPN 0xffffff
 #define LENGTH 100
 
-/* A new QP of a writes to itself, over a path that the caller has changed. */
+/*
+ * A new QP of end a writes to itself, over a path that the caller has changed.
+ */
 static void write_over(struct ibv_qp_attr path)
 {
 	const size_t half = a->size / 2;

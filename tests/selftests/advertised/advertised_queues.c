@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* The advertised sizes of queues and requests, and those that creation grants. */
+/*
+ * These cases test the advertised sizes of queues and requests, and the sizes
+ * that are granted when a queue is created.
+ */
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -8,10 +11,10 @@
 #include "advertised.h"
 
 #define MOST_SGES 64
-/* A list of SGEs leaves a gap after each, which must stay as it is. */
+/* A list of SGEs leaves a gap after each SGE, and the gaps must not change. */
 #define SPACING 64
 
-/* What the QPs and CQs of the next connection are made with */
+/* The QPs and CQs of the next connection are created with these attributes. */
 static struct ibv_qp_cap asked;
 static struct ibv_cq_init_attr_ex cq_attr;
 static struct ibv_srq_init_attr srq_attr;
@@ -47,7 +50,10 @@ static void connect_with_depth(uint32_t depth, uint32_t sges)
 	rig_connect(&rig, MIB);
 }
 
-/* @length bytes from @offset on, in @count SGEs. The last one has the rest. */
+/*
+ * Describe @length bytes from @offset on with @count SGEs. The last SGE takes
+ * the remainder.
+ */
 static struct ibv_sge *spread(const struct end *end, size_t offset,
 			      size_t length, uint32_t count)
 {
@@ -62,7 +68,7 @@ static struct ibv_sge *spread(const struct end *end, size_t offset,
 	return sges;
 }
 
-/* Note that the bytes of one list will arrive in the other, which is of @end. */
+/* Record that the bytes of @from will arrive in @to, in the memory of @end. */
 static void will_arrive(struct end *end, const struct ibv_sge *to,
 			const struct ibv_sge *from, size_t length)
 {
@@ -373,7 +379,10 @@ static uint64_t stamp_of_a_read(void)
 	return stamp;
 }
 
-/* Two stamps lie at least a pause apart, and at most the time around both. */
+/*
+ * Two timestamps differ by at least the pause between them, and by at most the
+ * time that both requests took.
+ */
 void timestamps(const void *data)
 {
 	struct ibv_device_attr_ex limits = advertised_device();

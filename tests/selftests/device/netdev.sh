@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# The port follows its netdev: link, MTU, addresses and removal.
+# The port must follow its netdev's link state, MTU, addresses and removal.
 
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -60,7 +60,7 @@ follows_addresses()
 		eventually lacks ::ffff:198.51.100.7
 }
 
-# set_netdev bind|unbind
+# set_netdev bind|unbind: attach or detach the netdev's driver.
 set_netdev()
 {
 	echo "${NETDEV_DEVICE##*/}" >"$NETDEV_DRIVER/$1"
@@ -82,7 +82,7 @@ waits_for_netdev()
 		returns
 }
 
-# rename_to NAME
+# rename_to NAME: give the netdev a new name.
 rename_to()
 {
 	ip link set "$NETDEV" down && ip link set "$NETDEV" name "$1" &&
@@ -165,7 +165,7 @@ listeners_follow()
 	eventually test -e "/sys/class/net/$NETDEV" && restore && return "$status"
 }
 
-# pci_error STEPS: see tests/modules/pci_error.c.
+# pci_error STEPS: simulate a PCI error with tests/modules/pci_error.c.
 pci_error()
 {
 	insmod "$PCI_ERROR" function="${FUNCTION##*/}" steps="$1" && rmmod tern_pci_error
@@ -197,7 +197,7 @@ lets_netdev_go()
 	rmmod tern && wait $! && modprobe tern && returns && return "$status"
 }
 
-# check_pci_error NAME COMMAND...
+# check_pci_error NAME COMMAND...: run a case that needs that module.
 check_pci_error()
 {
 	if [ -f "$PCI_ERROR" ]; then

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# Counters, object listings and tracepoints.
+# Check the counters, the listings of objects, and the tracepoints.
 
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -12,7 +12,8 @@ TRACE=/sys/kernel/tracing/instances/tern_selftest
 server=(rping -s -a "$ADDR" -p 18509 -C 10 -S 1000)
 client=(rping -c -a "$ADDR" -p 18509 -C 10 -S 1000)
 
-# grows NAME:LEAST...: by that much over ten reads and ten writes.
+# grows NAME:LEAST...: each counter grows by at least that much during ten reads
+# and ten writes.
 grows()
 {
 	local -A before
@@ -34,7 +35,7 @@ nothing_rejected()
 	[ "$(counter bad_command_replies) $(counter bad_completions)" = "0 0" ]
 }
 
-# lists KIND DETAIL
+# lists KIND DETAIL: "rdma resource" shows that detail for an object of rping.
 lists()
 {
 	rdma -dd resource show "$1" | grep -A 1 "comm rping" | grep -q "drv_$2 "
@@ -61,7 +62,7 @@ stop_tracing()
 	rmdir "$TRACE"
 }
 
-# traced PATTERN...
+# traced PATTERN...: the trace has a line for each pattern.
 traced()
 {
 	local pattern

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# Which provider libibverbs takes, whatever order it reads its files in.
+# libibverbs must take the right provider, in whichever order it reads its
+# configuration files.
 
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"

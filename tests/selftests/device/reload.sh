@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# Rounds of loading the driver, traffic, and unloading it.
+# Load the driver, send traffic, and unload the driver, for several rounds.
 
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* A user who is not root misbehaves, and resources run out. */
+/*
+ * An unprivileged user misbehaves, and resources run out. Other users must not
+ * be harmed.
+ */
 #include <grp.h>
 #include <linux/rtnetlink.h>
 #include <rdma/ib_user_verbs.h>
@@ -36,14 +39,14 @@ static void expose_rings(struct end *end, struct ibv_qp_init_attr_ex *attr)
 	attr->pd = exposing_domain(end->pd, &rings[end == b]);
 }
 
-/* Mostly small numbers, which get furthest. */
+/* Return mostly small numbers, because those pass the most checks. */
 static uint32_t junk(void)
 {
 	return (uint32_t)mrand48() >> random() % 32;
 }
 
-/* Requests that wait behind a send are spoiled, and then let go. */
-static void scribble(const void *data)
+/* Corrupt requests while they wait behind a send, and then let them run. */
+static void corrupt_rings(const void *data)
 {
 	uint64_t *pages[8];
 
@@ -90,7 +93,7 @@ static struct tern_create_queue_req junk_buffer(void)
 	};
 }
 
-/* Returns whether the kernel accepted it. */
+/* Returns whether the kernel accepted the command. */
 static bool call(uint32_t command, const void *core, size_t core_size)
 {
 	struct tern_create_queue_req buffer = junk_buffer();
@@ -235,7 +238,7 @@ static const struct kind qps = { make_qp_of_a, destroy_qp },
 			 cqs = { make_cq, destroy_cq },
 			 mrs = { make_mr, destroy_mr };
 
-/* Returns how many could be made. */
+/* Returns how many objects could be created. */
 static int use_up(const struct kind *kind)
 {
 	static void *objects[MOST_OBJECTS + 1];
@@ -274,7 +277,7 @@ static void locked_memory(const void *data)
 }
 
 static const struct test_case cases[] = {
-	{ "scribbled rings and doorbells", beside_a_victim, scribble },
+	{ "scribbled rings and doorbells", beside_a_victim, corrupt_rings },
 	{ "forged commands", beside_a_victim, forge_commands },
 	{ "QPs run out", run_out, &qps },
 	{ "CQs run out", run_out, &cqs },

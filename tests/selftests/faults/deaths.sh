@@ -17,7 +17,7 @@ has_moved()
 	(($(ternd_counter "$1") > $2))
 }
 
-# await_stream COUNTER
+# await_stream COUNTER: wait until that counter of ternd has grown by 10 MB.
 await_stream()
 {
 	eventually has_moved "$1" $(($(ternd_counter "$1") + 10000000))

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* What a program sees of each fault of the adapter. */
+/* These cases check what a program sees of each fault of the adapter. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -92,7 +92,7 @@ static void cq_in_error(const void *data)
 	rig_destroy(&rig);
 }
 
-static void suffer(const void *fault)
+static void observe_fault(const void *fault)
 {
 	struct ibv_send_wr wr, *bad;
 	struct ibv_sge sge;
@@ -102,7 +102,7 @@ static void suffer(const void *fault)
 	rig_connect(&rig, PAGE);
 	expect_traffic(&rig);
 	sge = sge_at(a, 100, 100);
-	/* With no receive for it, this stays outstanding. */
+	/* The peer has posted no receive, so this send stays outstanding. */
 	wr = request(IBV_WR_SEND, &sge, b, 0);
 	post(a, &wr);
 	if (!end_device(fault))
@@ -122,14 +122,16 @@ static void suffer(const void *fault)
 
 static void fatal(const void *fault)
 {
-	int status = await_exit(spawn(suffer, fault));
+	int status = await_exit(spawn(observe_fault, fault));
 
 	if (status)
 		exit(status);
 	expect_service();
 }
 
-/* A live QP that goes on could reach buffers that its program has taken back. */
+/*
+ * A QP that keeps running could reach buffers that its program has taken back.
+ */
 static void refuse_stop(void)
 {
 	inject("command fail kind=modify-qp nth=1");

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# Links that fail under traffic, through the lab's ternctl and lab-link.
+# Links fail under traffic, by way of the lab's ternctl and lab-link.
 
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -13,13 +13,13 @@ exceeds()
 	(($(ternd_counter "$1") > $2))
 }
 
-# grows NAME
+# grows NAME [AMOUNT]: wait until that counter of ternd has grown.
 grows()
 {
 	eventually exceeds "$1" $(($(ternd_counter "$1") + ${2:-20}))
 }
 
-stands_still()
+counter_is_constant()
 {
 	local before
 
@@ -35,8 +35,8 @@ start_client()
 
 survives_outage()
 {
-	ternctl link "$SELF" down && stands_still direct_messages &&
-		stands_still rx_bytes && port_is ACTIVE &&
+	ternctl link "$SELF" down && counter_is_constant direct_messages &&
+		counter_is_constant rx_bytes && port_is ACTIVE &&
 		ternctl link "$SELF" up && grows direct_messages
 }
 
@@ -44,7 +44,7 @@ survives_impairment()
 {
 	ternctl impair all loss=2 duplicate=5 reorder=5 delay=1ms &&
 		grows rx_bytes 200000 || return
-	[ "$MODE" = iwarp ] || { grows retransmits 0 && stands_still direct_messages; } ||
+	[ "$MODE" = iwarp ] || { grows retransmits 0 && counter_is_constant direct_messages; } ||
 		return
 	ternctl impair all none && grows direct_messages
 }

@@ -14,25 +14,25 @@ FUNCTION=$(readlink -f "$SYSFS/device")
 DRIVER_FOLDER=/sys/bus/pci/drivers/tern
 CACHE_FILTER=/sys/kernel/debug/failslab/cache-filter
 
-# tell bind|unbind
-tell()
+# set_binding bind|unbind: attach the driver to the PCI function, or detach it.
+set_binding()
 {
 	echo "${FUNCTION##*/}" >"$DRIVER_FOLDER/$1"
 }
 
 unbind()
 {
-	[ ! -e "$FUNCTION/driver" ] || tell unbind
+	[ ! -e "$FUNCTION/driver" ] || set_binding unbind
 }
 
-# These succeed if the probe got as far as the fault.
+# These functions succeed if the probe got as far as the fault.
 fail_command()
 {
 	local before
 
 	before=$(ternd_counter faults_injected)
 	ternctl fault "$SELF" command fail "nth=$1"
-	tell bind
+	set_binding bind
 	ternctl fault "$SELF" none
 	[ "$(ternd_counter faults_injected)" != "$before" ]
 }
@@ -52,7 +52,7 @@ fail_allocation()
 
 # genirq ignores a file in /proc/irq that it could not make, and then warns when
 # it removes that file.
-spare_proc_entries()
+exempt_proc_entries()
 {
 	local choice
 
@@ -62,12 +62,13 @@ spare_proc_entries()
 	echo Y >"$CACHE_FILTER"
 }
 
-spare_nothing()
+end_cache_filter()
 {
 	echo N >"$CACHE_FILTER"
 }
 
-# in_turn FUNCTION STRIDE
+# in_turn FUNCTION STRIDE: have FUNCTION fail each step of the probe in turn.
+# Within ib_core's registration, it fails only every STRIDEth step.
 in_turn()
 {
 	local nth=1 stride=1 said
@@ -85,8 +86,8 @@ in_turn()
 check "each command fails" in_turn fail_command 1
 echo "# $steps steps"
 if allow_failing_allocations; then
-	on_exit spare_nothing
-	spare_proc_entries
+	on_exit end_cache_filter
+	exempt_proc_entries
 	check "each allocation fails" in_turn fail_allocation "${TERN_STRIDE:-1}"
 	echo "# $steps steps"
 else

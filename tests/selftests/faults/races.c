@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* Races, in loops of TERN_ROUNDS. They need two CPUs and the debug kernel. */
+/*
+ * These cases provoke races, in loops of TERN_ROUNDS rounds. They need two CPUs
+ * and the debug kernel to find much.
+ */
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -15,8 +18,11 @@
 static struct rig rig;
 static struct end *const a = &rig.a, *const b = &rig.b;
 
-/* Each order of magnitude up to @longest is as likely as another. */
-static void dawdle(long longest_us)
+/*
+ * Sleep for a random time. Each order of magnitude up to @longest_us is equally
+ * likely.
+ */
+static void sleep_randomly(long longest_us)
 {
 	usleep(random() % longest_us >> random() % 8);
 }
@@ -25,13 +31,16 @@ static void *destroy_qp(void *data)
 {
 	struct end *end = data;
 
-	dawdle(20000);
+	sleep_randomly(20000);
 	EXPECT_EQ(ibv_destroy_qp(end->qp), 0);
 	end->qp = NULL;
 	return NULL;
 }
 
-/* librdmacm must not look at a QP that is going, so it gets only a number. */
+/*
+ * librdmacm must not look at a QP that is being destroyed, so it gets only the
+ * QP's number.
+ */
 static void against_set_up(struct end *end,
 			   int (*step)(struct rdma_cm_id *,
 				       struct rdma_conn_param *))
@@ -42,7 +51,7 @@ static void against_set_up(struct end *end,
 	param.qp_num = end->qp->qp_num;
 	end->id->qp = NULL;
 	EXPECT(!pthread_create(&thread, NULL, destroy_qp, end));
-	dawdle(20000);
+	sleep_randomly(20000);
 	step(end->id, &param);
 	pthread_join(thread, NULL);
 }
@@ -98,7 +107,10 @@ static void in_rounds(const void *data)
 	expect_service();
 }
 
-/* Numbers go round, so one comes back at once only when all others are taken. */
+/*
+ * Numbers are allocated cyclically, so a number is reused at once only when all
+ * others are taken.
+ */
 static void cq_with_event_in_flight(const void *data)
 {
 	struct ibv_cq *spares[2] = {}, *cq;
@@ -220,7 +232,9 @@ static struct ibv_device *find_leaving_device(void)
 	return NULL;
 }
 
-/* librdmacm keeps such a device, and opens it for its successor. */
+/*
+ * librdmacm keeps a device that has gone, and opens it again for its successor.
+ */
 static void provider_of_leaving_device(const void *unused)
 {
 	struct ibv_context *context;

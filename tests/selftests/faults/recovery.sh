@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 # Faults under verified user and NVMe traffic, which must resume each time.
 #
-#   TERN_FAULTS        which ones, with commas; each strikes both ends once
+#   TERN_FAULTS        which ones, with commas; each is injected once at each end
 #   TERN_SOAK_SECONDS  instead, random faults for this long
 #   TERN_SEED          of their order, and of the data (default: 1)
 
@@ -56,7 +56,7 @@ read -r io_timeout <"$IO_TIMEOUT"
 on_exit restore_timeout
 echo 8 >"$IO_TIMEOUT"
 # A guest is discarded anyway, and closing the port can draw nvmet's own report
-# from lockdep; see faults.md.
+# from lockdep; see known-flaws.md.
 [ -n "${TERN_SOAK_SECONDS-}" ] || on_exit stop_target
 on_exit disconnect
 check "the target starts" on server start_target

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /*
- * The core of recovery.sh, on two hosts at once: faults under verified traffic.
- * It starts no programs, which on the debug kernel would take most of the time.
- * Standard input and descriptor 3 lead to the other host.
+ * This is the core of recovery.sh, and runs on two hosts at once. It injects
+ * faults under verified traffic. It starts no programs, which on the debug
+ * kernel would take most of the time. Standard input and descriptor 3 lead to
+ * the other host.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,7 +20,10 @@
 #define HOLD_US 1000000
 #define PAUSE_US 500000
 #define FAULTS_BETWEEN_CHECKS 10
-/* An oops, a warning, and a bad page, which is also how KASAN reports */
+/*
+ * These bits stand for an oops, a warning, and a bad page. KASAN also sets the
+ * last one.
+ */
 #define TAINTS (1 << 7 | 1 << 9 | 1 << 5)
 
 static bool is_client;
@@ -37,7 +41,9 @@ static bool agree(bool yes)
 	return yes && theirs[0] == '0';
 }
 
-/* By two, since one round may have begun long ago. */
+/*
+ * Wait until @count has grown by two, since one round may have begun long ago.
+ */
 static void await_growth(const char *name, const atomic_long *count)
 {
 	long goal = *count + 2, deadline = now_ms() + case_seconds() * 900;
@@ -70,7 +76,10 @@ static void once(const char *fault)
 	inject("%s", fault);
 }
 
-/* @kind is qp or cq, of an RC QP. That may have gone by then. */
+/*
+ * Fail a random RC QP, or its CQ, as @kind says. The object may be gone by
+ * then.
+ */
 static void fail_one(const char *kind)
 {
 	char *table = ask_lab("ternctl qps %s", own_adapter());
@@ -132,7 +141,10 @@ static bool inject_fault(const char *fault, bool at_client)
 		if (!strcmp(transient_faults[i].name, fault))
 			transient = &transient_faults[i];
 	alarm(2 * case_seconds());
-	/* Linux's NVMe host cannot lose its device while it reconnects; see faults.md. */
+	/*
+	 * Linux's NVMe host cannot lose its device while it reconnects; see
+	 * known-flaws.md.
+	 */
 	if (at_client && (!transient || transient->can_be_fatal))
 		await_growth("the blocks", &counts->blocks);
 	if (at_client == is_client && transient) {
@@ -150,7 +162,7 @@ static bool inject_fault(const char *fault, bool at_client)
 /* Traffic must flow only now and then, so that most faults meet a recovery. */
 static void soak(char **faults, size_t count, long seconds)
 {
-	/* Both hosts draw the same. */
+	/* Both hosts draw the same random numbers. */
 	unsigned short state[3] = { 0, test_seed(), test_seed() >> 16 };
 	long start = now_ms(), injected = 0;
 

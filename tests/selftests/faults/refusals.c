@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* Who suffers when the adapter refuses to stop or to destroy an object. */
+/*
+ * These cases check who is affected when the adapter refuses to stop or to
+ * destroy an object.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,7 +85,7 @@ static void second_stop(const void *data)
 static void unstoppable_qp(const void *data)
 {
 	rig_connect(&rig, PAGE);
-	/* The extended adapter is asked to stop it only after a refusal. */
+	/* The extended adapter is asked to stop the QP only after a refusal. */
 	inject(has_feature(TERN_FEATURE_WIDE) ? "command fail" :
 						"command fail nth=1");
 	EXPECT_EQ(ibv_destroy_qp(a->qp), 0);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
-/* Verified traffic between two hosts, which starts anew after every error. */
+/* Two hosts exchange verified traffic, which starts anew after every error. */
 #ifndef SELFTEST_TRAFFIC_H
 #define SELFTEST_TRAFFIC_H
 
@@ -10,9 +10,9 @@
 /* The traffic leaves an emulated CPU time for the faults and the recoveries. */
 #define TRAFFIC_PAUSE_US 50000
 
-/* The processes of one host share it. */
+/* The processes of one host share these counts. */
 struct traffic_counts {
-	atomic_long messages, blocks; /* that came back right */
+	atomic_long messages, blocks; /* These came back with the right data. */
 	atomic_long wrong;
 	atomic_bool stopping;
 };
@@ -20,10 +20,10 @@ struct traffic_counts {
 extern struct traffic_counts *counts;
 
 void fill_pattern(uint64_t *words, size_t count, uint64_t seed);
-/* Ends the process if it is not there. */
+/* End the process unless @words holds the pattern. */
 void verify_pattern(const uint64_t *words, size_t count, uint64_t seed);
 
-/* These run until they are stopped. */
+/* These functions run until they are told to stop. */
 void serve_messages(const void *unused);
 void send_messages(const void *address);
 /* NQN and CONTROLLER_OPTIONS, in the environment, name the disk. */

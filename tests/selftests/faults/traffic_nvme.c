@@ -15,7 +15,8 @@
 #define RETRY_US 500000
 
 static _Alignas(4096) uint64_t words[WORDS];
-static uint64_t seeds[BLOCKS]; /* 0 unless the last write was acknowledged */
+/* A block's seed is 0 unless its last write was acknowledged. */
+static uint64_t seeds[BLOCKS];
 
 /* Returns the disk's descriptor, or -1. */
 static int open_disk(const char *nqn)
@@ -58,8 +59,8 @@ static bool renew_block(int disk, int block)
 }
 
 /*
- * The host deletes its controllers when their device goes, so connect again.
- * It refuses that for as long as it has one.
+ * The NVMe host deletes its controllers when their device goes, so connect
+ * again. The host refuses a new controller for as long as it has the old one.
  */
 void store_blocks(const void *unused)
 {

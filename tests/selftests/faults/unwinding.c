@@ -15,14 +15,14 @@
 
 struct verb {
 	const char *name;
-	bool (*attempt)(void); /* and undo */
+	bool (*attempt)(void); /* This calls the verb, and undoes it. */
 	void (*need)(void);
 	enum mode mode;
 };
 
 static struct rig rig;
 static struct end *const a = &rig.a;
-/* Called right before and after the verb. */
+/* These are called right before and right after the verb. */
 static void (*arm)(void), (*disarm)(void);
 static int nth, fail_nth;
 static bool was_reached;

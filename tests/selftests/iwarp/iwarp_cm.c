@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* The iWARP connection manager, against itself and against plain TCP. */
+/*
+ * These cases test the iWARP connection manager against itself and against
+ * plain TCP sockets.
+ */
 #include <netinet/tcp.h>
 #include <sched.h>
 #include <string.h>
@@ -15,7 +18,7 @@
 #define FIXED_PORT 18552
 #define REQUEST "MPA ID Req Frame"
 #define REPLY "MPA ID Rep Frame"
-/* A cookie that names no QP, and CUBIC */
+/* This extension has a cookie that names no QP, and asks for CUBIC. */
 #define EXTENSION "\x3f\xf0\x00\x00\x00\x00\x00\x01"
 #define GOOD_REQUEST REQUEST "\x00\x81\x00\x02" EXTENSION "hi"
 #define GOOD_REPLY REPLY "\x00\x81\x00\x02" EXTENSION "ho"
@@ -84,7 +87,7 @@ static void put(int fd, const struct bytes *bytes)
 		  bytes->length);
 }
 
-static void trickle(int fd, const struct bytes *bytes)
+static void send_bytewise(int fd, const struct bytes *bytes)
 {
 	for (size_t i = 0; i < bytes->length; i++) {
 		put(fd, &(struct bytes){ bytes->data + i, 1 });
@@ -121,7 +124,7 @@ static void expect_data(struct end *end, enum rdma_cm_event_type type,
 	rdma_ack_cm_event(event);
 }
 
-/* Let a connect to a TCP socket of ours, which reads the request. */
+/* Connect end a to a plain TCP socket, which reads the MPA request. */
 static int connect_to_tcp(void)
 {
 	in_port_t port;
@@ -378,7 +381,7 @@ static void slow_request(const void *data)
 {
 	int fd = tcp_connect(start_listener(0));
 
-	trickle(fd, BYTES(GOOD_REQUEST));
+	send_bytewise(fd, BYTES(GOOD_REQUEST));
 	expect_data(b, RDMA_CM_EVENT_CONNECT_REQUEST, "hi", 2);
 	make_qp(b);
 	EXPECT(!rdma_accept(b->id, NULL));
@@ -393,7 +396,7 @@ static void slow_reply(const void *data)
 	const struct linger reset = { 1, 0 };
 	int fd = connect_to_tcp();
 
-	trickle(fd, BYTES(GOOD_REPLY));
+	send_bytewise(fd, BYTES(GOOD_REPLY));
 	expect_data(a, RDMA_CM_EVENT_ESTABLISHED, "ho", 2);
 	EXPECT(!setsockopt(fd, SOL_SOCKET, SO_LINGER, &reset, sizeof(reset)));
 	close(fd);
@@ -409,7 +412,7 @@ static void bad_request(const void *data)
 	rig_connect(&rig, PAGE);
 	fd = tcp_connect(rdma_get_src_port(rig.listener));
 	put(fd, bytes);
-	/* Only its end shows that a frame was cut off. */
+	/* Only the end of the stream shows that a frame was cut off. */
 	if (!memcmp(bytes->data, GOOD_REQUEST, bytes->length - 1) &&
 	    bytes->length < sizeof(GOOD_REQUEST) - 1)
 		shutdown(fd, SHUT_WR);
@@ -566,7 +569,7 @@ static void expect_elapsed(long start, long seconds)
 	EXPECT(now_ms() - start >= seconds * 1000 - 100);
 }
 
-/* All at once, so that the test waits only for the longest. */
+/* All timeouts run at once, so that the test waits only for the longest. */
 static void timeouts(const void *data)
 {
 	const struct rlimit files = { 2 * SILENT_CLIENTS, 2 * SILENT_CLIENTS };

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /*
- * Standard iWARP between two hosts, which both run this. In some cases one of
- * them is a plain TCP program that spells out the RFCs' frames.
+ * These cases test standard iWARP between two hosts, which both run this
+ * program. In some cases one host acts as a plain TCP program that spells out
+ * the RFCs' frames.
  */
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
@@ -35,12 +36,15 @@ struct bytes {
 	size_t length;
 };
 
-/* A start of a connection, and the first send of each side */
+/*
+ * A script has the frames that start a connection, and each side's first send.
+ */
 struct script {
 	struct bytes request, reply;
-	struct bytes ready, ready_answer; /* ULPDUs */
+	struct bytes ready, ready_answer; /* These two are ULPDUs. */
 	struct bytes active_send;
-	bool loses_resets; /* of the hang-ups on other revisions */
+	/* The resets that refuse other MPA revisions are lost. */
+	bool loses_resets;
 };
 
 static struct end own;
@@ -104,7 +108,10 @@ static void find_peer(void)
 	}
 }
 
-/* Whether this host is to use its adapter, while the other uses plain TCP. */
+/*
+ * Returns whether this host is to use its adapter, while the other host uses
+ * plain TCP.
+ */
 static bool takes_adapter(void)
 {
 	bool able = has_feature(TERN_FEATURE_STREAMS), other;
@@ -116,7 +123,7 @@ static bool takes_adapter(void)
 	return able && (first || !other);
 }
 
-/* The side with an adapter */
+/* The following functions run on the side that uses its adapter. */
 
 static void post_receives(void)
 {
@@ -179,7 +186,7 @@ static void say_hi_and_hear_ho(void)
 	expect_end(2);
 }
 
-/* The side with plain TCP */
+/* The following functions run on the side that uses plain TCP. */
 
 static struct bytes framed(struct bytes ulpdu, bool with_crc)
 {
@@ -244,7 +251,7 @@ static void hang_up(int fd)
 	expect_closed(fd);
 }
 
-/* The cases */
+/* The cases follow. */
 
 static void accepts(const void *data)
 {
@@ -381,7 +388,10 @@ static void connect_and_die(const void *data)
 	raise(SIGKILL);
 }
 
-/* The second letter says which host ends it, and the first how. */
+/*
+ * The first letter of @data says how the connection ends, and the second letter
+ * says which host ends it.
+ */
 static void ends(const void *data)
 {
 	const char *how = data;
@@ -453,7 +463,7 @@ static const struct test_case cases[] = {
 	CASE("the active side is killed", ends, "k2"),
 };
 
-/* siw has less room for it than the rig asks for. */
+/* siw has less room for inline data than the rig asks for. */
 static void without_inline_data(struct end *end,
 				struct ibv_qp_init_attr_ex *attr)
 {

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# Two in-kernel RC endpoints, connected by hand.
+# Connect two RC endpoints in the kernel, without a connection manager.
 
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -9,7 +9,7 @@ need_disruption
 [ "$MODE" = roce ] || skip_all "iWARP cannot connect by hand"
 need_module tern_endpoint
 
-# The module does its work while it loads, and fails to load if that does.
+# The module does its work while it loads, and fails to load if the work fails.
 exchange()
 {
 	insmod "$MODULE" "device=$DEV" "gid_index=$(gid_index "$1")" "seed=${TERN_SEED:-1}" &&

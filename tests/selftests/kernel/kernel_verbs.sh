@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# The verbs of kernel users, through the module tern_kverbs.
+# Test the verbs of kernel users, through the module tern_kverbs.
 
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# The driver's KUnit suites.
+# Run the driver's KUnit suites.
 
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# NFS over RDMA, with verified files.
+# Write and verify files over NFS over RDMA.
 
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -58,13 +58,15 @@ unmount_files()
 	umount "$FILES"
 }
 
-# write_files PREFIX: sums come from the data, not from the file system.
+# write_files PREFIX: the checksums come from the data as it is written, and not
+# from the file system.
 write_files()
 {
 	local size first
 
 	for size in "${SIZES[@]}"; do
-		# Counting from a number of its own, no file repeats a piece.
+		# Each file counts up from its own number, so that no piece
+		# repeats.
 		first=$(cksum <<<"$1$size")
 		seq "${first% *}" inf | head -c "$size" | tee "$FILES/$1$size" | md5sum |
 			sed "s/-/$1$size/"
@@ -77,7 +79,8 @@ verify_files()
 	(cd "$FILES" && md5sum --check --strict "$1.sums")
 }
 
-# passes_files WRITER READER
+# passes_files WRITER READER: one host writes files, and the other verifies
+# them.
 passes_files()
 {
 	on "$1" write_files "$1$family" && on "$2" verify_files "$1$family"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# NVMe over RDMA, with verified data and a reconnect.
+# Write and verify data over NVMe over RDMA, also across a reconnect.
 
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -16,7 +16,7 @@ controller_is()
 	[ "$(<"$CONTROLLER/state")" = "$1" ]
 }
 
-# run_fio BLOCK_SIZE TOTAL OPTION...
+# run_fio BLOCK_SIZE TOTAL OPTION...: run fio on the remote disk.
 run_fio()
 {
 	timeout "$CASE_SECONDS" fio --name=verify --filename="$DISK" --direct=1 \

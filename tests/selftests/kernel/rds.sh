@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# RDS over RDMA: verified datagrams, RDMA, atomics, an outage and congestion.
+# Test RDS over RDMA with verified datagrams, RDMA, atomics, an outage and
+# congestion.
 
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -26,7 +27,8 @@ ask()
 	timeout "$CASE_SECONDS" "$HERE/rds_peer" "$ADDR" "$TERN_PEER" "$@"
 }
 
-# rds_peer.c explains how Linux loses these. It has checked every result.
+# rds_peer.c explains how Linux loses these notifications. It has checked every
+# result.
 atomics()
 {
 	ask atomics || return

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /*
- * Both ends of rds.sh. "rds_peer LOCAL" starts a server and prints its process
- * id. "rds_peer LOCAL PEER CASE" runs one case against it.
+ * This program is both ends of rds.sh. "rds_peer LOCAL" starts a server and
+ * prints its process id. "rds_peer LOCAL PEER CASE" runs one case against that
+ * server.
  */
 #include <arpa/inet.h>
 #include <errno.h>
@@ -15,17 +16,17 @@
 #include "harness.h"
 
 #define MAIN_PORT 18530
-#define SLOW_PORT 18531 /* read only on request */
+#define SLOW_PORT 18531 /* The server reads this port only on request. */
 #define MAX_PAYLOAD 40000
 #define REGION (128 << 10)
 
 enum kind {
 	DATA,
-	COUNT, /* how many DATA came in order; starts the count again */
-	DRAIN, /* the same for the slow port */
-	EXPOSE, /* answered with a cookie for the server's region */
-	COMPARE, /* whether that region holds the pattern @number */
-	HIDE, /* RDS cannot reconnect while a region is exposed */
+	COUNT, /* Ask how many DATA came in order, and restart the count. */
+	DRAIN, /* Ask the same for the slow port. */
+	EXPOSE, /* Ask for a cookie for the server's region. */
+	COMPARE, /* Ask whether that region holds the pattern @number. */
+	HIDE, /* Withdraw the region, which keeps RDS from reconnecting. */
 };
 
 struct message {
@@ -218,7 +219,10 @@ static uint64_t rds_counter(const char *name)
 	fail("RDS has no counter %s", name);
 }
 
-/* What has come back from an operation and the question that travels with it */
+/*
+ * This records what has come back from an operation, and from the question that
+ * travels with it.
+ */
 struct outcome {
 	bool notified, answered;
 	uint32_t answer;

@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
-/* The lab's ternctl, lab-link and lab-fault, without starting a process. */
+/*
+ * These functions do what ternctl, lab-link and lab-fault do in the lab,
+ * without starting a process.
+ */
 #ifndef SELFTEST_ASK_H
 #define SELFTEST_ASK_H
 
-/* This guest's first adapter. Outside the lab, it skips the case. */
+/* Returns this guest's first adapter. Outside the lab, the case is skipped. */
 const char *own_adapter(void);
 /* Returns the command's output until the next call, or NULL if it failed. */
 char *ask_lab(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -191,7 +191,7 @@ int await_exit(pid_t child)
 	return EXIT_FAILURE;
 }
 
-/* In iWARP mode, the sysfs of older kernels does not name it. */
+/* In iWARP mode, the sysfs of older kernels does not name the netdev. */
 static void find_netdev(char netdev[IFNAMSIZ])
 {
 	char command[512];
@@ -284,7 +284,10 @@ int run_cases(const struct test_case *cases, size_t count, int argc,
 	printf("TAP version 13\n");
 	for (int i = 1; i < argc; i++)
 		expect_case(cases, count, argv[i]);
-	/* Each case is forked from here, so it draws the same when run alone. */
+	/*
+	 * Each case is forked from here, so it draws the same numbers when run
+	 * alone.
+	 */
 	printf("# TERN_SEED=%ld\n", test_seed());
 	srandom(test_seed());
 	srand48(test_seed());

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
-/* Selftests in C: each case runs in its own process, and reports in TAP. */
+/*
+ * This is the harness of the selftests in C. Each case runs in its own process,
+ * and is reported in TAP.
+ */
 #ifndef SELFTEST_HARNESS_H
 #define SELFTEST_HARNESS_H
 
@@ -22,10 +25,10 @@ struct test_case {
 	const char *name;
 	void (*run)(const void *data);
 	const void *data;
-	enum mode mode; /* the only one to which the case applies */
+	enum mode mode; /* The case applies only to this mode. */
 };
 
-/* Of the device under test, which TERN_DEV can name. */
+/* These describe the device under test, which TERN_DEV can name. */
 extern enum mode device_mode;
 extern struct sockaddr_in device_address;
 
@@ -36,29 +39,43 @@ _Noreturn void fail(const char *format, ...)
 	__attribute__((format(printf, 1, 2)));
 _Noreturn void skip(const char *reason);
 long now_ms(void);
-/* Of the extended adapter. Without it, the second skips the case. */
+/*
+ * These test for a feature of the extended adapter. need_feature() skips the
+ * case if the feature is missing.
+ */
 bool has_feature(unsigned long feature);
 void need_feature(unsigned long feature);
 /* TERN_MINIMAL says that the adapter has none of the optional capabilities. */
 bool is_minimal(void);
 const char *device_name(void);
-/* The path of a file of the device, and a file's first line or "". Both are static. */
+/*
+ * device_file() returns the path of a file of the device, and first_line()
+ * returns a file's first line or "". Both return a static buffer.
+ */
 const char *device_file(const char *format, ...)
 	__attribute__((format(printf, 1, 2)));
 const char *first_line(const char *path);
 bool write_line(const char *path, const char *line);
-/* A number from the environment */
+/*
+ * Returns the number in an environment variable, or @otherwise if it is not
+ * set.
+ */
 long setting(const char *name, long otherwise);
-/* TERN_SEED, with which run_cases() seeds rand(), random() and mrand48() */
+/*
+ * Returns TERN_SEED, with which run_cases() seeds rand(), random() and
+ * mrand48().
+ */
 long test_seed(void);
 /* After this long, an alarm ends a process that spawn() has started. */
 long case_seconds(void);
 /* Run a shell command. Returns its exit status. */
 int shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* Run @function in a child. The second returns its exit status. */
+/*
+ * spawn() runs @function in a child, and await_exit() returns its exit status.
+ */
 pid_t spawn(void (*function)(const void *data), const void *data);
 int await_exit(pid_t child);
-/* A counter of the port, by name. */
+/* Returns the port's counter of that name. */
 long port_counter(const char *name);
 
 #define EXPECT(condition)                                                \

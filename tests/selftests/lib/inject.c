@@ -15,9 +15,9 @@
 
 #define DRIVER "/sys/bus/pci/drivers/tern"
 #define COMMAND_TIMEOUT "/sys/module/tern/parameters/command_timeout"
-#define LOOK_PERIOD_US 100000
+#define POLL_PERIOD_US 100000
 
-/* Of the device that await_device() saw last */
+/* These describe the device that await_device() saw last. */
 static char pci_function[PATH_MAX];
 static ino_t identity;
 
@@ -81,13 +81,13 @@ static bool device_works(void)
 void await_device(void)
 {
 	while (!device_works())
-		usleep(LOOK_PERIOD_US);
+		usleep(POLL_PERIOD_US);
 }
 
 static void await_end(void)
 {
 	while (current_identity() == identity)
-		usleep(LOOK_PERIOD_US);
+		usleep(POLL_PERIOD_US);
 }
 
 /* Let the driver's heartbeat meet a fault. */

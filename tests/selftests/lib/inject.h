@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
-/* Fault injection in a guest of the lab. Elsewhere these skip the case. */
+/*
+ * These functions inject faults in a guest of the lab. Elsewhere they skip the
+ * case.
+ */
 #ifndef SELFTEST_INJECT_H
 #define SELFTEST_INJECT_H
 
 #include <stdbool.h>
 
-/* The words of "ternctl fault". Lasting faults end with the process. */
+/* Pass the words to "ternctl fault". Lasting faults end with the process. */
 void inject(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Wait for a device that works, which may be the successor of one that ended. */
 void await_device(void);

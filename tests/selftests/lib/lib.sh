@@ -41,7 +41,8 @@ need_module()
 	[ -f "$MODULE" ] || skip_all "$1.ko is not built for this kernel"
 }
 
-# Queue types beyond RC, and SRQs. The stock provider has none.
+# Skip the selftest unless the device has SRQs and QP types beyond RC. With the
+# stock provider it has neither.
 need_wide()
 {
 	ibv_devinfo -d "$DEV" -v | grep -qP 'max_srq:\s+[1-9]' ||
@@ -53,7 +54,7 @@ need_roce()
 	[ "$MODE" = roce ] || skip_all "$1"
 }
 
-# Let a task's fail-nth reach allocations that may sleep, and quietly.
+# Let a task's fail-nth reach allocations that may sleep, and log nothing.
 allow_failing_allocations()
 {
 	local settings=/sys/kernel/debug/failslab
@@ -62,13 +63,13 @@ allow_failing_allocations()
 		echo N >"$settings/ignore-gfp-wait"
 }
 
-# counter NAME
+# counter NAME: print that counter of the port.
 counter()
 {
 	rdma statistic show link "$DEV/1" | grep -oP " $1 \K\d+"
 }
 
-# ternd_counter NAME
+# ternd_counter NAME: print that counter of ternd for this guest.
 ternd_counter()
 {
 	ternctl counters "$SELF" | grep -oP " $1 +\K\d+"
@@ -79,7 +80,7 @@ port_is()
 	grep -qs "$1" "$SYSFS/ports/1/state"
 }
 
-# carries_traffic: within this host.
+# Succeed if the device carries an rping within this host.
 carries_traffic()
 {
 	server=(rping -s -a "$ADDR" -p 18508 -V -C 5 -S 10000)
@@ -89,7 +90,8 @@ carries_traffic()
 	within 18508
 }
 
-# crosses BYTES COMMAND...: it succeeds, and the adapter moves that much.
+# crosses BYTES COMMAND...: the command succeeds, and the adapter moves at least
+# that many bytes.
 crosses()
 {
 	local before
@@ -102,7 +104,7 @@ crosses()
 	"${@:2}" && (($(counter tx_bytes) + $(counter rx_bytes) - before >= $1))
 }
 
-# gid_index ADDRESS
+# gid_index ADDRESS: print the index of that address's RoCEv2 GID.
 gid_index()
 {
 	ibv_devinfo -d "$DEV" -v |
@@ -116,7 +118,8 @@ address_of()
 		grep -m 1 -oP 'inet6? \K[^/]+'
 }
 
-# has_feature BIT: of the extended adapter. Other drivers have no such file.
+# has_feature BIT: test for a feature of the extended adapter. Other drivers
+# have no such file.
 has_feature()
 {
 	[ -e "$SYSFS/features" ] && (($(<"$SYSFS/features") & $1))
@@ -233,8 +236,9 @@ plan_routes()
 	[ -z "${TERN_PEER-}" ] || meet_peer
 }
 
-# each_route NAME PORT SET_UP [JUDGE]: SET_UP fills server and client for a
-# route. JUDGE is a function that stands in for judge_pair.
+# each_route NAME PORT SET_UP [RUN]: run one case for each place and family.
+# SET_UP fills server and client for a route. RUN is a function that stands in
+# for run_pair_or_excuse.
 each_route()
 {
 	local place family
@@ -243,7 +247,7 @@ each_route()
 		for family in "${FAMILIES[@]}"; do
 			if choose_route "$place" "$family"; then
 				"$3"
-				check "$1, $family, $place" "${4:-judge_pair}" "$place" "$2"
+				check "$1, $family, $place" "${4:-run_pair_or_excuse}" "$place" "$2"
 			else
 				skip "$1, $family, $place" "$WHY"
 			fi

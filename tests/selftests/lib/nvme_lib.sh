@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 # shellcheck shell=bash disable=SC2154
-# A target and a host of NVMe over RDMA, at the address TARGET of a family.
+# These functions set up a target and a host of NVMe over RDMA, at the address
+# TARGET.
 
 modprobe -a nvme-rdma nvmet-rdma 2>/dev/null ||
 	skip_all "the kernel has no NVMe over RDMA"
@@ -26,7 +27,7 @@ close_port()
 	rmdir "$PORT"
 }
 
-# It exports $SCRATCH/disk, which is a new file unless that exists.
+# The target exports $SCRATCH/disk, which is created unless it exists.
 start_target()
 {
 	[ -d "$CONFIG" ] || mount -t configfs none /sys/kernel/config
@@ -44,7 +45,7 @@ stop_target()
 	rmdir "$SUBSYSTEM/namespaces/1" "$SUBSYSTEM"
 }
 
-# Sets CONTROLLER and DISK, which are ours by the subsystem's name.
+# Set CONTROLLER and DISK. The subsystem's name tells which ones are ours.
 find_disk()
 {
 	local name

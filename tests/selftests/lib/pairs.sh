@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 # shellcheck shell=bash disable=SC2154
-# Running ${server[@]} against ${client[@]}, and judging the outcome.
+# These functions run ${server[@]} against ${client[@]}, and check the outcome.
 
 listens_or_ended()
 {
@@ -25,7 +25,7 @@ has_ended()
 	[ ! -d "/proc/$1" ]
 }
 
-# end_server CLIENT_STATUS
+# end_server CLIENT_STATUS: wait for the server, and succeed if both ends have.
 end_server()
 {
 	[ "$1" = 0 ] || kill "$server_pid"
@@ -57,23 +57,24 @@ between()
 	on server "${2:-end_server}" $?
 }
 
-# How many TCP sockets this host has closed with data that nobody had read
+# Print how many TCP sockets this host has closed with unread data.
 unread_closes()
 {
 	nstat -asz TcpExtTCPAbortOnClose | grep -oP 'OnClose +\K\d+'
 }
 
-# overlooked_reply UNREAD_CLOSES. The mainline driver sends its request before it
-# watches for the reply. One that comes in between stays in the socket until the
-# connection times out. A reply that was never sent leaves the count alone.
+# overlooked_reply UNREAD_CLOSES: the mainline driver sends its request before
+# it watches for the reply. A reply that comes in between stays in the socket
+# until the connection times out. A reply that was never sent leaves the count
+# alone.
 overlooked_reply()
 {
 	[ -n "$1" ] && grep -q 'EVENT_UNREACHABLE.* -110' "$LOG" &&
 		(($(unread_closes) > $1))
 }
 
-# judge_pair PLACE PORT
-judge_pair()
+# run_pair_or_excuse PLACE PORT: run the pair, and excuse an overlooked reply.
+run_pair_or_excuse()
 {
 	local closes=
 
@@ -103,7 +104,7 @@ perftest_pair()
 
 	[ "$1" = within ] || at_client=(on client)
 	for starts in 1 2 3 4 5; do
-		judge_pair "$@" && return
+		run_pair_or_excuse "$@" && return
 		"${at_client[@]}" came_too_early "$starts" || return
 		excuse "perftest's client connected before its server listened"
 	done

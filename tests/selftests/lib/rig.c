@@ -10,7 +10,7 @@
 
 #include "rig.h"
 
-/* Long enough for something that should not happen to show. */
+/* This wait is long enough to show something that should not happen. */
 #define QUIET_MS 100
 
 struct rdma_conn_param connection = {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
-/* Two connected RC QPs of one device, with memory that is watched. */
+/*
+ * A rig is two connected RC QPs of one device, called end a and end b. Each end
+ * has memory, and a record of what that memory should hold.
+ */
 #ifndef SELFTEST_RIG_H
 #define SELFTEST_RIG_H
 
@@ -34,25 +37,28 @@ struct end {
 	unsigned char *memory;
 	size_t size;
 	struct ibv_mr *mr;
-	/* What all of it should hold, at the same offsets */
+	/* This is what the memory should hold, at the same offsets. */
 	unsigned char *expected;
 };
 
 struct rig {
-	struct end a, b; /* a connects, b accepts */
+	struct end a, b; /* End a connects, and end b accepts. */
 	struct rdma_cm_id *listener;
 };
 
-/* For the connections to come; a case may change it. */
+/* New connections use these parameters, which a case may change. */
 extern struct rdma_conn_param connection;
-/* If a case sets this, it may change each QP before it is made. */
+/* If a case sets this hook, it can change each QP before the QP is created. */
 extern void (*prepare_qp)(struct end *end, struct ibv_qp_init_attr_ex *attr);
 
-/* The context that rdma_cm uses for the device */
+/* Returns the context that rdma_cm uses for the device. */
 struct ibv_context *device_context(void);
 bool is_own_provider(struct ibv_context *context);
 bool has_own_provider(void);
-/* Whether queues are wide: the extended adapter with tern's provider. */
+/*
+ * Returns whether queues are wide, which takes the extended adapter and tern's
+ * provider.
+ */
 bool is_wide(void);
 void need_own_provider(void);
 void need_wide(void);
@@ -61,10 +67,10 @@ void need_atomics(void);
 /* The doorbell pages of this process are its writable device mappings. */
 size_t find_doorbells(uint64_t **pages, size_t room);
 
-/* The steps of a connection */
+/* These functions are the single steps of making a connection. */
 struct rdma_cm_id *listen_on(struct end *end, struct in_addr addr, int backlog);
 void resolve_route(struct end *end, in_port_t port);
-/* The same, and make_qp() */
+/* Resolve the route, and then call make_qp(). */
 void resolve(struct end *end, in_port_t port);
 void make_qp(struct end *end);
 struct rdma_cm_event *next_event(struct end *end, enum rdma_cm_event_type type);
@@ -75,10 +81,10 @@ void take_request(struct end *end);
 struct rdma_conn_param with_data(const void *data, unsigned char length);
 bool is_readable(int fd, int timeout_ms);
 
-/* One more RC QP with the PD and the CQ of @end */
+/* Create one more RC QP with the PD and the CQ of @end. */
 struct ibv_qp *unused_qp(const struct end *end);
 void give_memory(struct end *end, size_t size);
-/* b listens, and a is ready to connect. */
+/* Make end b listen, and make end a ready to connect. */
 void rig_prepare(struct rig *rig);
 void rig_connect(struct rig *rig, size_t size);
 /* Destroy what the end has, apart from its event channel. */
@@ -87,7 +93,7 @@ void rig_destroy(struct rig *rig);
 /* Fail unless both ends' memory is as expected, guard pages included. */
 void expect_memory(const struct rig *rig);
 
-/* A ring that the test has allocated for the provider, and so can change. */
+/* The test has allocated this ring for the provider, and so can change it. */
 struct exposed_ring {
 	void *bytes;
 	size_t size;
@@ -97,31 +103,37 @@ struct exposed_ring {
 struct ibv_pd *exposing_domain(struct ibv_pd *pd, struct exposed_ring *ring);
 
 struct ibv_sge sge_at(const struct end *end, size_t offset, size_t length);
-/* A signalled request for @offset in the memory of @to. */
+/* Returns a signalled request for @offset in the memory of @to. */
 struct ibv_send_wr request(enum ibv_wr_opcode opcode, struct ibv_sge *sge,
 			   const struct end *to, size_t offset);
 void post(struct end *end, struct ibv_send_wr *wr);
 void post_receive(struct end *end, struct ibv_sge sge, uint64_t wr_id);
 struct ibv_wc expect_completion(struct end *end, enum ibv_wc_status status);
 void expect_no_completion(struct end *end);
-/* The next event of the completion channel, which is acknowledged. */
+/* Wait for the next event of the completion channel, and acknowledge it. */
 void expect_cq_event(struct end *end);
 void expect_state(struct end *end, enum ibv_qp_state state);
 int set_state(struct ibv_qp *qp, enum ibv_qp_state state);
 int move_qp(struct ibv_qp *qp, struct ibv_qp_attr attr, enum ibv_qp_state state,
 	    int mask);
-/* For a QP of any connected type. The connection of @end lends its address. */
+/*
+ * Returns the attributes that connect a QP of any connected type to @qpn. The
+ * address comes from the connection of @end.
+ */
 struct ibv_qp_attr path_to(const struct end *end, uint32_t qpn);
 void connect_by_hand(struct ibv_qp *qp, struct ibv_qp_attr attr);
-/* The next asynchronous event, which is acknowledged. */
+/* Wait for the next asynchronous event, and acknowledge it. */
 struct ibv_async_event expect_async(enum ibv_event_type type);
 void expect_qp_event(const struct ibv_qp *qp, enum ibv_event_type type);
 void expect_no_async(void);
-/* Send from a to b, which must have a receive at @offset. Returns its end. */
+/*
+ * Send from end a to end b, which must have posted a receive at @offset.
+ * Returns the completion of that receive.
+ */
 struct ibv_wc expect_send(struct rig *rig, size_t offset, size_t length);
 /* Send one message from a to b. */
 void expect_traffic(struct rig *rig);
-/* A new connection carries a message. */
+/* Check that a new connection carries a message. */
 void expect_service(void);
 
 #endif

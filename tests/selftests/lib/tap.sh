@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 # shellcheck shell=bash disable=SC2034
-# Reporting in TAP with kselftest's exit codes, waiting, and cleaning up.
+# These functions report in TAP with kselftest's exit codes, wait for
+# conditions, and clean up.
 
 KSFT_SKIP=4
 CASE_SECONDS=${TERN_CASE_SECONDS:-180}
@@ -24,7 +25,7 @@ finish()
 	exit $((status ? status : failures > 0))
 }
 
-# on_exit FUNCTION
+# on_exit FUNCTION: call it when the selftest ends, in reverse order.
 on_exit()
 {
 	cleanups+=("$1")
@@ -36,7 +37,7 @@ skip_all()
 	exit "$KSFT_SKIP"
 }
 
-# skip NAME REASON
+# skip NAME REASON: report a skipped case.
 skip()
 {
 	echo "ok $((++count)) $1 # SKIP $2"
@@ -49,7 +50,7 @@ excuse()
 	excused=$1
 }
 
-# report STATUS NAME
+# report STATUS NAME: report a case, with the end of its log if it has failed.
 report()
 {
 	local directive=${excused:+ # XFAIL $excused}
@@ -65,7 +66,7 @@ report()
 	failures=$((failures + 1))
 }
 
-# check NAME COMMAND...
+# check NAME COMMAND...: run the command as one case.
 check()
 {
 	"${@:2}" >"$LOG" 2>&1

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# rdma_cm's programs for UD and multicast.
+# Run rdma_cm's example programs for UD and multicast.
 
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"

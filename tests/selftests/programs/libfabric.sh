@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# libfabric's verbs provider, with its default settings.
+# Test libfabric's verbs provider, with its default settings.
 
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -9,7 +9,7 @@ need_programs fi_pingpong
 need_wide
 need_peer
 
-# run_case ENDPOINT BYTES
+# run_case ENDPOINT BYTES: run one case with that type of endpoint.
 run_case()
 {
 	local options=(-p verbs -e "$1" -S "$2" -I 50 -c)

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# An Open MPI program on every guest of the lab, through UCX.
+# Run an Open MPI program on every guest of the lab, through UCX.
 
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* Collectives and one-sided operations, with every result checked. */
+/* Run MPI's collectives and one-sided operations, and check every result. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# perftest's programs, in each way of connecting and waiting. TERN_PERFTEST
-# gives more options, with commas, and TERN_PROGRAMS the programs to run.
+# Run perftest's programs, in each way of connecting and waiting. TERN_PERFTEST
+# gives more options, with commas, and TERN_PROGRAMS names the programs to run.
 
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -16,7 +16,7 @@ IFS=, read -ra PROGRAMS <<<"${TERN_PROGRAMS-}"
 CONNECTS=(rdma_cm manual)
 # rdma_cm has no UC.
 [[ ${OPTIONS[*]} != *UC* ]] || CONNECTS=(manual)
-# With -R, a lost RTU makes perftest wait for ever: see troubleshooting.md.
+# With -R, a lost RTU makes perftest wait for ever: see known-flaws.md.
 [[ ${TERN_LOSSY-} != 1 || ${TERN_FULL-} = 1 ]] || CONNECTS=(manual)
 [ "$MODE" = roce ] || CONNECTS=(rdma_cm)
 
@@ -35,7 +35,7 @@ run_pair()
 		excuse "perftest -R lost its goodbye, after its results"
 }
 
-# run_case PROGRAM CONNECT WAIT FAMILY PLACE SIZE
+# run_case PROGRAM CONNECT WAIT FAMILY PLACE SIZE: run one combination.
 run_case()
 {
 	local name="$1${OPTIONS[*]:+ ${OPTIONS[*]}}, $2, $3, $4, $5, $6 bytes"

@@ -23,7 +23,8 @@ set_up()
 	client=("${server[@]}" "$host")
 }
 
-# lost_last_ack FINISHED WAITING: the roles of the two ends.
+# lost_last_ack FINISHED WAITING: the end with the first role has finished, and
+# the end with the second role has run out of retries.
 lost_last_ack()
 {
 	on "$1" grep -q "iters in" "$LOG" &&
@@ -32,7 +33,7 @@ lost_last_ack()
 
 # The first end to finish has had every message, and destroys its QP at once.
 # If its last acknowledgement is lost, the other end runs out of retries.
-judge()
+run_or_excuse()
 {
 	"$@" && return
 	[ "${TERN_LOSSY-}" = 1 ] && [ "$1" = between ] || return
@@ -45,7 +46,7 @@ for kind in "${KINDS[@]}"; do
 	[ "$kind" != xsrq ] || check_option=()
 	[ "$kind" != ud ] || large=1024
 	options=("${check_option[@]}" -s 1)
-	each_route "$kind pingpong, 1 byte, polling" 18504 set_up judge
+	each_route "$kind pingpong, 1 byte, polling" 18504 set_up run_or_excuse
 	options=("${check_option[@]}" -s "$large" -e)
-	each_route "$kind pingpong, $large bytes, events" 18504 set_up judge
+	each_route "$kind pingpong, $large bytes, events" 18504 set_up run_or_excuse
 done

@@ -36,15 +36,15 @@ got_dreq()
 	(($(<"$DREQS") > dreqs))
 }
 
-judge()
+run_or_excuse()
 {
 	if [ "${TERN_LOSSY-} $MODE" = "1 roce" ]; then
 		dreqs=$(<"$DREQS") && "$@" end_without_dreq
 	else
-		judge_pair "$@"
+		run_pair_or_excuse "$@"
 	fi
 }
 
 for size in 64 65535; do
-	each_route "rping, $size bytes" 18501 set_up judge
+	each_route "rping, $size bytes" 18501 set_up run_or_excuse
 done

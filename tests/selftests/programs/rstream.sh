@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# Verified streams over rsockets.
+# Send verified streams over rsockets.
 
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"

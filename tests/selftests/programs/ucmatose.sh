@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# Many connections at once.
+# Make many connections at once.
 
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"

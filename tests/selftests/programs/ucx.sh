@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# UCX on its verbs transports, with no other setting.
+# Run UCX on its verbs transports, with no other setting.
 
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -10,7 +10,7 @@ need_roce "UCX does not support iWARP"
 need_wide
 need_peer
 
-# run_case TRANSPORT TEST BYTES
+# run_case TRANSPORT TEST BYTES: run one of UCX's performance tests.
 run_case()
 {
 	# Debian builds the program with MPI, which -P 0 leaves aside.

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* A CQ delivers each completion that is due, none that is not, and tells of a loss. */
+/*
+ * A CQ must deliver each completion that is due and no other, and must report a
+ * loss.
+ */
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -37,7 +40,7 @@ static void need_quiet_destruction(void)
 		need_own_provider();
 }
 
-/* A healthy QP on the CQ of b, which has receives posted. */
+/* Returns a healthy QP that shares the CQ of end b and has receives posted. */
 static struct ibv_qp *bystander(void)
 {
 	struct end other = *b;
@@ -158,7 +161,7 @@ static void late_posts_are_reflushed(const void *data)
 
 static struct exposed_ring small_cq;
 
-/* Give a the smallest CQ, with its ring in small_cq, and a long SQ. */
+/* Give end a the smallest CQ, with its ring in small_cq, and a long SQ. */
 static void with_small_cq(struct end *end, struct ibv_qp_init_attr_ex *attr)
 {
 	struct ibv_cq_init_attr_ex init = {

@@ -6,7 +6,7 @@
 #include "rig.h"
 
 #define MIB (1 << 20)
-/* More pages than the 65,535 mappings that vfio-user promises */
+/* This is more pages than the 65,535 mappings that vfio-user promises. */
 #define SIZE (300 * MIB)
 
 static void every_part_can_be_read(const void *data)

@@ -52,7 +52,10 @@ static struct ibv_mr *register_page(int access)
 	return ibv_reg_mr(pd, page, sizeof(page), access);
 }
 
-/* The first cell, and that of this device. Returns false for other lines. */
+/*
+ * Read a row's name, and its value for this device. Returns false if the line
+ * is no row of the table.
+ */
 static bool read_row(char *line, const char **name, unsigned long long *value)
 {
 	int column = (device_mode == IWARP) + 2 * !is_wide();

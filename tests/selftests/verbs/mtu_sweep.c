@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /*
- * One end of mtus.sh: verified messages around each path MTU, to any RoCE peer.
- * Usage: mtu_sweep DEVICE GID_INDEX PORT [SERVER]
+ * This program is one end of mtus.sh. It exchanges verified messages around
+ * each path MTU with any RoCE peer. Its arguments are DEVICE GID_INDEX PORT
+ * [SERVER].
  */
 #include <netdb.h>
 #include <netinet/tcp.h>
@@ -22,7 +23,7 @@ struct address {
 	uint32_t qpn, rkey;
 };
 
-/* The parts of each end's memory */
+/* Each end's memory has these parts. */
 enum {
 	OUTBOX = 0,
 	INBOX = AREA,

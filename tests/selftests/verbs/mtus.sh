@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-# Verified messages around each path MTU, and an exact sum of atomics.
+# Exchange verified messages around each path MTU, and check a sum of atomics.
 
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"

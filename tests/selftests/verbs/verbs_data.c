@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* Requests that succeed: their data, their completions and their order. */
+/*
+ * These cases check the data, the completions and the order of requests that
+ * succeed.
+ */
 #include <string.h>
 
 #include "rig.h"
@@ -13,11 +16,14 @@ static struct end *const a = &rig.a, *const b = &rig.b;
 struct transfer {
 	enum ibv_wr_opcode opcode;
 	enum ibv_wc_opcode sent;
-	enum ibv_wc_opcode received; /* 0: it takes no receive */
+	enum ibv_wc_opcode received; /* This is 0 if no receive is consumed. */
 	bool immediate;
 };
 
-/* Post @wr, which names @length bytes at @offset of b, and see it through. */
+/*
+ * Post @wr, which names @length bytes at @offset of end b, and check its
+ * completions and its data.
+ */
 static void complete(const struct transfer *kind, struct ibv_send_wr *wr,
 		     size_t offset, size_t length)
 {
@@ -275,7 +281,7 @@ static void waits_for_receive(const void *data)
 	expect_completion(a, IBV_WC_SUCCESS);
 }
 
-/* More than 2^16 slots, so that the counters wrap too. */
+/* Use more than 2^16 slots, so that the counters wrap too. */
 static void unsignalled(const void *data)
 {
 	struct ibv_send_wr wrs[DEPTH];

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* Each access error: its status, its event, and that no byte changes. */
+/*
+ * For each access error, these cases check the status, the event, and that no
+ * byte changes.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +12,9 @@
 #include "rig.h"
 
 #define SIZE (4 * PAGE)
-/* The local DMA key of ternd. On any adapter it must do a user no good. */
+/*
+ * This is ternd's local DMA key. On any adapter it must give a user no access.
+ */
 #define DMA_KEY 0xffffff00
 
 static struct rig rig;
@@ -50,7 +55,7 @@ static const struct operation {
 	const char *name;
 	enum ibv_wr_opcode opcode;
 	enum place place;
-	int right; /* that it needs there */
+	int right; /* The operation needs this access right there. */
 } operations[] = {
 	{ "send", IBV_WR_SEND, LOCAL },
 	{ "write", IBV_WR_RDMA_WRITE, LOCAL },

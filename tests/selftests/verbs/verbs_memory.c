@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* Memory on the extended adapter: windows, re-registration, flushes, keys. */
+/*
+ * These cases test the extended adapter's windows, re-registration, flushes and
+ * keys.
+ */
 #include <rdma/ib_user_verbs.h>
 #include <stdlib.h>
 #include <string.h>
@@ -218,7 +221,7 @@ static void reregistration(const void *data)
 	EXPECT(!ibv_rereg_mr(region, IBV_REREG_MR_CHANGE_TRANSLATION, NULL,
 			     b->memory + START, LENGTH, 0));
 	write_window(region->rkey, LENGTH, IBV_WC_SUCCESS);
-	/* One that fails leaves the MR as it was. */
+	/* A re-registration that fails leaves the MR as it was. */
 	EXPECT(ibv_rereg_mr(region, IBV_REREG_MR_CHANGE_TRANSLATION, NULL,
 			    (void *)PAGE, 1, 0));
 	write_window(region->rkey, LENGTH, IBV_WC_SUCCESS);

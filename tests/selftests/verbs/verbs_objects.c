@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* Creating, changing and querying objects, up to the advertised limits. */
+/* These cases create, change and query objects, up to the advertised limits. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -27,7 +27,10 @@ static struct ibv_qp *new_qp(enum ibv_qp_type type, struct ibv_qp_cap cap)
 	return ibv_create_qp(a->pd, &attr);
 }
 
-/* Replace the QP of a with a new one. Returns what connects it to itself. */
+/*
+ * Replace the QP of end a with a new one. Returns the attributes that connect
+ * the new QP to itself.
+ */
 static struct ibv_qp_attr unconnected_qp(void)
 {
 	rig_connect(&rig, PAGE);
@@ -44,7 +47,7 @@ static void write_to_self(void)
 	post(a, &wr);
 }
 
-/* What the base adapter applies, whatever a program asks for. */
+/* The base adapter applies these values, whatever a program asks for. */
 static void use_base_values(struct ibv_qp_attr *attr)
 {
 	struct ibv_port_attr port;
@@ -270,7 +273,7 @@ static char *map(size_t size, int flags, int fd)
 	return memory == MAP_FAILED ? NULL : memory;
 }
 
-/* Around the sizes at which a page list changes its form. */
+/* Try the sizes around those at which a page list changes its form. */
 static void region_sizes(const void *data)
 {
 	static const size_t pages[] = { 1, 3, 4, 5, 511, 512, 513, 1025 };

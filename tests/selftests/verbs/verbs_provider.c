@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* What tern's provider adds by itself, on either level of adapter. */
+/*
+ * These cases test what tern's provider adds by itself, on the base and on the
+ * extended adapter.
+ */
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>

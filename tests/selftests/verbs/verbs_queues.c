@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* Wide work queues, SRQs and CQs, and the events of QPs. */
+/* These cases test wide work queues, SRQs and CQs, and the events of QPs. */
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,7 +26,7 @@ static void widest(struct end *end, struct ibv_qp_init_attr_ex *attr)
 	attr->cap = (struct ibv_qp_cap){ DEPTH, DEPTH, SGES, SGES, INLINE };
 }
 
-/* Pieces of @length bytes, in falling order with gaps between them */
+/* Describe pieces of @length bytes, in falling order with gaps between them. */
 static void scatter(struct ibv_sge *sges, const struct end *end, int count,
 		    size_t length)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* The QP types besides RC: UD with multicast, UC and XRC. */
+/* These cases test the QP types besides RC: UD with multicast, UC and XRC. */
 #include <fcntl.h>
 #include <netinet/ip.h>
 #include <stdlib.h>
@@ -137,7 +137,10 @@ static void send_queue_error(const void *data)
 
 static void multicast(const void *data)
 {
-	/* 239.255.0.n, with the host's own n, so that no other test joins it */
+	/*
+	 * The group is 239.255.0.n with the host's own n, so that no other test
+	 * joins it.
+	 */
 	const union ibv_gid group = {
 		{ [10] = 0xff,
 		  0xff,
@@ -193,7 +196,10 @@ static void unreliable_connection(const void *data)
 	wr = request(IBV_WR_RDMA_READ, &sge, b, 0);
 	EXPECT_EQ(ibv_post_send(a->qp, &wr, &bad), EINVAL);
 
-	/* Too long for its receive, and then past the MR: both are just lost. */
+	/*
+	 * The send is too long for its receive, and the first write ends past
+	 * the MR. Both are simply lost.
+	 */
 	post_receive(b, sge_at(b, 0, 10), 7);
 	wr = request(IBV_WR_SEND, &sge, b, 0);
 	post(a, &wr);

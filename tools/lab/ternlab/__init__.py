@@ -4,7 +4,8 @@
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[3]
-# What runs inside the guests, and what runs inside the tool chain.
+# The first folder holds what runs inside the guests, and the second holds what
+# runs inside the tool chain.
 GUEST_FILES = Path(__file__).resolve().parents[1] / "guest"
 SCRIPTS = Path(__file__).resolve().parents[1] / "scripts"
 NATIVE_SOURCES = Path(__file__).resolve().parents[1] / "native"

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Arch:
     name: str                   # Debian's
-    machine: str                # that of uname, GCC and QEMU
-    kernel: str                 # the kernel's ARCH
-    image: str                  # in a kernel tree
+    machine: str                # uname, GCC and QEMU use this name.
+    kernel: str                 # This is the kernel's ARCH.
+    image: str                  # This path is within a kernel tree.
     qemu_package: str
 
     @property

@@ -22,7 +22,8 @@ def location() -> Path:
 
 def folder() -> Path:
     path = location()
-    # Its roots hold set-id programs, and its entries ignore the umask.
+    # The cache is private, because its roots hold set-id programs and its
+    # entries ignore the umask.
     path.mkdir(0o700, parents=True, exist_ok=True)
     return path
 

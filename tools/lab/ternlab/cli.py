@@ -64,7 +64,7 @@ def _build(chosen: argparse.Namespace) -> NoReturn:
 
 
 def _check_standard_streams() -> None:
-    """A closed one would pass its number on to a file that the lab opens."""
+    """A closed stream would pass its number on to a file of the lab."""
     while (fd := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(fd, True)
     os.close(fd)

@@ -17,10 +17,10 @@ from .kernel import Kernel
 from .report import LabError, say, tail
 from .ternd import Ternd
 
-BOOT_SECONDS = 120      # and as much again for every two guests
-STOP_SECONDS = 900      # the debug kernel scans for leaks first
-# When a run is cut short: for what guests and ternd still hold, and for the
-# reader of the output.
+BOOT_SECONDS = 120      # Every two guests add as much again.
+STOP_SECONDS = 900      # The debug kernel scans for leaks first.
+# When a run is cut short, the lab waits this long for the output that guests
+# and ternd still hold, and for the reader of that output.
 FLUSH_SECONDS = 10
 READER_SECONDS = 2
 TIMED_OUT = 124
@@ -262,7 +262,7 @@ class Cluster:
         self._kill_guests()
 
     def _kill_guests(self) -> None:
-        """Their output until then is kept, with any unfinished line."""
+        """Kill the guests, and keep their output with any unfinished line."""
         for guest in self._guests:
             guest.qemu.kill()
         while self._streams:
@@ -283,7 +283,7 @@ class Cluster:
         return not left
 
     def _say(self, text: str) -> None:
-        """Say it after the guests' output, and do not wait for the reader."""
+        """Queue a message behind the guests' output, without waiting."""
         self._sinks["stderr"].add(self, b"", os.fsencode(f"lab: {text}\n"))
 
     def _report_failures(self) -> int:

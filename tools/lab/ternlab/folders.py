@@ -17,7 +17,7 @@ GUEST_TREES = ("/dev", "/proc", "/sys", "/run/lab")
 
 
 def shared(options: argparse.Namespace) -> list[Path]:
-    """Return those seen through an overlay, each after its parents."""
+    """Return the folders seen through an overlay, each after its parents."""
     return sorted({Path.cwd(), *map(Path.resolve, options.shares)})
 
 

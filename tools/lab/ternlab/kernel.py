@@ -15,16 +15,16 @@ SUITES = {"latest": apt.BACKPORTS, "6.12": "trixie", "6.1": "bookworm",
           "5.10": "bullseye"}
 NAMES = [*SUITES, "debug"]
 BUILD_TOOLS = ["bc", "bison", "flex", "libelf-dev"]
-# The drivers that Debian does not build, and their folders in the source.
+# Debian does not build these drivers. The values are their source folders.
 PEERS = {"mainline": "hw/erdma", "siw": "sw/siw"}
 
 
 @dataclass(frozen=True)
 class Kernel:
-    key: str                    # changes whenever the kernel does
+    key: str                    # It changes whenever the kernel does.
     release: str
-    modules: Path               # holds vmlinuz, kernel/ and modules.*
-    tools: Path                 # the root that builds for it
+    modules: Path               # It holds vmlinuz, kernel/ and modules.*.
+    tools: Path                 # This root builds for the kernel.
     headers: str                # KDIR, as seen there with the mounts below
     mounts: dict[str, Path] = field(default_factory=dict)
     arch: Arch = HOST

@@ -22,7 +22,7 @@ def _is_program(path: Path) -> bool:
 
 
 def programs(words: Sequence[str], folders: Sequence[Path]) -> Iterator[Path]:
-    """Find those that the words name, also inside a shell's command."""
+    """Find the programs that the words name, also in a shell's command."""
     for word in {*words, *re.findall(r"[^\s;&|()<>'\"]+", " ".join(words))}:
         if _is_program(Path(word)):
             path = Path(word).resolve()

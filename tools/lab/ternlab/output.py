@@ -63,7 +63,7 @@ class Sink:
 
 
 def sinks() -> dict[str, Sink]:
-    """Return one for each channel. Two that reach one file keep one order."""
+    """Return a sink for each channel. Channels to one file share a sink."""
     stdout = Sink(1, "stdout")
     return {"stdout": stdout, "stderr": stdout if os.path.sameopenfile(1, 2)
             else Sink(2, "stderr")}

@@ -10,7 +10,8 @@ from . import host
 from .report import LabError
 
 PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin"
-# The values that deny and that allow user namespaces.
+# Each setting has one value that denies user namespaces, and one that allows
+# them.
 NAMESPACE_SETTINGS = {
     "user.max_user_namespaces": ("0", "15000"),
     "kernel.unprivileged_userns_clone": ("0", "1"),

@@ -62,7 +62,7 @@ def _add_modules(run: Path, options: argparse.Namespace,
 
 
 def _add_ssh(run: Path) -> None:
-    """One key, made for this run, is that of every host and of root."""
+    """One key, made for this run, serves as every host's key and root's."""
     scripts = run / "stage" / SCRIPTS
     _in_base("making a key for ssh", run,
              ["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "lab",
@@ -74,7 +74,7 @@ def _add_ssh(run: Path) -> None:
 
 
 def _enter_script(options: argparse.Namespace) -> str:
-    """It runs a command in a folder, with the user's variables and root."""
+    """Return a script that runs a command in the user's environment."""
     variables = [*[("LAB_RESULTS", str(options.results))]
                  * bool(options.results), *options.variables]
     return "".join(f"export {name}={shlex.quote(value)}\n"

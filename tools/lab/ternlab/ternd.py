@@ -59,12 +59,12 @@ class Ternd:
             raise self.error("did not start", "fix the cause above")
 
     def kill(self) -> None:
-        """End it as a crash would. The run goes on."""
+        """End ternd as a crash would. The run goes on."""
         self.killed = True
         self.process.kill()
 
     def end(self, seconds: float) -> bool:
-        """Let it complete its capture. Return whether it ended cleanly."""
+        """Let ternd complete its capture. Return whether it ended cleanly."""
         self.process.terminate()
         return self.process.wait(seconds) == 0
 

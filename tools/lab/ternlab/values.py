@@ -13,7 +13,7 @@ from . import kernel
 MIN_MEMORY_MIB = 256
 LONGEST_SECONDS = 10**7
 DRIVERS = ("tern", "mainline", "rxe", "siw")
-# Other names that the manual and the field use, without their separators.
+# The manual and the field also use these names, here without their separators.
 ALIASES = {"rocev2": "roce", "roce2": "roce", "erdma": "mainline",
            "rdmarxe": "rxe", "softroce": "rxe", "softiwarp": "siw",
            "x8664": "amd64", "x64": "amd64", "aarch64": "arm64"}
