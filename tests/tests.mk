@@ -50,34 +50,53 @@ test-modules: module-tree ## add the test modules for KDIR to the selftests
 	release=$$(modinfo -F vermagic modules/tern_kverbs.ko | cut -d' ' -f1) && \
 	install -D -m 644 -t "$(abspath $(SELFTESTS))/modules/$$release" */*.ko
 
-UNIT_SHARED := $(addprefix tests/unit/,guest.c wide_guest.c fake_tcp.c)
-UNIT_PROGRAMS := $(wildcard tests/unit/test_*.c)
-UNIT_LINKED := $(patsubst %.c,$(BUILD)/sanitized/%.o, \
-	$(UNIT_SHARED) $(filter-out %/main.c,$(TERND_SOURCES)))
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+UNIT_FLAGS := $(USER_FLAGS) -Itests/unit
+UNIT_PROGRAMS := $(wildcard tests/unit/*/test_*.c)
+# ThreadSanitizer runs these a second time.
+UNIT_THREADED := test_copier test_long_copies
 
-unit-tests: $(UNIT_PROGRAMS:tests/%.c=$(BUILD)/%) $(BUILD)/unit/test_copier_threads
+# A layer's tests link the sources and the test helpers of that layer and of
+# those below it, and nothing else.
+define unit_layer
+UNIT_SOURCES := $(UNIT_SOURCES) \
+	$(filter-out %/main.c $(UNIT_PROGRAMS),$(call sources_of,$1) $(wildcard tests/unit/$1/*.c))
+$(foreach test,$(filter tests/unit/$1/%,$(UNIT_PROGRAMS)),$(call unit_program,$(test)))
+endef
 
-$(BUILD)/unit/test_copier_threads: $(UNIT_LINKED:$(BUILD)/sanitized/%.o=%.c) tests/unit/test_copier.c \
-		$(wildcard tools/ternd/*/*.h tools/ternd/*/*/*.h)
-	@mkdir -p $(@D)
-	$(CC) $(USER_FLAGS) -Wno-tsan -g -fsanitize=thread -o $@ $(filter %.c,$^) -lcmocka $(TERND_LIBS)
+define unit_program
 
-$(BUILD)/unit/%: $(BUILD)/sanitized/tests/unit/%.o $(UNIT_LINKED)
+$(BUILD)/unit/$(notdir $(1:.c=)): $$(patsubst %.c,$(BUILD)/sanitized/%.o,$1 $$(UNIT_SOURCES))
+$(BUILD)/unit/$(notdir $(1:.c=))_threads: $$(patsubst %.c,$(BUILD)/threaded/%.o,$1 $$(UNIT_SOURCES))
+endef
+
+$(foreach layer,$(TERND_LAYERS),$(eval $(call unit_layer,$(layer))))
+
+UNIT_PLAIN := $(addprefix $(BUILD)/unit/,$(notdir $(UNIT_PROGRAMS:.c=)))
+
+unit-tests: $(UNIT_PLAIN) $(UNIT_THREADED:%=$(BUILD)/unit/%_threads)
+
+$(UNIT_PLAIN):
 	@mkdir -p $(@D)
 	$(CC) $(SANITIZE) -o $@ $^ -lcmocka $(TERND_LIBS)
 
+$(UNIT_THREADED:%=$(BUILD)/unit/%_threads):
+	@mkdir -p $(@D)
+	$(CC) -fsanitize=thread -o $@ $^ -lcmocka $(TERND_LIBS)
+
+$(BUILD)/threaded/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(UNIT_FLAGS) -Wno-tsan -g -fsanitize=thread -MMD -MP -c -o $@ $<
+
 $(BUILD)/sanitized/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(CC) $(USER_FLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
+	$(CC) $(UNIT_FLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
 
-.SECONDARY: $(UNIT_LINKED) $(UNIT_PROGRAMS:%.c=$(BUILD)/sanitized/%.o)
--include $(UNIT_LINKED:.o=.d) $(UNIT_PROGRAMS:%.c=$(BUILD)/sanitized/%.d)
+-include $(foreach kind,sanitized threaded,$(patsubst %.c,$(BUILD)/$(kind)/%.d,$(UNIT_SOURCES) $(UNIT_PROGRAMS)))
 
 FUZZ_SHARED := tests/fuzz/scene.c
 FUZZ_PROGRAMS := $(wildcard tests/fuzz/fuzz_*.c)
-FUZZ_LINKED := $(patsubst %.c,$(BUILD)/fuzzed/%.o, \
-	$(FUZZ_SHARED) $(UNIT_SHARED) $(filter-out %/main.c,$(TERND_SOURCES)))
+FUZZ_LINKED := $(patsubst %.c,$(BUILD)/fuzzed/%.o,$(FUZZ_SHARED) $(UNIT_SOURCES))
 
 fuzzers: $(FUZZ_PROGRAMS:tests/%.c=$(BUILD)/%)
 
@@ -87,7 +106,7 @@ $(BUILD)/fuzz/%: $(BUILD)/fuzzed/tests/fuzz/%.o $(FUZZ_LINKED)
 
 $(BUILD)/fuzzed/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	clang $(USER_FLAGS) -Itests/unit $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+	clang $(UNIT_FLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
 
 .SECONDARY: $(FUZZ_LINKED) $(FUZZ_PROGRAMS:%.c=$(BUILD)/fuzzed/%.o)
 -include $(FUZZ_LINKED:.o=.d) $(FUZZ_PROGRAMS:%.c=$(BUILD)/fuzzed/%.d)

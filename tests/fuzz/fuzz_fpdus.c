@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* The second guest has a hostile peer on a TCP stream. */
-#include "fake_tcp.h"
+#include "device/fake_tcp.h"
 #include "scene.h"
 
 static const char *const models[] = {

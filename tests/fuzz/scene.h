@@ -6,7 +6,7 @@
 #ifndef FUZZ_SCENE_H
 #define FUZZ_SCENE_H
 
-#include "wide_guest.h"
+#include "device/wide_guest.h"
 
 #define REGION_SIZE (4 * PAGE)
 /* On either side of the target */

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "guest.h"
+#include "device/guest.h"
 #include "host/fault_request.h"
 
 #define MS 1000000ULL

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* The reliable protocol and the QP's policy, on a simulated clock. */
-#include "guest.h"
+#include "device/guest.h"
 
 #define MIB (1 << 20)
 #define MS NSEC_PER_MSEC

@@ -3,7 +3,7 @@
 #ifndef UNIT_FAKE_TCP_H
 #define UNIT_FAKE_TCP_H
 
-#include "guest.h"
+#include "device/guest.h"
 #include "transport/iwarp/tcp.h"
 
 #define STREAM_PASSIVE 1

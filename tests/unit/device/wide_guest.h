@@ -3,7 +3,7 @@
 #ifndef UNIT_WIDE_GUEST_H
 #define UNIT_WIDE_GUEST_H
 
-#include "guest.h"
+#include "device/guest.h"
 
 #define STRIDE 128
 #define DOMAIN 77

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* Packets as bytes: what ternd sends, and what it makes of others'. */
-#include "guest.h"
+#include "device/guest.h"
 #include "proto/packet.h"
 
 static struct guest *const one = &guests[0], *const two = &guests[1];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-#include "wide_guest.h"
+#include "device/wide_guest.h"
 
 static struct guest *const one = &guests[0], *const two = &guests[1];
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-#include "fake_tcp.h"
+#include "device/fake_tcp.h"
 
 struct tcp_stream streams[2];
 

@@ -7,13 +7,7 @@
 #ifndef UNIT_GUEST_H
 #define UNIT_GUEST_H
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdint.h>
-#include <string.h>
-
-#include <cmocka.h>
-
+#include "base/support.h"
 #include "device/fabric.h"
 #include "device/registers.h"
 
@@ -73,18 +67,8 @@ int end_world(void **state);
 void run_for(u64 nanoseconds);
 /* Count the switch's frames from now on, and keep the first ones. */
 void record_frames(void);
-/* A seeded generator */
-u32 next_random(u64 *state);
-/* Print and return the seed of a random test, which TERN_SEED can choose. */
-u64 test_seed(u64 otherwise);
 
-void put32(u8 *bytes, u32 value);
-void put64(u8 *bytes, u64 value);
 void put_sge(u8 *bytes, u64 addr, u32 length, u32 key);
-u32 get_be32(const u8 *bytes);
-/* Spaces in @hex only separate fields. */
-size_t parse_hex(u8 *bytes, const char *hex);
-void expect_bytes(const u8 *bytes, const char *hex);
 
 u64 guest_alloc(struct guest *guest, u64 size);
 u8 *host(struct guest *guest, u64 addr);

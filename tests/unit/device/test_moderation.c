@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* Adaptive moderation must save interrupts without delaying lone requests. */
-#include "wide_guest.h"
+#include "device/wide_guest.h"
 
 #define USEC 1000
 #define STEP (50 * USEC)

@@ -6,8 +6,8 @@
 #include <json-c/json.h>
 #include <sanitizer/asan_interface.h>
 
+#include "device/wide_guest.h"
 #include "host/control.h"
-#include "wide_guest.h"
 
 #define QPS 1000
 #define ROUNDS 3

@@ -6,7 +6,7 @@
  */
 #include <signal.h>
 
-#include "fake_tcp.h"
+#include "device/fake_tcp.h"
 
 #define TRAP_FLAG 0x100
 #define SIZE (256 << 10)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* Wide queues, and the packets of the transports that only they have. */
+#include "device/wide_guest.h"
 #include "proto/packet.h"
-#include "wide_guest.h"
 
 #define BTH 42
 #define TEXT (BUS_BASE + MEMORY_SIZE - PAGE)

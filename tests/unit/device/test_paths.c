@@ -9,7 +9,7 @@
  */
 #include <stdio.h>
 
-#include "wide_guest.h"
+#include "device/wide_guest.h"
 
 #define PROGRAMS 1500
 #define REQUESTS 10

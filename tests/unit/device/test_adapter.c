@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* The PCI function, registers, commands, doorbells and events. */
-#include "guest.h"
+#include "device/guest.h"
 
 static struct guest *const one = &guests[0], *const two = &guests[1];
 

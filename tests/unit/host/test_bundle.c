@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* Frames must come out of a bundle as sound as they went in. */
-#include "guest.h"
+#include "device/guest.h"
 #include "host/bundle.h"
 #include "proto/packet.h"
 

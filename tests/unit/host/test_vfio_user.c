@@ -4,7 +4,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "guest.h"
+#include "device/guest.h"
 #include "host/vfio_user.h"
 
 static struct guest *const one = &guests[0];

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* Work requests. */
-#include "guest.h"
+#include "device/guest.h"
 
 #define MIB (1 << 20)
 

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 
-#include "wide_guest.h"
+#include "device/wide_guest.h"
 
 #define USEC 1000
 #define RACES 20000

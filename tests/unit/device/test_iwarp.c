@@ -2,7 +2,7 @@
 /* The iWARP path, against FPDUs that are spelt out from the RFCs. */
 #include <stdio.h>
 
-#include "fake_tcp.h"
+#include "device/fake_tcp.h"
 
 #define SIZE (4 * PAGE)
 #define SECOND 1000000000ULL

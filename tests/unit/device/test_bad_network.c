@@ -6,7 +6,7 @@
  */
 #include <stdio.h>
 
-#include "guest.h"
+#include "device/guest.h"
 
 #define SEEDS 300
 #define MESSAGES 40
