@@ -4,6 +4,7 @@
 #define TERND_PROTO_MESSAGE_H
 
 #include <tern/cmd.h>
+#include <tern/queue.h>
 
 #include "base/util.h"
 
@@ -20,6 +21,38 @@ enum message_kind {
 	MESSAGE_ATOMIC_WRITE,
 	MESSAGE_CMP_SWAP,
 	MESSAGE_FETCH_ADD,
+};
+
+/**
+ * struct message_traits - One kind of message. The transports go by these.
+ * @right: The TERN_ACCESS_* right that the responder's QP and memory must give.
+ * @fetches: It has a response of its own, and so counts as a read.
+ * @atomic: It changes one aligned word, and must never run twice.
+ * @returns_data: Its data flows from the responder to the requester.
+ * @base: The base adapter has it too.
+ * @rdmap: The RFCs of iWARP have it.
+ */
+struct message_traits {
+	u8 right;
+	bool fetches, atomic, returns_data;
+	bool base, rdmap;
+};
+
+static const struct message_traits message_kinds[] = {
+	[MESSAGE_SEND] = { .base = true, .rdmap = true },
+	[MESSAGE_WRITE] = { TERN_ACCESS_REMOTE_WRITE, .base = true,
+			    .rdmap = true },
+	[MESSAGE_READ] = { TERN_ACCESS_REMOTE_READ, .fetches = true,
+			   .returns_data = true, .base = true, .rdmap = true },
+	[MESSAGE_FLUSH] = { .fetches = true },
+	[MESSAGE_ATOMIC_WRITE] = { TERN_ACCESS_REMOTE_WRITE, .fetches = true,
+				   .atomic = true },
+	[MESSAGE_CMP_SWAP] = { TERN_ACCESS_ATOMIC, .fetches = true,
+			       .atomic = true, .returns_data = true,
+			       .base = true, .rdmap = true },
+	[MESSAGE_FETCH_ADD] = { TERN_ACCESS_ATOMIC, .fetches = true,
+				.atomic = true, .returns_data = true,
+				.base = true, .rdmap = true },
 };
 
 /**
@@ -61,24 +94,22 @@ struct message {
 
 static inline bool message_is_atomic(const struct message *message)
 {
-	return message->kind >= MESSAGE_ATOMIC_WRITE;
+	return message_kinds[message->kind].atomic;
 }
 
-/* Return whether it has a response of its own, and so counts as a read. */
 static inline bool message_fetches(const struct message *message)
 {
-	return message->kind >= MESSAGE_READ;
+	return message_kinds[message->kind].fetches;
+}
+
+static inline bool message_returns_data(const struct message *message)
+{
+	return message_kinds[message->kind].returns_data;
 }
 
 static inline bool message_returns_word(const struct message *message)
 {
-	return message->kind >= MESSAGE_CMP_SWAP;
-}
-
-/* Return whether its data flows from the responder to the requester. */
-static inline bool message_returns_data(const struct message *message)
-{
-	return message->kind == MESSAGE_READ || message_returns_word(message);
+	return message_is_atomic(message) && message_returns_data(message);
 }
 
 static inline bool message_takes_receive(const struct message *message)

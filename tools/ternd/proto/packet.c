@@ -26,6 +26,11 @@
 #define DATA(traits) (HAS_PAYLOAD | (traits))
 #define RESPONSE(traits) { MESSAGE_NONE, IS_RESPONSE | (traits) }
 
+/**
+ * struct opcode - What the low five bits of an opcode say.
+ * @kind: The message that a request packet belongs to.
+ * @traits: Its headers, and its place in that message.
+ */
 static const struct opcode {
 	enum message_kind kind;
 	unsigned int traits;
@@ -57,7 +62,13 @@ static const struct opcode {
 	[0x1d] = { MESSAGE_ATOMIC_WRITE, IS_ONLY | HAS_RETH | HAS_WORD },
 };
 
-/* By an opcode's top three bits. Number 6 is the manufacturer's own. */
+/**
+ * struct service - What the top three bits of an opcode say.
+ * @traits: What the service adds to its packets.
+ * @operations: A bit for each operation that it has.
+ *
+ * Number 6 is the manufacturer's own.
+ */
 static const struct service {
 	unsigned int traits;
 	u32 operations;
@@ -144,17 +155,11 @@ unsigned int packet_data_traits(const struct message *message, u32 index,
 
 unsigned int packet_fetch_traits(const struct message *message)
 {
-	switch (message->kind) {
-	case MESSAGE_READ:
-		return IS_ONLY | HAS_RETH;
-	case MESSAGE_FLUSH:
-		return IS_ONLY | HAS_FETH | HAS_RETH;
-	case MESSAGE_ATOMIC_WRITE:
-		return IS_ONLY | HAS_RETH | HAS_WORD;
-	default:
-		return IS_ONLY | HAS_ATOMIC_ETH |
-		       (message->masked ? HAS_MASKS : 0);
-	}
+	const struct opcode *opcode = opcodes;
+
+	while (opcode->kind != message->kind)
+		opcode++;
+	return opcode->traits | (message->masked ? HAS_MASKS : 0);
 }
 
 unsigned int packet_service_traits(enum tern_qp_type type)

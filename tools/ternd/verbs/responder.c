@@ -101,8 +101,8 @@ static struct error check_flush(struct accessor accessor,
 static enum reason check_operation(const struct qp *qp,
 				   const struct message *message, u8 right)
 {
-	bool is_extension = message->masked || message->kind == MESSAGE_FLUSH ||
-			    message->kind == MESSAGE_ATOMIC_WRITE;
+	bool is_extension = message->masked ||
+			    !message_kinds[message->kind].base;
 
 	if ((message_returns_word(message) &&
 	     !limits_of(qp->engine)->atomics) ||
@@ -120,13 +120,7 @@ static enum reason check_operation(const struct qp *qp,
 struct error responder_check(struct qp *qp, const struct message *message,
 			     struct buffer *memory)
 {
-	static const u8 rights[] = {
-		[MESSAGE_WRITE] = TERN_ACCESS_REMOTE_WRITE,
-		[MESSAGE_READ] = TERN_ACCESS_REMOTE_READ,
-		[MESSAGE_ATOMIC_WRITE] = TERN_ACCESS_REMOTE_WRITE,
-		[MESSAGE_CMP_SWAP] = TERN_ACCESS_ATOMIC,
-		[MESSAGE_FETCH_ADD] = TERN_ACCESS_ATOMIC,
-	};
+	u8 right = message_kinds[message->kind].right;
 	struct srq *srq = responder_srq(qp, message);
 	struct accessor accessor = as_responder(qp, srq);
 	struct error error;
@@ -135,10 +129,10 @@ struct error responder_check(struct qp *qp, const struct message *message,
 		return error_of(REASON_NO_XRC_SRQ);
 	if (message->kind == MESSAGE_SEND)
 		return check_send(qp, srq, message, message->length, memory);
-	error = error_of(check_operation(qp, message, rights[message->kind]));
+	error = error_of(check_operation(qp, message, right));
 	if (error.reason)
 		return error;
-	buffer_start(memory, qp, accessor.pd, rights[message->kind]);
+	buffer_start(memory, qp, accessor.pd, right);
 	if (message->kind == MESSAGE_FLUSH)
 		return check_flush(accessor, message);
 

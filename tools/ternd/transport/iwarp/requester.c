@@ -4,11 +4,10 @@
 #include "transport/iwarp/termination.h"
 #include "verbs/requester.h"
 
-/* No RFC has a flush, an atomic write, or a send with immediate. */
+/* RFC 7306 has immediate data only after a write. */
 static bool has_opcode(const struct message *message)
 {
-	return message->kind != MESSAGE_FLUSH &&
-	       message->kind != MESSAGE_ATOMIC_WRITE &&
+	return message_kinds[message->kind].rdmap &&
 	       !(message->kind == MESSAGE_SEND && message->has_immediate);
 }
 
