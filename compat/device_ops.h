@@ -39,6 +39,7 @@ struct tern_ops {
 	TERN_STEADY_OPS(TERN_DECLARE_OP)
 	const struct attribute_group *device_group;
 	size_t size_ib_qp;
+	bool uverbs_robust_udata; /* It is not passed on; see below. */
 	struct rdma_hw_stats *(*alloc_hw_port_stats)(struct ib_device *dev,
 						     u32 port);
 	int (*create_cq)(struct ib_cq *cq, const struct ib_cq_init_attr *attr,
@@ -152,6 +153,22 @@ static inline void tern_adapt_port_ops(struct ib_device_ops *old,
 	TERN_ADAPT(query_port, query_port);
 }
 
+/*
+ * When ib_core abandoned the creation of a queue, it used to destroy the queue
+ * with the driver data of the creation, and could not cope with a refusal. No
+ * probe shows the fix, so these verbs get no driver data to check.
+ */
+static inline int tern_old_destroy_cq(struct ib_cq *cq, struct ib_udata *udata)
+{
+	return tern_today.destroy_cq(cq, NULL);
+}
+
+static inline int tern_old_destroy_srq(struct ib_srq *srq,
+				       struct ib_udata *udata)
+{
+	return tern_today.destroy_srq(srq, NULL);
+}
+
 static inline int tern_old_create_cq(struct ib_cq *cq,
 				     const struct ib_cq_init_attr *attr,
 				     struct ib_udata *udata)
@@ -171,7 +188,7 @@ static inline int tern_old_pre_destroy_cq(struct ib_cq *cq,
 	if (cq->poll_ctx == IB_POLL_WORKQUEUE ||
 	    cq->poll_ctx == IB_POLL_UNBOUND_WORKQUEUE)
 		cancel_work_sync(&cq->work);
-	return tern_today.destroy_cq(cq, udata);
+	return tern_old_destroy_cq(cq, udata);
 }
 
 static inline int tern_old_resize_user_cq(struct ib_cq *cq, int entries,
@@ -192,9 +209,8 @@ static inline void tern_adapt_cq_ops(struct ib_device_ops *old,
 #else
 	old->create_cq = ops->create_cq;
 #endif
+	TERN_ADAPT(destroy_cq, destroy_cq);
 #ifdef TERN_LACKS_PRE_DESTROY_CQ
-	if (ops->destroy_cq)
-		tern_today.destroy_cq = ops->destroy_cq;
 	TERN_ADAPT(destroy_cq, pre_destroy_cq);
 #else
 	old->pre_destroy_cq = ops->pre_destroy_cq;
@@ -230,10 +246,12 @@ static inline struct ib_qp *tern_old_create_qp(struct ib_pd *pd,
 
 static inline int tern_old_destroy_qp(struct ib_qp *qp, struct ib_udata *udata)
 {
-	int err = tern_today.destroy_qp(qp, udata);
+	int err = tern_today.destroy_qp(qp, NULL);
 
+#ifdef TERN_LACKS_CORE_QP
 	if (!err)
 		kfree(qp);
+#endif
 	return err;
 }
 
@@ -244,11 +262,12 @@ static inline void tern_adapt_qp_ops(struct ib_device_ops *old,
 	if (ops->size_ib_qp)
 		tern_today.size_ib_qp = ops->size_ib_qp;
 	TERN_ADAPT(create_qp, create_qp);
-	TERN_ADAPT(destroy_qp, destroy_qp);
 #else
 	old->size_ib_qp = ops->size_ib_qp;
 	old->create_qp = ops->create_qp;
 #endif
+	TERN_ADAPT(destroy_qp, destroy_qp);
+	TERN_ADAPT(destroy_srq, destroy_srq);
 	/* Without it, users reach create_ah, which is the same function. */
 #ifndef TERN_LACKS_USER_AH
 	old->create_user_ah = ops->create_user_ah;

@@ -38,14 +38,26 @@ static inline int tern_udata_out(struct ib_udata *udata, const void *response,
 	tern_udata_out(udata, &(response), sizeof(response))
 #endif
 
+#ifdef TERN_LACKS_UDATA_IN_EMPTY
+static inline int ib_is_udata_in_empty(struct ib_udata *udata)
+{
+	if (!udata || !udata->inlen)
+		return 0;
+	return ib_is_udata_cleared(udata, 0, udata->inlen) ? 0 : -EOPNOTSUPP;
+}
+#endif
+
+#ifdef TERN_LACKS_EMPTY_RESPONSE
+static inline int ib_respond_empty_udata(struct ib_udata *udata)
+{
+	return udata && udata->outlen ? tern_udata_out(udata, "", 0) : 0;
+}
+#endif
+
 #ifdef TERN_LACKS_NO_UDATA_IO
 static inline int ib_no_udata_io(struct ib_udata *udata)
 {
-	if (!udata)
-		return 0;
-	if (udata->inlen && !ib_is_udata_cleared(udata, 0, udata->inlen))
-		return -EOPNOTSUPP;
-	return udata->outlen ? tern_udata_out(udata, "", 0) : 0;
+	return ib_is_udata_in_empty(udata) ?: ib_respond_empty_udata(udata);
 }
 #endif
 

@@ -3,6 +3,7 @@
 #ifndef TERN_QUEUE_H
 #define TERN_QUEUE_H
 
+#include <tern/codes.h>
 #include <tern/types.h>
 
 #define TERN_SLOT_SIZE 32
@@ -38,21 +39,6 @@ static_assert(sizeof(struct tern_eqe) == 16);
 #define TERN_EQE_OWNER BIT(31)
 #define TERN_CEQE_CQN GENMASK(19, 0)
 #define TERN_AEQE_TYPE GENMASK(23, 16)
-
-enum tern_event {
-	TERN_EVENT_QP_FATAL = 0,
-	TERN_EVENT_QP_RECEIVE = 1,
-	TERN_EVENT_QP_ACCESS = 2,
-	TERN_EVENT_CQ_ERROR = 3,
-	TERN_EVENT_OTHER = 4,
-	/* For wide queues alone */
-	TERN_EVENT_ESTABLISHED = 16,
-	TERN_EVENT_DRAINED = 17,
-	TERN_EVENT_LAST_WQE = 18,
-	TERN_EVENT_SRQ_LIMIT = 19,
-	/* For any QP that has been given a TCP stream */
-	TERN_EVENT_CLOSED = 20,
-};
 
 struct tern_cqe {
 	__be32 header;
@@ -112,32 +98,6 @@ enum tern_wc_status {
 	TERN_WC_SEND_WRAP = 14,
 	TERN_WC_FLUSHED = 15,
 	TERN_WC_RETRY_EXCEEDED = 16,
-};
-
-enum tern_opcode {
-	TERN_OP_WRITE = 0,
-	TERN_OP_READ = 1,
-	TERN_OP_SEND = 2,
-	TERN_OP_SEND_IMM = 3,
-	TERN_OP_RECV = 4,
-	TERN_OP_RECV_WRITE_IMM = 5,
-	TERN_OP_RECV_INV = 6,
-	TERN_OP_WRITE_IMM = 9,
-	TERN_OP_RECV_IMM = 12,
-	TERN_OP_SEND_INV = 13,
-	TERN_OP_FAST_REG = 14,
-	TERN_OP_LOCAL_INV = 15,
-	TERN_OP_READ_INV = 16,
-	TERN_OP_CMP_SWAP = 17,
-	TERN_OP_FETCH_ADD = 18,
-	/* For wide queues alone */
-	TERN_OP_READ_SCATTER = 21,
-	TERN_OP_MASKED_CMP_SWAP = 22,
-	TERN_OP_MASKED_FETCH_ADD = 23,
-	TERN_OP_BIND = 24,
-	TERN_OP_FLUSH = 25,
-	TERN_OP_ATOMIC_WRITE = 26,
-	TERN_OP_COUNT
 };
 
 /* Access rights, in the register-MR command and the fast-register SQE. */

@@ -3,16 +3,21 @@
 #include <kunit/test.h>
 #include <linux/hex.h>
 
+#include "ext_format.c"
+#include "format.c"
 #include "wqe.c"
 
-#define BASE_LIMITS .max_sge = 6, .max_inline = 96
+#define LIMITS .max_sge = 6, .max_inline = 96
+#define BASE_LIMITS .format = &tern_base_qp_format, LIMITS
 
 static const struct tern_sqe_context rc = {
 	.qpn = 0x12345, .pi = 0xffff, .atomics = true, BASE_LIMITS
 };
-static const struct tern_sqe_context wide = {
-	.qpn = 0x12345, .pi = 0xffff, .atomics = true, .wide = true, BASE_LIMITS
-};
+static const struct tern_sqe_context wide = { .qpn = 0x12345,
+					      .pi = 0xffff,
+					      .atomics = true,
+					      .format = &tern_wide_qp_format,
+					      LIMITS };
 static struct ib_sge sges[7] = {
 	{ 0x1122334455667788, 8, 0xaabbccdd },
 	{ 0x1000, 0x100, 0x200 },
@@ -63,8 +68,8 @@ static void send_with_immediate(struct kunit *test)
 
 static void inline_send_with_invalidate(struct kunit *test)
 {
-	struct ib_sge text[] = { { (uintptr_t)"ab", 2 },
-				 { (uintptr_t)"c", 1 } };
+	struct ib_sge text[] = { { (uintptr_t) "ab", 2 },
+				 { (uintptr_t) "c", 1 } };
 	struct ib_send_wr wr = {
 		.opcode = IB_WR_SEND_WITH_INV,
 		.send_flags = IB_SEND_INLINE,

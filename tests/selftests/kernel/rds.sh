@@ -58,7 +58,7 @@ qperf_pair()
 # Linux 7.1 is the first whose RDS is sure to survive its own atomics.
 atomics_are_refused()
 {
-	grep -q masked-atomics=0 "$SYSFS/capabilities" &&
+	grep -qx 0 "$SYSFS/masked_atomics" &&
 		printf '%s\n' "$(uname -r)" 7.1 | sort -CV
 }
 

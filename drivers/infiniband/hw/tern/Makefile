@@ -4,15 +4,16 @@ obj-$(CONFIG_INFINIBAND_TERN) += tern.o
 
 # The objects are listed by layer, from the lowest to the highest.
 tern-y := trace.o ids.o ring.o mtt.o adapter.o cmdq.o eq.o failure.o
+tern-y += format.o
 tern-y += cmd.o queue.o quarantine.o
 tern-y += context.o pd.o mr.o ah.o cq_events.o overrun.o qp_events.o poll.o cq.o
 tern-y += wqe.o post.o flush.o qp_attr.o qp_state.o qp.o
 tern-y += methods.o restrack.o stats.o
 tern-y += transitions.o roce.o iwarp_qp.o iwarp.o
 tern-y += iwarp_cm.o iwarp_handover.o iwarp_port.o iwarp_socket.o mpa.o
-tern-y += events.o watchdog.o netdev.o limits.o device.o instance.o main.o
+tern-y += events.o watchdog.o netdev.o limits.o sysfs.o device.o instance.o main.o
 
-tern-$(CONFIG_INFINIBAND_TERN_EXTENDED) += ext_caps.o ext_cmd.o ext_cq.o \
-	ext_mr.o mw.o srq.o xrcd.o multicast.o ext_device.o
+tern-$(CONFIG_INFINIBAND_TERN_EXTENDED) += ext_caps.o ext_format.o ext_cmd.o \
+	ext_cq.o ext_mr.o mw.o srq.o xrcd.o multicast.o ext_device.o
 
 CFLAGS_trace.o := -I$(src)

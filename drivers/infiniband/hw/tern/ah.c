@@ -53,6 +53,11 @@ int tern_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init,
 
 	if (udata && !tern_caller_has(dev, udata, TERN_CAP_DATAGRAMS))
 		return -EOPNOTSUPP;
+	if (udata && udata->outlen < sizeof(resp))
+		return -EINVAL;
+	err = ib_is_udata_in_empty(udata);
+	if (err)
+		return err;
 	entry = kzalloc_obj(*entry, gfp);
 	if (!entry)
 		return -ENOMEM;

@@ -187,13 +187,11 @@ int tern_cmd_create_cq(struct tern_dev *dev, u32 cqn,
 	body->offset = cpu_to_le32(queue->offset);
 	if (cq->db)
 		body->db_page = cpu_to_le16(cq->db->cq);
-	if (cq->wide)
-		body->flags = cpu_to_le16(
-			(cq->ignore_overrun ? TERN_CQ_IGNORE_OVERRUN : 0) |
-			(cq->adaptive ? TERN_CQ_ADAPTIVE : 0));
-	return tern_cmdq_run(
-		dev, cq->wide ? TERN_CMD_CREATE_WIDE_CQ : TERN_CMD_CREATE_CQ,
-		&cmd, NULL);
+	if (cq->ignore_overrun)
+		body->flags |= cpu_to_le16(TERN_CQ_IGNORE_OVERRUN);
+	if (cq->adaptive)
+		body->flags |= cpu_to_le16(TERN_CQ_ADAPTIVE);
+	return tern_cmdq_run(dev, cq->format->create, &cmd, NULL);
 }
 
 int tern_cmd_destroy_cq(struct tern_dev *dev, u32 cqn)
@@ -215,7 +213,7 @@ static void tern_describe_wq(struct tern_cmd_create_qp *body,
 	body->config[side] = le32_encode_bits(qp->cqns[side], TERN_QP_CQN);
 	if (!queue->depth)
 		return;
-	if (qp->wide)
+	if (qp->format->strided)
 		body->log_stride[side] = ilog2(queue->stride);
 	body->shape[side] |=
 		le32_encode_bits(ilog2(queue->depth), TERN_QP_LOG_DEPTH);
@@ -247,12 +245,10 @@ int tern_cmd_create_qp(struct tern_dev *dev, const struct tern_qp_params *qp,
 		body->sq_db_page = cpu_to_le16(qp->db->sq);
 		body->rq_db_page = cpu_to_le16(qp->db->rq);
 	}
-	if (qp->wide && qp->privileged)
+	if (qp->format->explicit_privilege && qp->privileged)
 		body->flags = cpu_to_le16(TERN_QP_PRIVILEGED);
 	body->srqn = cpu_to_le32(qp->srqn);
-	err = tern_cmdq_run(
-		dev, qp->wide ? TERN_CMD_CREATE_WIDE_QP : TERN_CMD_CREATE_QP,
-		&cmd, result);
+	err = tern_cmdq_run(dev, qp->format->create, &cmd, result);
 	if (!err)
 		*cookie = lower_32_bits(result[0]);
 	return err;

@@ -24,14 +24,14 @@ struct tern_qp_params {
 	const struct tern_queue *queues[2];
 	u32 cqns[2];
 	const struct tern_db_pages *db; /* NULL: the fixed doorbell space */
-	bool wide;
+	const struct tern_qp_format *format;
 	bool privileged;
 	u32 srqn;
 };
 
 struct tern_cq_params {
 	u8 eqn;
-	bool wide;
+	const struct tern_cq_format *format;
 	bool ignore_overrun;
 	bool adaptive;
 	const struct tern_queue *queue;

@@ -11,17 +11,29 @@
 #include "cq.h"
 #include "verbs.h"
 
-#define TERN_WIDE_CQ_FLAGS                         \
-	(IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION | \
-	 IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN)
-
-/* A base CQ of the kernel gets spare entries, by which an overrun shows. */
-static u32 tern_cq_depth(struct tern_dev *dev, const struct tern_cq *cq,
-			 u32 entries)
+static const struct tern_cq_format *tern_cq_format(struct tern_dev *dev,
+						   struct ib_udata *udata)
 {
-	if (cq->wide || cq->user)
-		return roundup_pow_of_two(entries);
-	return tern_base_cq_depth(entries, dev->ibdev.attrs.max_cqe);
+	if (tern_caller_has(dev, udata, TERN_CAP_WIDE_QUEUES))
+		return &tern_wide_cq_format;
+	return &tern_base_cq_format;
+}
+
+/*
+ * Returns the depth of the ring, and sets the capacity that the consumer sees.
+ * A kernel CQ whose overruns the driver must detect gets spare entries for that.
+ */
+static u32 tern_cq_size(struct tern_cq *cq, u32 entries)
+{
+	u32 depth;
+
+	if (cq->format->publishes_ci || cq->user) {
+		cq->ibcq.cqe = roundup_pow_of_two(entries);
+		return cq->ibcq.cqe;
+	}
+	depth = tern_base_cq_depth(entries, cq->ibcq.device->attrs.max_cqe);
+	cq->ibcq.cqe = tern_base_cq_capacity(depth, entries);
+	return depth;
 }
 
 static void tern_free_cq(struct ib_cq *ibcq)
@@ -40,8 +52,9 @@ static int tern_create_cq(struct ib_cq *ibcq,
 	struct ib_udata *udata = attrs ? &attrs->driver_udata : NULL;
 	struct tern_dev *dev = to_tern_dev(ibcq->device);
 	struct tern_cq *cq = to_tern_cq(ibcq);
+	const struct tern_cq_format *format = tern_cq_format(dev, udata);
 	struct tern_cq_params params = {
-		.wide = tern_caller_has(dev, udata, TERN_CAP_WIDE_QUEUES),
+		.format = format,
 		.ignore_overrun = attr->flags &
 				  IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN,
 		/*
@@ -49,7 +62,7 @@ static int tern_create_cq(struct ib_cq *ibcq,
 		 * cannot bear. So it is only for the CQs that ib_core polls
 		 * itself, which get their handler after this call.
 		 */
-		.adaptive = !udata && !ibcq->comp_handler,
+		.adaptive = format->moderated && !udata && !ibcq->comp_handler,
 		.queue = &cq->queue,
 		.db = tern_db_pages(dev, udata),
 	};
@@ -57,7 +70,7 @@ static int tern_create_cq(struct ib_cq *ibcq,
 	u32 depth;
 	int err;
 
-	if (attr->flags & ~(params.wide ? TERN_WIDE_CQ_FLAGS : 0))
+	if (attr->flags & ~format->create_flags)
 		return -EOPNOTSUPP;
 	if (!attr->cqe || attr->cqe > dev->caps.max_cq_depth ||
 	    attr->comp_vector >= dev->nr_ceqs ||
@@ -67,14 +80,11 @@ static int tern_create_cq(struct ib_cq *ibcq,
 	xa_init_flags(&cq->qps, XA_FLAGS_LOCK_IRQ);
 	INIT_LIST_HEAD(&cq->flushing);
 	cq->eq = &dev->ceqs[attr->comp_vector];
-	cq->wide = params.wide;
+	cq->format = format;
 	cq->user = udata;
 	params.eqn = cq->eq->vector;
-	cq->watched = !cq->wide && !tern_caller_is_stock(udata);
-	depth = tern_cq_depth(dev, cq, attr->cqe);
-	ibcq->cqe = cq->wide || cq->user ?
-			    depth :
-			    tern_base_cq_capacity(depth, attr->cqe);
+	cq->watched = !format->publishes_ci && !tern_caller_is_stock(udata);
+	depth = tern_cq_size(cq, attr->cqe);
 
 	err = tern_id_reserve(&dev->cqs, &cq->cqn, GFP_KERNEL);
 	if (err)
@@ -126,6 +136,10 @@ static int tern_pre_destroy_cq(struct ib_cq *ibcq)
 
 static int tern_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 {
+	int err = ib_no_udata_io(udata);
+
+	if (err)
+		return err;
 	tern_pre_destroy_cq(ibcq);
 	tern_free_cq(ibcq);
 	return 0;

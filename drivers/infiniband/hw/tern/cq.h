@@ -10,11 +10,11 @@ struct tern_qp;
 
 struct tern_cq {
 	struct ib_cq ibcq;
+	const struct tern_cq_format *format;
 	struct tern_queue queue;
 	struct tern_eq *eq;
 	u32 cqn;
 	bool user;
-	bool wide; /* its record holds its CI */
 	bool watched; /* for an overrun that is yet to be reported; under the AEQ's lock */
 
 	/* Under the EQ's lock */

@@ -59,34 +59,6 @@ static void tern_get_fw_str(struct ib_device *ibdev, char *text)
 		 version >> 8 & 0xff, version & 0xff);
 }
 
-static ssize_t features_show(struct device *device,
-			     struct device_attribute *attr, char *text)
-{
-	struct tern_dev *dev =
-		rdma_device_to_drv_device(device, struct tern_dev, ibdev);
-
-	return sysfs_emit(text, "%#x\n", dev->caps.features);
-}
-static DEVICE_ATTR_RO(features);
-
-static ssize_t capabilities_show(struct device *device,
-				 struct device_attribute *attr, char *text)
-{
-	struct tern_dev *dev =
-		rdma_device_to_drv_device(device, struct tern_dev, ibdev);
-
-	return sysfs_emit(
-		text,
-		"atomics=%d multi-level-mtt=%d extended-doorbells=%d masked-atomics=%d\n",
-		dev->caps.atomics, dev->caps.multi_level_mtt,
-		dev->caps.extended_db, !!dev->ibdev.attrs.masked_atomic_cap);
-}
-static DEVICE_ATTR_RO(capabilities);
-
-static struct attribute *tern_attrs[] = { &dev_attr_features.attr,
-					  &dev_attr_capabilities.attr, NULL };
-static const struct attribute_group tern_attr_group = { .attrs = tern_attrs };
-
 static const struct uapi_definition tern_uapi[] = {
 	UAPI_DEF_CHAIN(tern_context_uapi),
 	UAPI_DEF_CHAIN(tern_limits_uapi),
@@ -99,6 +71,7 @@ static const struct ib_device_ops tern_device_ops = {
 	/* The stock provider puts this id into every ioctl. */
 	.driver_id = RDMA_DRIVER_ERDMA,
 	.uverbs_abi_ver = TERN_ABI_VERSION,
+	.uverbs_robust_udata = true,
 
 	.device_group = &tern_attr_group,
 	.get_dev_fw_str = tern_get_fw_str,

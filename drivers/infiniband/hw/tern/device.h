@@ -24,6 +24,9 @@ int tern_netdev_pair(struct tern_dev *dev);
 void tern_netdev_unpair(struct tern_dev *dev);
 void tern_netdev_report_moves(struct tern_dev *dev, bool report);
 
+/* sysfs.c */
+extern const struct attribute_group tern_attr_group;
+
 /* device.c */
 int tern_device_register(struct tern_dev *dev);
 void tern_device_unregister(struct tern_dev *dev);

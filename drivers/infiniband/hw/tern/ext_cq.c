@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* Resizing and moderating CQs, on the extended adapter. */
+#include <rdma/uverbs_ioctl.h>
+
 #include "cmd.h"
 #include "cq.h"
 #include "verbs.h"
@@ -13,10 +15,13 @@ static int tern_resize_cq(struct ib_cq *ibcq, unsigned int entries,
 	struct tern_queue queue = {};
 	int err;
 
-	if (!cq->wide)
+	if (!cq->format->resizable)
 		return -EOPNOTSUPP;
 	if (entries > dev->caps.max_cq_depth)
 		return -EINVAL;
+	err = ib_respond_empty_udata(udata);
+	if (err)
+		return err;
 	err = tern_queue_get(dev, &queue, &tern_cq_kind,
 			     roundup_pow_of_two(entries),
 			     sizeof(struct tern_cqe), udata);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* Registering an MR again, on the extended adapter. */
 #include <rdma/ib_umem.h>
+#include <rdma/uverbs_ioctl.h>
 
 #include "cmd.h"
 #include "mr.h"
@@ -17,6 +18,9 @@ static struct ib_mr *tern_rereg_user_mr(struct ib_mr *ibmr, int flags,
 	struct tern_mr_params params;
 	int err;
 
+	err = ib_no_udata_io(udata);
+	if (err)
+		return ERR_PTR(err);
 	if (!(flags & IB_MR_REREG_ACCESS))
 		access = mr->access;
 	/* New rights may need other pages, so they are always pinned anew. */

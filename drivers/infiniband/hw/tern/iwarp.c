@@ -59,7 +59,8 @@ static int tern_iwarp_modify_qp(struct tern_qp *qp,
 	if (mask & IB_QP_EN_SQD_ASYNC_NOTIFY && attr->en_sqd_async_notify)
 		return -EOPNOTSUPP;
 	/* A QP must lose its connection before it starts again. */
-	if (qp->wide && mask & IB_QP_STATE && attr->qp_state == IB_QPS_RESET) {
+	if (qp->format->resettable && mask & IB_QP_STATE &&
+	    attr->qp_state == IB_QPS_RESET) {
 		tern_qp_stop(qp, IB_QPS_SQD);
 		tern_iwarp_qp_stopped(qp);
 	}

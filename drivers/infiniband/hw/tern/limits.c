@@ -117,15 +117,14 @@ static int tern_program_limits(struct uverbs_attr_bundle *attrs,
 int tern_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 		      struct ib_udata *udata)
 {
+	struct uverbs_attr_bundle *attrs;
+
 	if (attr == &ibdev->attrs) {
 		tern_kernel_limits(to_tern_dev(ibdev), attr);
 		return 0;
 	}
-	return ib_no_udata_io(udata) ?:
-				       tern_program_limits(
-					       container_of(udata, struct uverbs_attr_bundle,
-							    driver_udata),
-					       attr);
+	attrs = container_of(udata, struct uverbs_attr_bundle, driver_udata);
+	return ib_no_udata_io(udata) ?: tern_program_limits(attrs, attr);
 }
 
 static void tern_encode_limits(const struct ib_device_attr *attr,

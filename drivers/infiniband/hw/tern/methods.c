@@ -45,7 +45,7 @@ UVERBS_HANDLER(TERN_METHOD_QP_REFLUSH)(struct uverbs_attr_bundle *attrs)
 	struct tern_qp *qp = to_tern_qp(ibqp);
 
 	/* The handle of an XRC QP can name a stand-in that ib_core has made. */
-	if (ibqp->qp_type != IB_QPT_RC || qp->wide)
+	if (ibqp->qp_type != IB_QPT_RC || qp->format->flushes_itself)
 		return -EOPNOTSUPP;
 	return tern_cmd_reflush(qp->dev, qp->qpn,
 				tern_queue_user_record(&qp->sq.queue),

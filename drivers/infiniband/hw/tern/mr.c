@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 #include <rdma/ib_umem.h>
+#include <rdma/uverbs_ioctl.h>
 
 #include "cmd.h"
 #include "mr.h"
@@ -182,7 +183,10 @@ static struct ib_mr *tern_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length,
 				      struct ib_udata *udata)
 {
 	struct tern_mr *mr;
+	int err = ib_no_udata_io(udata);
 
+	if (err)
+		return ERR_PTR(err);
 	if (dmah)
 		return ERR_PTR(-EOPNOTSUPP);
 	mr = tern_mr_pin(to_tern_dev(ibpd->device), start, length, iova,
@@ -281,6 +285,9 @@ static int tern_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 		  (ibmr->lkey & TERN_KEY_BYTE);
 	int err;
 
+	err = ib_no_udata_io(udata);
+	if (err)
+		return err;
 	/* "Busy" is believed only of an MR that can have a window. */
 	if (mr->access & IB_ACCESS_MW_BIND) {
 		struct tern_pd *pd = to_tern_pd(ibmr->pd);

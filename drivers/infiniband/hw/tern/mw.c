@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* Memory windows. Work requests bind them, so the driver only numbers them. */
+#include <rdma/uverbs_ioctl.h>
+
 #include "cmd.h"
 #include "mr.h"
 #include "pd.h"
@@ -9,7 +11,7 @@ static int tern_alloc_mw(struct ib_mw *ibmw, struct ib_udata *udata)
 {
 	struct tern_dev *dev = to_tern_dev(ibmw->device);
 	struct tern_pd *pd = to_tern_pd(ibmw->pd);
-	int err = tern_key_reserve(dev, &ibmw->rkey);
+	int err = ib_no_udata_io(udata) ?: tern_key_reserve(dev, &ibmw->rkey);
 
 	if (err)
 		return err;

@@ -31,7 +31,7 @@ static int tern_netdev_event(struct notifier_block *notifier,
 		if (!netdev->dev.parent || netdev->type != ARPHRD_ETHER ||
 		    !ether_addr_equal_unaligned(netdev->perm_addr, mac))
 			return NOTIFY_DONE;
-		netdev_hold(netdev, NULL, GFP_KERNEL);
+		netdev_hold(netdev, &dev->netdev_tracker, GFP_KERNEL);
 		WRITE_ONCE(dev->netdev, netdev);
 		tern_report_mtu(dev);
 	} else if (netdev == dev->netdev && event == NETDEV_REGISTER) {
@@ -58,7 +58,7 @@ int tern_netdev_pair(struct tern_dev *dev)
 	dev->netdev_notifier.notifier_call = tern_netdev_event;
 	err = register_netdevice_notifier(&dev->netdev_notifier);
 	if (err) {
-		netdev_put(dev->netdev, NULL);
+		netdev_put(dev->netdev, &dev->netdev_tracker);
 		return err;
 	}
 	if (!READ_ONCE(dev->netdev)) {
@@ -71,7 +71,7 @@ int tern_netdev_pair(struct tern_dev *dev)
 void tern_netdev_unpair(struct tern_dev *dev)
 {
 	unregister_netdevice_notifier(&dev->netdev_notifier);
-	netdev_put(dev->netdev, NULL);
+	netdev_put(dev->netdev, &dev->netdev_tracker);
 }
 
 void tern_netdev_report_moves(struct tern_dev *dev, bool report)

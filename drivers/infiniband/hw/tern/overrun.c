@@ -17,7 +17,7 @@ bool tern_cq_has_overrun(struct tern_cq *cq)
 	const struct tern_cqe *guard, *next;
 
 	lockdep_assert_held(&cq->lock);
-	if (cq->wide || cq->overrun)
+	if (cq->format->publishes_ci || cq->overrun)
 		return cq->overrun;
 	guard = tern_ring_entry(ring, cq->ci - TERN_CQ_SPARE);
 	next = tern_ring_entry(ring, cq->ci);

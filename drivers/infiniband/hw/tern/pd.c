@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+#include <rdma/uverbs_ioctl.h>
+
 #include "pd.h"
 #include "tern.h"
 #include "verbs.h"
@@ -7,7 +9,10 @@ static int tern_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 {
 	struct tern_dev *dev = to_tern_dev(ibpd->device);
 	struct tern_pd *pd = to_tern_pd(ibpd);
+	int err = ib_no_udata_io(udata);
 
+	if (err)
+		return err;
 	if (tern_is_ending(dev))
 		return -ENODEV;
 	mutex_init(&pd->lock);
@@ -16,6 +21,10 @@ static int tern_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 
 static int tern_dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 {
+	int err = ib_no_udata_io(udata);
+
+	if (err)
+		return err;
 	tern_id_release(&to_tern_dev(ibpd->device)->pds,
 			to_tern_pd(ibpd)->number);
 	return 0;

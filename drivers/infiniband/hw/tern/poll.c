@@ -55,17 +55,15 @@ static void tern_wq_flush(struct tern_wq *wq, const struct tern_wr *wr,
 
 static void tern_decode_datagram(const struct tern_cqe *cqe, struct ib_wc *wc)
 {
+	const struct tern_qp_format *format = to_tern_qp(wc->qp)->format;
 	u32 word = be32_to_cpu(cqe->datagram);
 
 	wc->wc_flags |= IB_WC_GRH | IB_WC_WITH_NETWORK_HDR_TYPE;
 	wc->network_hdr_type = word & TERN_CQE_IPV6 ? RDMA_NETWORK_IPV6 :
 						      RDMA_NETWORK_IPV4;
-	if (to_tern_qp(wc->qp)->wide) {
-		wc->src_qp = FIELD_GET(TERN_CQE_WIDE_SOURCE_QPN, word);
-	} else {
+	wc->src_qp = word & format->max_peer_qpn;
+	if (format->reports_sl)
 		wc->sl = FIELD_GET(TERN_CQE_SL, word);
-		wc->src_qp = FIELD_GET(TERN_CQE_SOURCE_QPN, word);
-	}
 }
 
 /* Returns false if no receive can have ended like this. */
@@ -173,13 +171,14 @@ static bool tern_decode_cqe(struct tern_cq *cq, struct tern_qp *qp,
 {
 	u32 header = be32_to_cpu(cqe->header);
 	bool receive = tern_cqe_is_receive(cqe);
+	u8 status = tern_cqe_status(header, qp->format->exact_status);
 	struct tern_wr wr;
 
 	if (!tern_take_request(cq, qp, cqe, &wr))
 		return false;
 	*wc = (struct ib_wc){
 		.wr_id = wr.wr_id,
-		.status = (enum ib_wc_status)tern_cqe_status(header, qp->wide),
+		.status = (enum ib_wc_status)status,
 		.opcode = receive ? IB_WC_RECV : wr.opcode,
 		.vendor_err = FIELD_GET(TERN_CQE_STATUS, header),
 		.byte_len = receive ? be32_to_cpu(cqe->length) : wr.length,
@@ -196,7 +195,7 @@ static bool tern_decode_cqe(struct tern_cq *cq, struct tern_qp *qp,
 
 	if (wc->status && wc->status != IB_WC_WR_FLUSH_ERR)
 		tern_count(qp->dev, TERN_COMPLETION_ERRORS);
-	trace_tern_completion(qp->dev, cq->cqn, wr.counter, wc);
+	trace_tern_completion(qp->dev, cq->cqn, wr.counter, header, wc);
 	return true;
 }
 
@@ -205,7 +204,7 @@ static void tern_cq_consume(struct tern_cq *cq)
 {
 	struct tern_cqe *entry = tern_ring_entry(&cq->queue.ring, cq->ci++);
 
-	if (!cq->wide)
+	if (!cq->format->publishes_ci)
 		WRITE_ONCE(entry->qpn, 0);
 }
 
@@ -219,12 +218,12 @@ static bool tern_cq_copy_next(struct tern_cq *cq, struct tern_cqe *cqe)
 	*cqe = *entry;
 	/* Check and use the copy alone. */
 	barrier();
-	return cq->wide || !tern_cq_has_overrun(cq);
+	return cq->format->publishes_ci || !tern_cq_has_overrun(cq);
 }
 
 static void tern_cq_publish_ci(struct tern_cq *cq)
 {
-	if (!cq->wide)
+	if (!cq->format->publishes_ci)
 		return;
 	/* The adapter may overwrite the entries as soon as it sees this. */
 	mb();
@@ -330,14 +329,14 @@ int tern_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 
 	guard(spinlock_irqsave)(&cq->lock);
 	/* Entries that the result reports need no interrupt as well. */
-	known = cq->wide && report ? tern_cq_end(cq) : cq->ci;
+	known = cq->format->moderated && report ? tern_cq_end(cq) : cq->ci;
 	value |= FIELD_PREP(TERN_DB_ARM_COUNT, cq->arms) |
 		 FIELD_PREP(TERN_DB_EVENT_COUNT, READ_ONCE(cq->events) % 4) |
 		 (known & TERN_DB_CI);
 	cq->arms++;
 	WRITE_ONCE(cq->last_arm, flags);
 	WRITE_ONCE(cq->armed, true);
-	if (cq->wide)
+	if (cq->format->publishes_ci)
 		writeq(value, cq->queue.ring.doorbell);
 	else
 		tern_ring_doorbell(&cq->queue.ring, value);

@@ -58,7 +58,7 @@ static int tern_post_one_send(struct tern_qp *qp,
 	err = tern_encode_sqe(context, wr, &sqe, &summary);
 	if (err)
 		return err;
-	trace_tern_post_send(qp->dev, qp->qpn, context->pi, wr);
+	trace_tern_post_send(qp->dev, qp->qpn, context->pi, wr, &sqe);
 	tern_wq_push(&qp->sq,
 		     (struct tern_wr){ .wr_id = wr->wr_id,
 				       .length = summary.length,
@@ -79,7 +79,7 @@ int tern_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		.type = qp->type,
 		.max_sge = qp->sq.shape.max_sge,
 		.max_inline = qp->sq.shape.max_inline,
-		.wide = qp->wide,
+		.format = qp->format,
 		.signal_all = qp->signal_all,
 		.atomics = qp->dev->caps.atomics,
 	};
@@ -129,7 +129,7 @@ static int tern_post_one_recv(struct tern_qp *qp, const struct ib_recv_wr *wr)
 				&rqe, &posted.length);
 	if (slots < 0)
 		return slots;
-	if (qp->wide)
+	if (qp->format->strided)
 		rqe.count = cpu_to_le32(wr->num_sge);
 	trace_tern_post_recv(qp->dev, qp->qpn, qp->rq.pi, wr);
 	tern_wq_push(&qp->rq, posted, &rqe, slots);
@@ -154,11 +154,11 @@ int tern_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 			break;
 		}
 		/* The base adapter is known to work only with a doorbell for each. */
-		if (!qp->wide)
+		if (!qp->format->batches_receives)
 			tern_rq_doorbell(qp);
 		wr = next;
 	}
-	if (qp->wide && wr != first)
+	if (qp->format->batches_receives && wr != first)
 		tern_rq_doorbell(qp);
 	tern_flush_if_needed(qp);
 	return err;

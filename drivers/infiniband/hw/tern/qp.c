@@ -9,23 +9,45 @@
 #include "srq.h"
 #include "verbs.h"
 
-/* Returns an enum tern_qp_type, or -EOPNOTSUPP. */
-static int tern_qp_type(const struct tern_qp *qp, enum ib_qp_type type)
+static const struct tern_qp_format *tern_qp_format(struct tern_dev *dev,
+						   struct ib_udata *udata)
 {
-	if (type == IB_QPT_RC)
+	if (tern_caller_has(dev, udata, TERN_CAP_WIDE_QUEUES))
+		return &tern_wide_qp_format;
+	return &tern_base_qp_format;
+}
+
+/* Returns an enum tern_qp_type, or -EOPNOTSUPP if the adapter has no such type. */
+static int tern_qp_type(enum ib_qp_type type)
+{
+	switch (type) {
+	case IB_QPT_RC:
 		return TERN_QP_RC;
-	/* The stock provider would post RC layouts to a UD QP. */
-	if ((type == IB_QPT_UD || type == IB_QPT_GSI) &&
-	    (qp->wide || !qp->user))
+	case IB_QPT_GSI:
+	case IB_QPT_UD:
 		return TERN_QP_UD;
-	if (type == IB_QPT_UC && qp->wide)
+	case IB_QPT_UC:
 		return TERN_QP_UC;
-	/* A kernel's work request cannot name an SRQ. */
-	if (type == IB_QPT_XRC_INI && qp->wide && qp->user)
+	case IB_QPT_XRC_INI:
 		return TERN_QP_XRC_SEND;
-	if (type == IB_QPT_XRC_TGT && qp->wide)
+	case IB_QPT_XRC_TGT:
 		return TERN_QP_XRC_RECV;
-	return -EOPNOTSUPP;
+	default:
+		return -EOPNOTSUPP;
+	}
+}
+
+/* Both the protocol and the QP's format must have the type. */
+static int tern_qp_set_type(struct tern_qp *qp, enum ib_qp_type ib_type)
+{
+	u32 types = qp->user ? qp->format->user_types :
+			       qp->format->kernel_types;
+	int type = tern_qp_type(ib_type);
+
+	if (type < 0 || !(types & qp->dev->protocol->qp_types & BIT(type)))
+		return -EOPNOTSUPP;
+	qp->type = type;
+	return 0;
 }
 
 /* Check what is asked for, and shape the queues that this type of QP has. */
@@ -34,28 +56,26 @@ static int tern_qp_shape(struct tern_qp *qp, const struct ib_qp_init_attr *attr)
 	bool sends = qp->type != TERN_QP_XRC_RECV;
 	bool receives = sends && qp->type != TERN_QP_XRC_SEND;
 	const struct ib_qp_cap *cap = &attr->cap;
-	u32 max_wr = tern_max_qp_wr(qp->dev), min_wr = !qp->wide;
+	const struct tern_qp_format *format = qp->format;
+	u32 max_wr = tern_max_qp_wr(qp->dev), min_wr = format->min_wr;
 
-	if (attr->create_flags || attr->rwq_ind_tbl || (attr->srq && !qp->wide))
+	if (attr->create_flags || attr->rwq_ind_tbl)
 		return -EOPNOTSUPP;
 	if ((sends && !attr->send_cq) || (receives && !attr->recv_cq) ||
 	    (attr->srq && (!receives || attr->srq->srq_type != IB_SRQT_BASIC)))
 		return -EINVAL;
 	if (sends) {
 		if (cap->max_send_wr < min_wr || cap->max_send_wr > max_wr ||
-		    cap->max_send_sge > (qp->wide ? TERN_WIDE_MAX_SGE :
-						    TERN_MAX_SEND_SGE) ||
-		    cap->max_inline_data >
-			    (qp->wide ? TERN_WIDE_MAX_INLINE : TERN_MAX_INLINE))
+		    cap->max_send_sge > format->max_send_sge ||
+		    cap->max_inline_data > format->max_inline)
 			return -EINVAL;
-		qp->sq.shape = tern_sq_shape(qp->wide, cap->max_send_wr,
+		qp->sq.shape = tern_sq_shape(format->strided, cap->max_send_wr,
 					     cap->max_send_sge,
 					     cap->max_inline_data);
 	}
 	if (receives && !attr->srq) {
 		if (cap->max_recv_wr < min_wr || cap->max_recv_wr > max_wr ||
-		    cap->max_recv_sge >
-			    (qp->wide ? TERN_WIDE_MAX_SGE : TERN_MAX_RECV_SGE))
+		    cap->max_recv_sge > format->max_recv_sge)
 			return -EINVAL;
 		qp->rq.shape =
 			tern_rq_shape(cap->max_recv_wr, cap->max_recv_sge);
@@ -109,7 +129,7 @@ static int tern_qp_pin_queues(struct tern_qp *qp, struct ib_udata *udata)
 	struct tern_create_queue_req req;
 	int err;
 
-	err = ib_copy_validate_udata_in(udata, req, reserved);
+	err = tern_queue_request(udata, &req);
 	if (err)
 		return err;
 	if (req.length < resp.rq_offset +
@@ -174,7 +194,7 @@ static int tern_qp_create_hw(struct tern_qp *qp,
 		.queues = { &qp->sq.queue, &qp->rq.queue },
 		.cqns = { tern_cqn(attr->send_cq), tern_cqn(attr->recv_cq) },
 		.db = tern_db_pages(qp->dev, udata),
-		.wide = qp->wide,
+		.format = qp->format,
 		.privileged = !qp->user,
 		.srqn = attr->srq ? to_tern_srq(attr->srq)->srqn : 0,
 	};
@@ -215,18 +235,14 @@ static int tern_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 	struct tern_qp *qp = to_tern_qp(ibqp);
 	int err;
 
+	if (attr->srq && !tern_caller_has(dev, udata, TERN_CAP_SRQ))
+		return -EOPNOTSUPP;
 	qp->dev = dev;
-	qp->wide = tern_caller_has(dev, udata, TERN_CAP_WIDE_QUEUES);
+	qp->format = tern_qp_format(dev, udata);
 	qp->stock = tern_caller_is_stock(udata);
 	/* A receiving XRC QP belongs to its domain, and comes without udata. */
 	qp->user = udata || attr->qp_type == IB_QPT_XRC_TGT;
-	err = tern_qp_type(qp, attr->qp_type);
-	if (err < 0)
-		return err;
-	qp->type = err;
-	if (!(dev->protocol->qp_types & BIT(qp->type)))
-		return -EOPNOTSUPP;
-	err = tern_qp_shape(qp, attr);
+	err = tern_qp_set_type(qp, attr->qp_type) ?: tern_qp_shape(qp, attr);
 	if (err)
 		return err;
 	tern_qp_init(qp, attr);
@@ -263,7 +279,7 @@ static int tern_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 static void tern_qp_for_flushed_cqs(struct tern_qp *qp,
 				    void (*step)(struct tern_cq *cq))
 {
-	if (qp->user || qp->wide)
+	if (qp->user || qp->format->flushes_itself)
 		return;
 	step(to_tern_cq(qp->ibqp.send_cq));
 	if (qp->ibqp.recv_cq != qp->ibqp.send_cq)
@@ -276,6 +292,9 @@ static int tern_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	const struct tern_protocol_ops *protocol = qp->dev->protocol;
 	int err;
 
+	err = ib_no_udata_io(udata);
+	if (err)
+		return err;
 	tern_id_hide(&qp->dev->qps, qp->qpn);
 	WRITE_ONCE(qp->destroying, true);
 	cancel_work_sync(&qp->flush);

@@ -44,12 +44,12 @@ struct tern_qp {
 	struct ib_qp ibqp;
 	struct tern_dev *dev;
 	void (*consumer_handler)(struct ib_event *event, void *context);
+	const struct tern_qp_format *format;
 	struct tern_wq sq, rq;
 	u32 qpn;
 	u32 cookie;
 	enum tern_qp_type type;
 	bool signal_all;
-	bool wide;
 	bool user; /* the driver neither posts to it nor polls for it */
 	bool stock; /* that provider cannot restart its queues */
 
@@ -112,7 +112,7 @@ static inline struct tern_transition
 tern_qp_transition(const struct tern_qp *qp, enum ib_qp_state from,
 		   enum ib_qp_state to)
 {
-	return qp->dev->protocol->transition(from, to, qp->wide);
+	return qp->dev->protocol->transition(from, to, qp->format->resettable);
 }
 
 /* qp_attr.c */
@@ -142,7 +142,7 @@ static inline bool tern_software_flushes(const struct tern_qp *qp)
 static inline void tern_flush_if_needed(struct tern_qp *qp)
 {
 	if (unlikely(tern_software_flushes(qp) ||
-		     (!qp->wide && READ_ONCE(qp->stopped))))
+		     (!qp->format->flushes_itself && READ_ONCE(qp->stopped))))
 		queue_work(qp->dev->wq, &qp->flush);
 }
 

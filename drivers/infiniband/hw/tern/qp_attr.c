@@ -13,7 +13,7 @@ int tern_check_attr(const struct tern_qp *qp, const struct ib_qp_attr *attr,
 	    (mask & IB_QP_PATH_MIG_STATE &&
 	     attr->path_mig_state != IB_MIG_MIGRATED) ||
 	    (mask & IB_QP_EN_SQD_ASYNC_NOTIFY && attr->en_sqd_async_notify &&
-	     !qp->wide))
+	     !(qp->format->events & BIT(TERN_EVENT_DRAINED))))
 		return -EOPNOTSUPP;
 	if ((mask & IB_QP_PORT && attr->port_num != TERN_PORT) ||
 	    (mask & IB_QP_PKEY_INDEX && attr->pkey_index) ||

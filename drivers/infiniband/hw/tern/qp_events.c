@@ -45,6 +45,8 @@ void tern_qp_mark_stopped(struct tern_qp *qp)
 /* Returns an enum ib_event_type, or -EPROTO if this QP has no such event. */
 static int tern_qp_event_type(const struct tern_qp *qp, enum tern_event type)
 {
+	if (type >= BITS_PER_TYPE(u32) || !(qp->format->events & BIT(type)))
+		return -EPROTO;
 	switch (type) {
 	case TERN_EVENT_QP_FATAL:
 	case TERN_EVENT_OTHER:
@@ -54,9 +56,9 @@ static int tern_qp_event_type(const struct tern_qp *qp, enum tern_event type)
 	case TERN_EVENT_QP_RECEIVE:
 		return IB_EVENT_QP_REQ_ERR;
 	case TERN_EVENT_ESTABLISHED:
-		return qp->wide ? IB_EVENT_COMM_EST : -EPROTO;
+		return IB_EVENT_COMM_EST;
 	case TERN_EVENT_DRAINED:
-		return qp->wide ? IB_EVENT_SQ_DRAINED : -EPROTO;
+		return IB_EVENT_SQ_DRAINED;
 	case TERN_EVENT_LAST_WQE:
 		return qp->ibqp.srq ? IB_EVENT_QP_LAST_WQE_REACHED : -EPROTO;
 	default:

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* Changing and reporting a QP's state. */
+#include <rdma/uverbs_ioctl.h>
+
 #include "cmd.h"
 #include "qp.h"
 #include "trace.h"
@@ -132,7 +134,7 @@ int tern_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		   struct ib_udata *udata)
 {
 	struct tern_qp *qp = to_tern_qp(ibqp);
-	int err = tern_check_attr(qp, attr, mask);
+	int err = ib_no_udata_io(udata) ?: tern_check_attr(qp, attr, mask);
 
 	return err ?: qp->dev->protocol->modify_qp(qp, attr, mask);
 }

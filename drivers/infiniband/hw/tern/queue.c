@@ -150,6 +150,24 @@ unpin_record:
 	return err;
 }
 
+/**
+ * tern_queue_request() - Copy and check a program's description of its rings.
+ * @udata: the driver data of the verb
+ * @req: receives the description
+ *
+ * Return: 0; -EINVAL if it is too short; -EOPNOTSUPP if a field that this driver
+ * does not know is set; or -EFAULT.
+ */
+int tern_queue_request(struct ib_udata *udata,
+		       struct tern_create_queue_req *req)
+{
+	int err = ib_copy_validate_udata_in(udata, *req, reserved);
+
+	if (err)
+		return err;
+	return req->reserved ? -EOPNOTSUPP : 0;
+}
+
 /* Pin the one ring that @udata names, or without @udata allocate one. */
 int tern_queue_get(struct tern_dev *dev, struct tern_queue *queue,
 		   const struct tern_queue_kind *kind, u32 depth, u32 stride,
@@ -160,7 +178,7 @@ int tern_queue_get(struct tern_dev *dev, struct tern_queue *queue,
 
 	if (!udata)
 		return tern_queue_alloc(dev, queue, kind, depth, stride);
-	err = ib_copy_validate_udata_in(udata, req, reserved);
+	err = tern_queue_request(udata, &req);
 	if (err)
 		return err;
 	if (req.length < tern_queue_user_size(depth, stride))

@@ -8,6 +8,7 @@
 
 struct ib_udata;
 struct ib_umem;
+struct tern_create_queue_req;
 struct tern_ids;
 
 /* What the commands that create queues can describe. */
@@ -37,6 +38,8 @@ int tern_queue_alloc(struct tern_dev *dev, struct tern_queue *queue,
 int tern_queue_pin(struct tern_dev *dev, struct tern_queue *queue,
 		   const struct tern_queue_kind *kind, u32 depth, u32 stride,
 		   u64 addr, u64 record);
+int tern_queue_request(struct ib_udata *udata,
+		       struct tern_create_queue_req *req);
 int tern_queue_get(struct tern_dev *dev, struct tern_queue *queue,
 		   const struct tern_queue_kind *kind, u32 depth, u32 stride,
 		   struct ib_udata *udata);

@@ -149,7 +149,7 @@ static int tern_roce_modify_qp(struct tern_qp *qp,
 	}
 	/* Cut to the adapter's width, a larger number would name another QP. */
 	if (mask & IB_QP_DEST_QPN &&
-	    attr->dest_qp_num > (qp->wide ? IB_QPN_MASK : TERN_MODIFY_QPN))
+	    attr->dest_qp_num > qp->format->max_peer_qpn)
 		return -EINVAL;
 	err = tern_qp_move(qp, from, to, attr, mask);
 	if (err == -EIO && !tern_roce_refresh(qp, &draining) &&

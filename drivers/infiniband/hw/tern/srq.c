@@ -142,7 +142,8 @@ static int tern_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init,
 	if (!tern_caller_has(dev, udata, TERN_CAP_SRQ))
 		return -EOPNOTSUPP;
 	if (!init->attr.max_wr || init->attr.max_wr > TERN_MAX_QUEUE_DEPTH ||
-	    init->attr.max_sge > TERN_WIDE_MAX_SGE)
+	    init->attr.max_sge > TERN_WIDE_MAX_SGE ||
+	    (udata && udata->outlen < sizeof(resp)))
 		return -EINVAL;
 	spin_lock_init(&srq->lock);
 	srq->shape = tern_rq_shape(init->attr.max_wr, init->attr.max_sge);
@@ -184,6 +185,9 @@ static int tern_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
 	struct tern_srq *srq = to_tern_srq(ibsrq);
 	int err;
 
+	err = ib_no_udata_io(udata);
+	if (err)
+		return err;
 	tern_id_hide(&dev->srqs, srq->srqn);
 	tern_eq_quiesce(&dev->aeq);
 	err = tern_cmd_destroy_srq(dev, srq->srqn);
@@ -257,14 +261,28 @@ static int tern_srq_grow(struct tern_srq *srq, u32 max_wr,
 	return err;
 }
 
+/* Only a resize describes a ring, and it need not if the SRQ is large enough. */
+static int tern_check_modify_udata(struct ib_udata *udata,
+				   enum ib_srq_attr_mask mask)
+{
+	struct tern_create_queue_req req;
+
+	if (!udata || !udata->inlen || !(mask & IB_SRQ_MAX_WR))
+		return ib_no_udata_io(udata);
+	return tern_queue_request(udata, &req) ?: ib_respond_empty_udata(udata);
+}
+
 static int tern_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr,
 			   enum ib_srq_attr_mask mask, struct ib_udata *udata)
 {
 	struct tern_dev *dev = to_tern_dev(ibsrq->device);
 	struct tern_srq *srq = to_tern_srq(ibsrq);
 	u32 max_wr = mask & IB_SRQ_MAX_WR ? attr->max_wr : 0;
-	int err = 0;
+	int err;
 
+	err = tern_check_modify_udata(udata, mask);
+	if (err)
+		return err;
 	guard(mutex)(&dev->resize_lock);
 	if (mask & ~(IB_SRQ_MAX_WR | IB_SRQ_LIMIT) ||
 	    max_wr > TERN_MAX_QUEUE_DEPTH ||

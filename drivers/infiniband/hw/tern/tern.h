@@ -27,6 +27,7 @@
 #include "cmdq.h"
 #include "counters.h"
 #include "eq.h"
+#include "format.h"
 #include "gated_work.h"
 #include "ids.h"
 #include "protocol.h"
@@ -59,7 +60,8 @@
  * @resize_lock: is held while any CQ or SRQ is resized
  * @quarantine: the objects that the adapter has refused to destroy
  * @netdev: the paired netdev, which is fixed while @ibdev is registered
- * @netdev_notifier: finds and follows that netdev
+ * @netdev_tracker: accounts for the reference to @netdev
+ * @netdev_notifier: finds and follows the netdev
  * @netdev_gone: the netdev is being unregistered
  * @report_moves: the protocol is told when the netdev moves; under the RTNL
  * @iwarp: the connection manager, in iWARP mode
@@ -95,6 +97,7 @@ struct tern_dev {
 	struct llist_head quarantine;
 
 	struct net_device *netdev;
+	netdevice_tracker netdev_tracker;
 	struct notifier_block netdev_notifier;
 	bool netdev_gone;
 	bool report_moves;

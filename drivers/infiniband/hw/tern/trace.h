@@ -12,32 +12,10 @@
 #include "conn_states.h"
 #include "tern.h"
 
-#define TERN_TRACED_COMMANDS \
-	ONE(TERN_CMD_, QUERY_DEVICE) ONE(TERN_CMD_, CREATE_QP) \
-	ONE(TERN_CMD_, DESTROY_QP) ONE(TERN_CMD_, MODIFY_QP) \
-	ONE(TERN_CMD_, CREATE_CQ) ONE(TERN_CMD_, DESTROY_CQ) \
-	ONE(TERN_CMD_, REFLUSH) ONE(TERN_CMD_, REGISTER_MR) \
-	ONE(TERN_CMD_, DEREGISTER_MR) ONE(TERN_CMD_, SET_GID) \
-	ONE(TERN_CMD_, CREATE_AH) ONE(TERN_CMD_, DESTROY_AH) \
-	ONE(TERN_CMD_, QUERY_QP) ONE(TERN_CMD_, CREATE_EQ) \
-	ONE(TERN_CMD_, DESTROY_EQ) ONE(TERN_CMD_, QUERY_FIRMWARE) \
-	ONE(TERN_CMD_, SET_MTU) ONE(TERN_CMD_, GET_STATS) \
-	ONE(TERN_CMD_, CONFIGURE) ONE(TERN_CMD_, ALLOC_DB) \
-	ONE(TERN_CMD_, FREE_DB) ONE(TERN_CMD_, MODIFY_QP_POLICY) \
-	ONE(TERN_CMD_, CREATE_WIDE_QP) ONE(TERN_CMD_, CREATE_WIDE_CQ) \
-	ONE(TERN_CMD_, RESIZE_CQ) ONE(TERN_CMD_, MODERATE_CQ) \
-	ONE(TERN_CMD_, CREATE_SRQ) ONE(TERN_CMD_, DESTROY_SRQ) \
-	ONE(TERN_CMD_, RESIZE_SRQ) ONE(TERN_CMD_, ARM_SRQ) \
-	ONE(TERN_CMD_, QUERY_SRQ) ONE(TERN_CMD_, REREGISTER_MR) \
-	ONE(TERN_CMD_, ALLOC_WINDOW) ONE(TERN_CMD_, JOIN_GROUP) \
-	ONE(TERN_CMD_, LEAVE_GROUP)
-
-#define TERN_TRACED_EVENTS \
-	ONE(TERN_EVENT_, QP_FATAL) ONE(TERN_EVENT_, QP_RECEIVE) \
-	ONE(TERN_EVENT_, QP_ACCESS) ONE(TERN_EVENT_, CQ_ERROR) \
-	ONE(TERN_EVENT_, OTHER) ONE(TERN_EVENT_, ESTABLISHED) \
-	ONE(TERN_EVENT_, DRAINED) ONE(TERN_EVENT_, LAST_WQE) \
-	ONE(TERN_EVENT_, SRQ_LIMIT)
+#define TERN_NAMED_CODE(name, number) { number, #name },
+#define TERN_TRACED_COMMANDS TERN_COMMANDS(TERN_NAMED_CODE)
+#define TERN_TRACED_EVENTS TERN_EVENTS(TERN_NAMED_CODE)
+#define TERN_TRACED_OPCODES TERN_OPCODES(TERN_NAMED_CODE)
 
 #define TERN_TRACED_QP_STATES \
 	ONE(IB_QPS_, RESET) ONE(IB_QPS_, INIT) ONE(IB_QPS_, RTR) \
@@ -52,8 +30,6 @@
 /* First export the values to user space tools, then pair them with names. */
 #undef ONE
 #define ONE(prefix, name) TRACE_DEFINE_ENUM(prefix##name);
-TERN_TRACED_COMMANDS
-TERN_TRACED_EVENTS
 TERN_TRACED_QP_STATES
 TERN_TRACED_CONN_STATES
 #undef ONE
@@ -165,21 +141,23 @@ TRACE_EVENT(tern_conn_state,
 
 TRACE_EVENT(tern_post_send,
 	TP_PROTO(struct tern_dev *dev, u32 qpn, u16 counter,
-		 const struct ib_send_wr *wr),
-	TP_ARGS(dev, qpn, counter, wr),
+		 const struct ib_send_wr *wr, const union tern_sqe *sqe),
+	TP_ARGS(dev, qpn, counter, wr, sqe),
 	TP_STRUCT__entry(__array(char, dev, TERN_PCI_NAME_SIZE)
 			 __field(u32, qpn)
 			 __field(u16, counter)
 			 __field(u32, opcode)
-			 __field(u32, flags)),
+			 __field(u32, flags)
+			 __field(u8, sqe)),
 	TP_fast_assign(strscpy(__entry->dev, pci_name(dev->pdev));
 		       __entry->qpn = qpn;
 		       __entry->counter = counter;
 		       __entry->opcode = wr->opcode;
-		       __entry->flags = wr->send_flags;),
-	TP_printk("%s qpn=%u counter=%u opcode=%u flags=%#x", __entry->dev,
+		       __entry->flags = wr->send_flags;
+		       __entry->sqe = le64_get_bits(sqe->header, TERN_SQE_OPCODE);),
+	TP_printk("%s qpn=%u counter=%u opcode=%u flags=%#x sqe=%s", __entry->dev,
 		  __entry->qpn, __entry->counter, __entry->opcode,
-		  __entry->flags)
+		  __entry->flags, tern_show(__entry->sqe, TERN_TRACED_OPCODES))
 );
 
 TRACE_EVENT(tern_post_recv,
@@ -199,26 +177,29 @@ TRACE_EVENT(tern_post_recv,
 );
 
 TRACE_EVENT(tern_completion,
-	TP_PROTO(struct tern_dev *dev, u32 cqn, u16 counter,
+	TP_PROTO(struct tern_dev *dev, u32 cqn, u16 counter, u32 header,
 		 const struct ib_wc *wc),
-	TP_ARGS(dev, cqn, counter, wc),
+	TP_ARGS(dev, cqn, counter, header, wc),
 	TP_STRUCT__entry(__array(char, dev, TERN_PCI_NAME_SIZE)
 			 __field(u32, cqn)
 			 __field(u32, qpn)
 			 __field(u16, counter)
 			 __field(u32, opcode)
 			 __field(u32, status)
-			 __field(u32, length)),
+			 __field(u32, length)
+			 __field(u8, cqe)),
 	TP_fast_assign(strscpy(__entry->dev, pci_name(dev->pdev));
 		       __entry->cqn = cqn;
 		       __entry->qpn = wc->qp->qp_num;
 		       __entry->counter = counter;
 		       __entry->opcode = wc->opcode;
 		       __entry->status = wc->status;
-		       __entry->length = wc->byte_len;),
-	TP_printk("%s cqn=%u qpn=%u counter=%u opcode=%u status=%u length=%u",
+		       __entry->length = wc->byte_len;
+		       __entry->cqe = FIELD_GET(TERN_CQE_OPCODE, header);),
+	TP_printk("%s cqn=%u qpn=%u counter=%u opcode=%u status=%u length=%u cqe=%s",
 		  __entry->dev, __entry->cqn, __entry->qpn, __entry->counter,
-		  __entry->opcode, __entry->status, __entry->length)
+		  __entry->opcode, __entry->status, __entry->length,
+		  tern_show(__entry->cqe, TERN_TRACED_OPCODES))
 );
 
 #endif

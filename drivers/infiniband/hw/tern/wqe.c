@@ -166,8 +166,8 @@ static int tern_encode_reg(const struct tern_sqe_context *context,
 	 * RDS uses atomics on memory that it registers for reads and writes
 	 * alone. An atomic can do nothing that those two cannot.
 	 */
-	if (context->wide && flags & TERN_ACCESS_REMOTE_READ &&
-	    flags & TERN_ACCESS_REMOTE_WRITE)
+	if (context->format->implied_atomics &&
+	    flags & TERN_ACCESS_REMOTE_READ && flags & TERN_ACCESS_REMOTE_WRITE)
 		flags |= TERN_ACCESS_ATOMIC;
 	if (mr->mapped_shift != mr->mtt.page_shift) {
 		flags |= TERN_FAST_REG_HAS_PAGE_SHIFT;
@@ -265,6 +265,7 @@ int tern_encode_sqe(const struct tern_sqe_context *context,
 		    struct tern_sqe_summary *summary)
 {
 	const struct tern_operation *operation;
+	u32 opcodes = context->format->opcodes;
 	unsigned int flags = wr->send_flags;
 	int size;
 
@@ -272,9 +273,10 @@ int tern_encode_sqe(const struct tern_sqe_context *context,
 	    !tern_operations[wr->opcode].encode)
 		return -EOPNOTSUPP;
 	operation = &tern_operations[wr->opcode];
-	if (context->wide && wr->opcode == IB_WR_RDMA_READ)
+	if (wr->opcode == IB_WR_RDMA_READ &&
+	    opcodes & BIT(TERN_OP_READ_SCATTER))
 		operation = &tern_scattered_read;
-	if (!context->wide && operation->opcode >= TERN_OP_READ_SCATTER)
+	if (!(opcodes & BIT(operation->opcode)))
 		return -EOPNOTSUPP;
 	if (!(operation->qp_types & BIT(context->type)))
 		return -EINVAL;
@@ -286,7 +288,7 @@ int tern_encode_sqe(const struct tern_sqe_context *context,
 	if (context->signal_all)
 		flags |= IB_SEND_SIGNALED;
 	summary->slots = DIV_ROUND_UP(size, TERN_SLOT_SIZE);
-	summary->entries = context->wide ? 1 : summary->slots;
+	summary->entries = context->format->strided ? 1 : summary->slots;
 	summary->signalled = flags & IB_SEND_SIGNALED;
 	summary->length = tern_sqe_length(operation, sqe);
 	summary->completion = operation->completion;

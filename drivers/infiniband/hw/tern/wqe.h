@@ -5,7 +5,7 @@
 
 #include <rdma/ib_verbs.h>
 
-#include <tern/cmd.h>
+#include "format.h"
 
 /* A build turns these off for a kernel whose own users they would crash. */
 #ifndef TERN_MASKED_ATOMICS
@@ -14,12 +14,12 @@
 
 /* What an SQE takes from its QP. */
 struct tern_sqe_context {
+	const struct tern_qp_format *format;
 	u32 qpn;
 	u32 qkey;
 	u16 pi;
 	enum tern_qp_type type;
 	u32 max_sge, max_inline;
-	bool wide;
 	bool signal_all;
 	bool atomics;
 };
