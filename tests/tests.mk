@@ -14,9 +14,9 @@ SELFTEST_PROGRAMS := $(filter-out $(SELFTEST_SHARED) $(SELFTEST_TRAFFIC) $(SELFT
 	$(SELFTEST_MPI),$(wildcard tests/selftests/*/*.c))
 SELFTEST_SCRIPTS := $(wildcard tests/selftests/*/*.sh tests/selftests/*/*.py)
 SELFTEST_FILES := $(notdir $(SELFTEST_PROGRAMS:.c=) $(SELFTEST_SCRIPTS))
-# These files serve the selftests, and kselftest must not run them.
-SELFTEST_TOOLS := $(notdir $(wildcard tests/selftests/lib/*.sh)) answer_late.sh mtu_sweep \
-	recovery_faults rds_peer
+# These files serve the selftests or one suite, and kselftest must not run them.
+SELFTEST_TOOLS := $(notdir $(wildcard tests/selftests/lib/*.sh)) answer_late.sh base_only.sh \
+	mtu_sweep recovery_faults rds_peer
 SELFTEST_NAMES := $(sort $(filter-out $(SELFTEST_TOOLS),$(SELFTEST_FILES)))
 
 selftests: ## build the selftests into build/selftests

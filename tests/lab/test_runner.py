@@ -144,6 +144,12 @@ def test_a_failed_build_fails_the_run_and_starts_no_suite():
            "the selftests build")
 
 
+def test_a_mirror_without_pytest_is_named(tmp_path):
+    done = run_suite("echo ok 1 a", XDG_CACHE_HOME=str(tmp_path),
+                     TERN_MIRROR=f"file:{tmp_path}")
+    closes(done, 0, 1, 0, "cannot put pytest into", "remedy: ")
+
+
 def test_junit_lists_each_case():
     done = run_output("[1] # selftest: x\n[1] ok 1 a\n[1] not ok 2 <b> \x1b\n"
                       "[1] ok 3 c # SKIP why\n[1] ok 4 d # XFAIL its flaw")
@@ -227,7 +233,7 @@ def test_each_selftest_is_in_a_suite_and_each_step_has_a_selftest():
                  "names", cwd=PROJECT).stdout.split()
     used = {step.selftest for suite in SUITES
             if isinstance(suite, ClusterSuite) for step in suite.steps}
-    assert used - {"answer_late.sh"} == set(listed)
+    assert used - {"answer_late.sh", "base_only.sh"} == set(listed)
     assert len(BY_NAME) == len(SUITES)
     names = [path.name for path in PROJECT.glob("tests/selftests/*/*")]
     assert len(set(names)) == len(names)

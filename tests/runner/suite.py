@@ -64,6 +64,13 @@ def _build_selftests(kernel: Kernel) -> tuple[str, ...]:
                         "--kernel", kernel.value)
 
 
+def _build_base_only_driver(topology: Topology) -> tuple[str, ...]:
+    return in_toolchain(
+        f'make -s -j"$(nproc)" BUILD={topology.base_only_folder} '
+        "CONFIG_INFINIBAND_TERN_EXTENDED=n module",
+        "--kernel", topology.kernel.value)
+
+
 @dataclass(frozen=True)
 class Suite(ABC):
     name: str
@@ -166,7 +173,10 @@ class ClusterSuite(Suite):
                   for word in step.words(common, options.full))]
 
     def builds(self, options: RunOptions) -> list[tuple[str, ...]]:
-        return [_build_selftests(self.topology.kernel),
+        topology = self.topology
+        return [_build_selftests(topology.kernel),
+                *[_build_base_only_driver(topology)]
+                * topology.base_only_driver,
                 *(in_toolchain(f"make -s {target}",
                                "--packages", ",".join(self.packages))
                   for target in self.make_targets)]

@@ -52,6 +52,8 @@ class Topology:
     mode: Mode = Mode.ROCE
     adapter: Adapter = Adapter.EXTENDED
     provider: Provider = Provider.TERN
+    # tern is built without CONFIG_INFINIBAND_TERN_EXTENDED.
+    base_only_driver: bool = False
     # Without a path, the lab takes the wire only if it has frames to drop.
     path: Optional[DataPath] = None
     loss_percent: int = 0
@@ -65,7 +67,13 @@ class Topology:
         """Every guest has the extended adapter, tern and tern's provider."""
         return (self.adapter is Adapter.EXTENDED
                 and set(self.guests) == {Driver.TERN}
+                and not self.base_only_driver
                 and self.provider is Provider.TERN)
+
+    @property
+    def base_only_folder(self) -> str:
+        """The driver without the extended adapter's code is built here."""
+        return f"build/base-only/{self.kernel.value}"
 
     def lab_options(self) -> list[str]:
         options = {
@@ -80,6 +88,9 @@ class Topology:
             "--adapters": self.adapters_per_guest,
             "--cpus": self.cpus,
             "--memory": f"{self.memory_gib}G",
+            # This module takes the place of the one that the lab builds.
+            "--module": self.base_only_driver
+            and f"{self.base_only_folder}/tern.ko",
         }
         return [f"{name}={value}" for name, value in options.items()
                 if value] + ["--iommu"] * self.iommu
