@@ -31,10 +31,16 @@ $(SELFTESTS)/recovery_faults: $(SELFTEST_TRAFFIC)
 $(foreach source,$(SELFTEST_PROGRAMS) $(SELFTEST_SCRIPTS), \
 	$(eval $(SELFTESTS)/$(notdir $(source:.c=)): $(source)))
 
-$(addprefix $(SELFTESTS)/,$(notdir $(SELFTEST_PROGRAMS:.c=))): $(SELFTEST_SHARED) \
-		$(wildcard tests/selftests/*/*.h)
+SELFTEST_HEADERS := $(wildcard tests/selftests/*/*.h)
+SELFTEST_OBJECTS := $(SELFTEST_SHARED:tests/selftests/lib/%.c=$(BUILD)/selftest-objects/%.o)
+
+$(SELFTEST_OBJECTS): $(BUILD)/selftest-objects/%.o: tests/selftests/lib/%.c $(SELFTEST_HEADERS)
 	@mkdir -p $(@D)
-	$(CC) $(USER_FLAGS) -Itests/selftests/lib $(CFLAGS) -o $@ $(filter %.c,$^) \
+	$(CC) $(USER_FLAGS) $(CFLAGS) -c -o $@ $<
+
+$(addprefix $(SELFTESTS)/,$(notdir $(SELFTEST_PROGRAMS:.c=))): $(SELFTEST_OBJECTS) $(SELFTEST_HEADERS)
+	@mkdir -p $(@D)
+	$(CC) $(USER_FLAGS) -Itests/selftests/lib $(CFLAGS) -o $@ $(filter %.c %.o,$^) \
 		-lrdmacm -libverbs -lresolv
 
 $(addprefix $(SELFTESTS)/,$(notdir $(SELFTEST_SCRIPTS))):

@@ -14,7 +14,7 @@ from .suite import RunOptions, Suite
 
 # These lines of a log say nothing about a failure.
 ROUTINE_LINE = re.compile(r"(\[\d+\] )?(ok |TAP |1\.\.|# selftest|# TERN_SEED"
-                          r"|# exit status [04] )")
+                          r"|# exit status [04] |.* PASSED$)")
 EXCERPT_LINES = 60
 
 
