@@ -112,7 +112,7 @@ $(BUILD)/fuzz/%: $(BUILD)/fuzzed/tests/fuzz/%.o $(FUZZ_LINKED)
 
 $(BUILD)/fuzzed/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	clang $(UNIT_FLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+	clang $(UNIT_FLAGS) -Werror $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
 
 .SECONDARY: $(FUZZ_LINKED) $(FUZZ_PROGRAMS:%.c=$(BUILD)/fuzzed/%.o)
 -include $(FUZZ_LINKED:.o=.d) $(FUZZ_PROGRAMS:%.c=$(BUILD)/fuzzed/%.d)

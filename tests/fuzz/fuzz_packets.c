@@ -64,6 +64,6 @@ void step(void)
 		mutate(frame.bytes + BTH, 64);
 		reseal(frame.bytes, frame.length);
 	}
-	link_send(guests[frame.bytes[11] == 2].adapter, frame.bytes,
-		  frame.length);
+	link_send(&guests[frame.bytes[11] == 2].adapter->node.port.link,
+		  frame.bytes, frame.length);
 }

@@ -66,7 +66,7 @@ static bool deliver(void *context, const u8 *frame, size_t length)
 
 static void plug_two_ports(void)
 {
-	static steering_rule *const rules[] = { claim_marked, NULL };
+	static const steering_rule rules[] = { claim_marked, NULL };
 
 	claimed = 0;
 	delivered = 0;

@@ -20,4 +20,4 @@ static bool claim_streams(struct port *port, const u8 *frame, size_t length,
 	return tcp && tcp->claims(tcp, port, frame, length, direction);
 }
 
-steering_rule *const steering_rules[] = { claim_roce, claim_streams, NULL };
+const steering_rule steering_rules[] = { claim_roce, claim_streams, NULL };

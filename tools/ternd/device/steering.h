@@ -5,6 +5,6 @@
 
 #include "net/port.h"
 
-extern steering_rule *const steering_rules[];
+extern const steering_rule steering_rules[];
 
 #endif

@@ -26,7 +26,7 @@ struct port *port_find(const struct network *network, const u8 *mac)
 static bool is_claimed(struct port *port, const u8 *frame, size_t length,
 		       enum direction direction)
 {
-	for (steering_rule *const *rule = port->steering; *rule; rule++)
+	for (const steering_rule *rule = port->steering; *rule; rule++)
 		if ((*rule)(port, frame, length, direction))
 			return true;
 	return false;
@@ -56,7 +56,7 @@ static void deliver(struct switch_port *end, const u8 *frame, size_t length)
 }
 
 void port_init(struct port *port, struct network *network, unsigned int number,
-	       steering_rule *const *steering, u64 *counters)
+	       const steering_rule *steering, u64 *counters)
 {
 	*port = (struct port){
 		.network = network,

@@ -43,8 +43,8 @@ enum direction {
 };
 
 /* A rule returns whether it has claimed the frame, which then goes no further. */
-typedef bool steering_rule(struct port *port, const u8 *frame, size_t length,
-			   enum direction direction);
+typedef bool (*steering_rule)(struct port *port, const u8 *frame, size_t length,
+			      enum direction direction);
 
 /**
  * struct port - One port.
@@ -63,7 +63,7 @@ struct port {
 	unsigned int number;
 	u8 mac[ETH_ALEN];
 	struct link link;
-	steering_rule *const *steering;
+	const steering_rule *steering;
 	struct frame_queue ingress;
 	struct netdev netdev;
 	u64 *counters;
@@ -74,7 +74,7 @@ void network_init(struct network *network, struct sched *sched);
 struct port *port_find(const struct network *network, const u8 *mac);
 
 void port_init(struct port *port, struct network *network, unsigned int number,
-	       steering_rule *const *steering, u64 *counters);
+	       const steering_rule *steering, u64 *counters);
 void port_plug(struct port *port, const u8 *mac);
 void port_unplug(struct port *port);
 /* Call this after changing the state or the impairment of the port's link. */

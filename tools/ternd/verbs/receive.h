@@ -22,6 +22,7 @@ struct receive {
 	u16 tag;
 	struct srq *srq;
 	struct buffer memory;
+
 	LIST_ENTRY(receive) link;
 };
 

@@ -115,7 +115,7 @@ static void take_expected(struct qp *qp, const struct packet *packet)
 	else if (error.reason == REASON_NO_RECEIVE)
 		enter(responder, RESPONDER_NOT_READY);
 	else
-		responses_refuse(qp, error, packet->psn);
+		responses_refuse(qp, packet->psn, error);
 }
 
 /*

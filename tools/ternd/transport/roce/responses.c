@@ -108,7 +108,7 @@ bool responses_repeat(struct qp *qp, const struct packet *request, u64 original)
 	return true;
 }
 
-void responses_refuse(struct qp *qp, struct error error, u32 psn)
+void responses_refuse(struct qp *qp, u32 psn, struct error error)
 {
 	struct roce_responder *responder = responder_of(qp);
 
@@ -187,8 +187,8 @@ static void send_response(struct qp *qp)
 	struct error error = send_response_packet(qp, response);
 
 	if (error.reason && !response->duplicate) {
-		responses_refuse(qp, error,
-				 psn_add(response->psn, response->sent));
+		responses_refuse(qp, psn_add(response->psn, response->sent),
+				 error);
 		responses->count = 0;
 	} else if (error.reason ||
 		   ++response->sent ==

@@ -16,7 +16,7 @@ void responses_add(struct qp *qp, const struct packet *request, u64 original);
 bool responses_repeat(struct qp *qp, const struct packet *request,
 		      u64 original);
 /* Enter %RESPONDER_REFUSING because of the request at @psn. */
-void responses_refuse(struct qp *qp, struct error error, u32 psn);
+void responses_refuse(struct qp *qp, u32 psn, struct error error);
 
 /* Send for one turn whatever the QP owes its peer. */
 void responses_send(struct qp *qp);
