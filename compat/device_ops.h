@@ -39,7 +39,6 @@ struct tern_ops {
 	TERN_STEADY_OPS(TERN_DECLARE_OP)
 	const struct attribute_group *device_group;
 	size_t size_ib_qp;
-	bool uverbs_robust_udata; /* It is not passed on; see below. */
 	struct rdma_hw_stats *(*alloc_hw_port_stats)(struct ib_device *dev,
 						     u32 port);
 	int (*create_cq)(struct ib_cq *cq, const struct ib_cq_init_attr *attr,

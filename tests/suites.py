@@ -188,6 +188,7 @@ ROCE_SUITE = ClusterSuite("roce", QUICK, ROCE, (
     *verbs(), *extended_verbs(), *ADVERTISED,
     Step("reload.sh", workload=Workload(rounds=5), guest=1),
     Step("observe.sh", guest=1),
+    Step("abi", guest=2),
     *on_guest(2, "unprivileged.sh", "netdev.sh"),
     *STORAGE,
     Step("rds.sh", IPV4)))
@@ -201,6 +202,7 @@ IWARP_SUITE = ClusterSuite("iwarp", QUICK, IWARP, (
     Step("link.sh"),
     *IWARP_PROGRAMS,
     Step("observe.sh", guest=1),
+    Step("abi", guest=2),
     Step("unprivileged.sh", guest=2),
     *verbs(),
     Step("verbs_memory", guest=1),
@@ -263,7 +265,8 @@ QUICK_CLUSTERS = (
         (*programs(FEW),
          Step("provider_choice.sh", guest=1),
          Step("provider_choice.sh", guest=2),
-         *on_guest(1, "advertised", "advertised_stock.sh", "kernel_verbs.sh"),
+         *on_guest(1, "advertised", "advertised_stock.sh", "kernel_verbs.sh",
+                   "abi"),
          *verbs(second_guest=1))),
     ClusterSuite("wire", QUICK, ROCE_WIRE, (
         *verbs(), *extended_verbs(),

@@ -51,6 +51,17 @@ enum tern_cmd_status {
 
 #define TERN_EQ_TYPE_COMPLETION 1
 
+/**
+ * struct tern_cmd_eq - Creating or destroying a completion EQ.
+ * @ring: the bus address of its ring
+ * @vector: its MSI-X vector
+ * @eqn: its number
+ * @log_depth: log2 of its depth
+ * @type: TERN_EQ_TYPE_COMPLETION
+ * @record_low: the bus address of its doorbell record, low half
+ * @record_high: the high half of that address
+ * @reserved: zero
+ */
 struct tern_cmd_eq {
 	__le64 ring;
 	u8 vector;
@@ -64,6 +75,17 @@ struct tern_cmd_eq {
 
 static_assert(sizeof(struct tern_cmd_eq) == 24);
 
+/**
+ * struct tern_cmd_create_cq - Creating a CQ.
+ * @shape: its depth, page size and number
+ * @addr_low: the bus address of its only page or of its table, low half
+ * @addr_high: the high half of that address
+ * @config: its number of pages, its EQ, and flags
+ * @record: the bus address of its doorbell record
+ * @offset: where the ring starts in its first page
+ * @db_page: its doorbell page, with extended doorbells
+ * @flags: the options of a wide CQ
+ */
 struct tern_cmd_create_cq {
 	__le32 shape;
 #define TERN_CQ_LOG_DEPTH GENMASK(31, 24)
@@ -79,7 +101,7 @@ struct tern_cmd_create_cq {
 	__le64 record;
 	__le32 offset;
 	__le16 db_page;
-	__le16 flags; /* wide CQs */
+	__le16 flags;
 #define TERN_CQ_IGNORE_OVERRUN BIT(0)
 #define TERN_CQ_ADAPTIVE BIT(1) /* the adapter chooses the moderation */
 };
@@ -89,13 +111,31 @@ static_assert(sizeof(struct tern_cmd_create_cq) == 32);
 enum tern_qp_type {
 	TERN_QP_RC = 0,
 	TERN_QP_UD = 1,
-	/* For wide QPs alone */
+	/* Only wide QPs have these types. */
 	TERN_QP_UC = 2,
 	TERN_QP_XRC_SEND = 3,
 	TERN_QP_XRC_RECV = 4,
 };
 
-/* Arrays of two are indexed by enum tern_queue_type. */
+/**
+ * struct tern_cmd_create_qp - Creating a QP.
+ * @shape: each ring's depth, with the QPN in the first word and the PD in
+ *	the second
+ * @config: each ring's page size and CQ
+ * @addr: the bus address of each ring's first page or table
+ * @layout: each ring's offset and number of pages
+ * @record: the bus address of each ring's doorbell record
+ * @more_pages: the other pages of each ring that has no table
+ * @rq_db_page: the receive queue's doorbell page, with extended doorbells
+ * @sq_db_page: the same for the send queue
+ * @type: an enum tern_qp_type
+ * @log_stride: log2 of the stride of each ring of a wide QP, or 0 for no
+ *	ring
+ * @flags: the options of a wide QP
+ * @srqn: the SRQ of a wide QP, or 0
+ *
+ * Arrays of two are indexed by enum tern_queue_type.
+ */
 struct tern_cmd_create_qp {
 	__le32 shape[2];
 #define TERN_QP_LOG_DEPTH GENMASK(31, 20)
@@ -115,18 +155,29 @@ struct tern_cmd_create_qp {
 	__le16 sq_db_page;
 	__le32 type;
 #define TERN_QP_TYPE GENMASK(3, 0)
-	/* TERN_CMD_CREATE_WIDE_QP only */
-	u8 log_stride[2]; /* 0 if there is no such ring */
+	u8 log_stride[2];
 	__le16 flags;
 #define TERN_QP_PRIVILEGED BIT(0)
-	__le32 srqn; /* or 0 */
+	__le32 srqn;
 };
 
 static_assert(sizeof(struct tern_cmd_create_qp) == 120);
 
-/* A ring, as the commands of wide queues give it. */
+/**
+ * struct tern_ring_layout - A ring, as the commands of wide queues describe
+ *	it.
+ * @addr: the bus address of its only page or of its table
+ * @record: the bus address of its doorbell record
+ * @offset: where the ring starts in its first page
+ * @pages: how many pages it has
+ * @page_shift: log2 of their size
+ * @in_table: whether @addr names a table
+ * @log_depth: log2 of its depth
+ * @log_stride: log2 of its stride
+ * @reserved: zero
+ */
 struct tern_ring_layout {
-	__le64 addr; /* of the only page, or of a table */
+	__le64 addr;
 	__le64 record;
 	__le32 offset;
 	__le32 pages;
@@ -139,32 +190,61 @@ struct tern_ring_layout {
 
 static_assert(sizeof(struct tern_ring_layout) == 32);
 
-/* Resizing has only the number and the ring. */
+/**
+ * struct tern_cmd_queue - Creating an SRQ, or resizing a CQ or an SRQ.
+ * @number: the number of the queue
+ * @pd: its protection domain
+ * @ring: its ring
+ * @xrc_domain: its XRC domain, or 0
+ * @cqn: the CQ of an XRC SRQ, or 0
+ * @db_page: its doorbell page, or 0 for the fixed doorbell space
+ * @reserved: zero
+ *
+ * A resize has only @number and @ring.
+ */
 struct tern_cmd_queue {
 	__le32 number;
 	__le32 pd;
 	struct tern_ring_layout ring;
-	__le32 xrc_domain; /* with its CQ; or both 0 */
+	__le32 xrc_domain;
 	__le32 cqn;
-	__le16 db_page; /* 0: the fixed doorbell space */
+	__le16 db_page;
 	__le16 reserved[3];
 };
 
 static_assert(sizeof(struct tern_cmd_queue) == 56);
 
-/* Moderating a CQ, and arming an SRQ, which has no period. */
+/**
+ * struct tern_cmd_threshold - Moderating a CQ, or arming an SRQ.
+ * @number: the number of the queue
+ * @count: the entries that a CQ's event waits for, or an SRQ's limit
+ * @period_us: the longest that a CQ's event waits
+ */
 struct tern_cmd_threshold {
 	__le32 number;
 	__le32 count;
 	__le32 period_us;
 };
 
+/**
+ * struct tern_cmd_group - Joining or leaving a multicast group.
+ * @qpn: the QP
+ * @gid: the group
+ */
 struct tern_cmd_group {
 	__le32 qpn;
 	u8 gid[16];
 };
 
-/* The fields of struct tern_policy that have a meaning on TCP. */
+/**
+ * struct tern_cmd_iwarp_policy - The part of a QP's policy that has a
+ *	meaning on TCP.
+ * @qpn: the QP
+ * @access: its remote TERN_ACCESS_* rights
+ * @max_reads: the reads and atomics that it has in flight as the requester
+ * @max_peer_reads: the same as the responder
+ * @reserved: zero
+ */
 struct tern_cmd_iwarp_policy {
 	__le32 qpn;
 	u8 access;
@@ -173,6 +253,19 @@ struct tern_cmd_iwarp_policy {
 	u8 reserved;
 };
 
+/**
+ * struct tern_av - An address vector, which describes the way to a peer.
+ * @flow: the flow label, and whether the addresses are IPv6
+ * @traffic_class: the traffic class of the IP header
+ * @hop_limit: its hop limit
+ * @sl: the service level
+ * @reserved: zero
+ * @udp_port: the source port
+ * @sgid_index: the source address, as an index into the GID table
+ * @dmac: the MAC address of the next hop
+ * @padding: zero
+ * @dgid: the peer's address
+ */
 struct tern_av {
 	__le32 flow;
 #define TERN_AV_IPV6 BIT(20)
@@ -205,6 +298,17 @@ enum tern_roce_state {
 	TERN_ROCE_ERROR = 6,
 };
 
+/**
+ * struct tern_cmd_modify_roce - Modifying a QP in RoCEv2 mode.
+ * @target: the QP and its new state
+ * @dest_qpn: the peer's QPN
+ * @mask: which fields are valid
+ * @qkey: the Q_Key
+ * @recv_psn: the first PSN to expect
+ * @send_psn: the first PSN to send
+ * @av: the way to the peer
+ * @policy: only in TERN_CMD_MODIFY_QP_POLICY
+ */
 struct tern_cmd_modify_roce {
 	__le32 target;
 	__le32 dest_qpn;
@@ -220,7 +324,7 @@ struct tern_cmd_modify_roce {
 	__le32 recv_psn;
 	__le32 send_psn;
 	struct tern_av av;
-	struct tern_policy policy; /* TERN_CMD_MODIFY_QP_POLICY only */
+	struct tern_policy policy;
 };
 
 static_assert(sizeof(struct tern_cmd_modify_roce) == 68);
@@ -234,7 +338,17 @@ enum tern_iwarp_state {
 	TERN_IWARP_ERROR = 5,
 };
 
-/* The TCP connection that the host hands to the adapter. */
+/**
+ * struct tern_connection - A TCP connection with the adapter's own revision
+ *	of MPA.
+ * @peer_cookie: the value by which the peer's adapter knows its QP
+ * @remote_addr: the peer's address
+ * @local_addr: this host's address
+ * @local_port: this host's port
+ * @remote_port: the peer's port
+ * @send_seq: the next sequence number to send
+ * @recv_seq: the next sequence number to expect
+ */
 struct tern_connection {
 	__le32 peer_cookie;
 	__be32 remote_addr;
@@ -245,6 +359,11 @@ struct tern_connection {
 	__le32 recv_seq;
 };
 
+/**
+ * struct tern_cmd_modify_iwarp - Modifying a QP in iWARP mode.
+ * @target: the QP, its new state and its congestion control
+ * @connection: its connection, if the new state is RTS
+ */
 struct tern_cmd_modify_iwarp {
 	__le32 target;
 	struct tern_connection connection;
@@ -256,7 +375,7 @@ static_assert(sizeof(struct tern_cmd_modify_iwarp) == 28);
 #define TERN_PEER_DIRECT BIT(0) /* the adapter's own revision reaches it */
 #define TERN_PEER_STANDARD_FIRST BIT(1)
 
-/* The message by which the active side says that it is ready to receive */
+/* The active side says by one of these messages that it is ready to receive. */
 enum tern_rtr {
 	TERN_RTR_NONE,
 	TERN_RTR_WRITE,
@@ -266,7 +385,29 @@ enum tern_rtr {
 
 #define TERN_MAX_UNREAD BIT(20)
 
-/* A TCP connection that is to carry standard iWARP. */
+/**
+ * struct tern_cmd_stream - Taking over a TCP connection for standard iWARP.
+ * @qpn: the QP that gets it
+ * @flags: what MPA and TCP have negotiated
+ * @bytes: the bus address of the unsent bytes, which the unread bytes
+ *	follow
+ * @av: the way to the peer
+ * @local_addr: this host's address, with IPv4 mapped to IPv6
+ * @local_port: this host's port
+ * @remote_port: the peer's port
+ * @send_seq: the sequence number of the first unsent byte
+ * @recv_seq: the sequence number after the unread bytes
+ * @send_window: the window that the peer has offered
+ * @recv_window: the window that this host has offered
+ * @timestamp: the last timestamp that was sent
+ * @mss: the largest segment
+ * @send_scale: the shift of the send window
+ * @recv_scale: the shift of the receive window
+ * @max_reads: the reads and atomics in flight as the requester
+ * @max_peer_reads: the same as the responder
+ * @unsent: how many bytes the adapter is to send first
+ * @unread: how many bytes the host has received beyond the peer's MPA frame
+ */
 struct tern_cmd_stream {
 	__le32 qpn;
 	__le32 flags;
@@ -276,13 +417,13 @@ struct tern_cmd_stream {
 #define TERN_STREAM_SACK BIT(4)
 #define TERN_STREAM_TIMESTAMPS BIT(5)
 #define TERN_STREAM_FINISHED BIT(6) /* the peer has sent its FIN */
-	__le64 bytes; /* the unsent ones, and then the unread ones */
+	__le64 bytes;
 	struct tern_av av;
 	u8 local_addr[16];
 	__be16 local_port;
 	__be16 remote_port;
-	__le32 send_seq; /* of the first unsent byte */
-	__le32 recv_seq; /* after the unread bytes */
+	__le32 send_seq;
+	__le32 recv_seq;
 	__le32 send_window;
 	__le32 recv_window;
 	__le32 timestamp;
@@ -303,6 +444,12 @@ static_assert(sizeof(struct tern_cmd_stream) == 104);
 #define TERN_QUERY_RECV_PSN GENMASK_ULL(47, 24)
 #define TERN_QUERY_SEND_PSN GENMASK_ULL(23, 0)
 
+/**
+ * struct tern_cmd_reflush - Flushing what has been posted to a stopped QP.
+ * @qpn: the QP
+ * @sq_pi: the producer index of its send queue
+ * @rq_pi: the producer index of its receive queue
+ */
 struct tern_cmd_reflush {
 	__le32 qpn;
 	__le32 sq_pi;
@@ -321,13 +468,25 @@ enum tern_mr_type {
 #define TERN_MR_MAX_PAGE_SHIFT 30
 #define TERN_MR_MAX_LEVEL 3
 
+/**
+ * struct tern_cmd_register_mr - Registering an MR, or allocating a window.
+ * @key: the key, and flags; a deregistration has this word alone
+ * @rights: the protection domain, the type and the TERN_ACCESS_* bits
+ * @start: the address by which requests name the first byte
+ * @length: the low half of the length
+ * @layout: the page size, the levels of tables and the number of pages
+ * @pages: the pages, or else the top table in the first entry
+ * @table: the top table of a list with several levels
+ * @length_high: the high half of the length, with such a list
+ * @pages_high: the high bits of the number of pages, with such a list
+ */
 struct tern_cmd_register_mr {
-	__le32 key; /* deregistration has this word alone */
+	__le32 key;
 #define TERN_MR_VALID BIT(31)
 #define TERN_MR_LARGE BIT(28) /* levels 2 and 3 */
 #define TERN_MR_KEY_BYTE GENMASK(27, 20)
 #define TERN_MR_INDEX GENMASK(19, 0)
-	__le32 rights; /* with the access bits */
+	__le32 rights;
 #define TERN_MR_PD GENMASK(31, 12)
 #define TERN_MR_WINDOW_2 BIT(11)
 #define TERN_MR_TYPE GENMASK(7, 6)
@@ -351,6 +510,11 @@ struct tern_cmd_register_mr {
 
 static_assert(sizeof(struct tern_cmd_register_mr) == 56);
 
+/**
+ * struct tern_cmd_set_gid - Setting or deleting an entry of the GID table.
+ * @entry: its index, and flags
+ * @gid: the GID
+ */
 struct tern_cmd_set_gid {
 	__le32 entry;
 #define TERN_GID_DELETE BIT(31)
@@ -361,10 +525,16 @@ struct tern_cmd_set_gid {
 
 static_assert(sizeof(struct tern_cmd_set_gid) == 20);
 
+/**
+ * struct tern_cmd_ah - Creating or destroying an address handle.
+ * @pd: its protection domain
+ * @number: its number
+ * @av: the way to the peer, when it is created
+ */
 struct tern_cmd_ah {
 	__le32 pd;
 	__le32 number;
-	struct tern_av av; /* creation only */
+	struct tern_av av;
 };
 
 static_assert(sizeof(struct tern_cmd_ah) == 44);
@@ -372,6 +542,14 @@ static_assert(sizeof(struct tern_cmd_ah) == 44);
 #define TERN_CONFIGURE_PAGE_VALID BIT(31)
 #define TERN_CONFIGURE_PAGE_SHIFT GENMASK(4, 0)
 
+/**
+ * struct tern_cmd_db - Allocating or freeing doorbell pages.
+ * @wanted: TERN_DB_WANT_ALL
+ * @rq_page: the page for RQs, when it is freed
+ * @sq_page: the page for SQs, likewise
+ * @reserved: zero
+ * @cq_page: the page for CQs, likewise
+ */
 struct tern_cmd_db {
 	__le32 wanted;
 #define TERN_DB_WANT_ALL GENMASK(2, 0)
@@ -391,6 +569,13 @@ static_assert(sizeof(struct tern_cmd_db) == 12);
 #define TERN_DB_CQ_PAGE GENMASK_ULL(47, 32)
 #define TERN_DB_SQ_PAGE GENMASK_ULL(15, 0)
 
+/**
+ * struct tern_cmd_get_stats - Reading the statistics.
+ * @reserved: zero
+ * @buffer: the bus address of a struct tern_stats
+ * @length: the size of that buffer
+ * @padding: zero
+ */
 struct tern_cmd_get_stats {
 	__le64 reserved;
 	__le64 buffer;
@@ -418,6 +603,12 @@ enum tern_stat {
 #define TERN_STATS_SIGNATURE 0x5566
 #define TERN_STATS_BUFFER_SIZE 256
 
+/**
+ * struct tern_stats - The statistics, as the adapter writes them.
+ * @signature: TERN_STATS_SIGNATURE
+ * @reserved: has no known meaning
+ * @counters: the values, by enum tern_stat
+ */
 struct tern_stats {
 	__le16 signature;
 	u8 reserved[14];
@@ -426,11 +617,33 @@ struct tern_stats {
 
 static_assert(sizeof(struct tern_stats) == 104);
 
+/**
+ * struct tern_cmd - A command, which always takes four slots of the ring.
+ * @header: its code, its cookie and the next producer index
+ * @bytes: its body as bytes
+ * @word: a body of one word: a QPN, a CQN, a key, an MTU or a page size
+ * @eq: creating or destroying an EQ
+ * @create_cq: creating a CQ
+ * @create_qp: creating a QP
+ * @modify_roce: modifying a RoCEv2 QP
+ * @modify_iwarp: modifying an iWARP QP
+ * @stream: taking over a TCP connection
+ * @iwarp_policy: setting an iWARP QP's policy
+ * @reflush: flushing a stopped QP
+ * @register_mr: registering an MR or allocating a window
+ * @set_gid: setting a GID
+ * @ah: creating or destroying an AH
+ * @db: allocating or freeing doorbell pages
+ * @get_stats: reading the statistics
+ * @queue: creating an SRQ, or resizing a queue
+ * @threshold: moderating a CQ or arming an SRQ
+ * @group: joining or leaving a multicast group
+ */
 struct tern_cmd {
 	__le64 header;
 	union {
 		u8 bytes[120];
-		__le32 word; /* a QPN, CQN, MR key word, MTU or page size */
+		__le32 word;
 		struct tern_cmd_eq eq;
 		struct tern_cmd_create_cq create_cq;
 		struct tern_cmd_create_qp create_qp;

@@ -25,16 +25,27 @@ enum tern_ext_cap {
 /* A count of RNR retries that means "without end". */
 #define TERN_RNR_FOREVER 7
 
-/* What governs a reliable connection, in InfiniBand's encodings. */
+/**
+ * struct tern_policy - What governs a reliable connection, in InfiniBand's
+ *	encodings.
+ * @access: the remote TERN_ACCESS_* rights
+ * @mtu: the path MTU is 128 times this power of two; 0 takes the port's
+ * @timeout: the timeout is 4.096 us times this power of two; 0 is none
+ * @retry_count: how often a lost packet is sent again
+ * @rnr_retry: how often a send is repeated while the peer has no receive
+ * @rnr_timer: how long the peer is asked to wait in that case
+ * @max_reads: the reads and atomics in flight as the requester
+ * @max_peer_reads: the same as the responder
+ */
 struct tern_policy {
-	u8 access; /* the remote TERN_ACCESS_* bits */
-	u8 mtu; /* 128 times this power of two; 0 takes the port's */
-	u8 timeout; /* 4.096 us times this power of two; 0 is none */
+	u8 access;
+	u8 mtu;
+	u8 timeout;
 	u8 retry_count;
 	u8 rnr_retry;
-	u8 rnr_timer; /* asked of the peer */
-	u8 max_reads; /* and atomics, in flight as the requester */
-	u8 max_peer_reads; /* the same as the responder */
+	u8 rnr_timer;
+	u8 max_reads;
+	u8 max_peer_reads;
 };
 
 static_assert(sizeof(struct tern_policy) == 8);

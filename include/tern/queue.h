@@ -22,15 +22,23 @@
 #define TERN_GRH_SIZE 40
 #define TERN_GSI_QPN 1
 
-/* The owner bit that the adapter gives to entry number @counter. */
+/* Returns the owner bit that the adapter gives to entry number @counter. */
 static inline bool tern_owner_bit(u32 counter, u32 depth)
 {
 	return !(counter & depth);
 }
 
+/**
+ * struct tern_eqe - An entry of an event queue.
+ * @header: the owner bit, with the CQN of a completion or the type of an
+ *	event
+ * @number: the object of an asynchronous event, or else the CQ's producer
+ *	index
+ * @reserved: has no known meaning
+ */
 struct tern_eqe {
 	__le32 header;
-	__le32 number; /* AEQ: the CQN or QPN. CEQ: the CQ's PI. */
+	__le32 number;
 	__le32 reserved[2];
 };
 
@@ -40,6 +48,21 @@ static_assert(sizeof(struct tern_eqe) == 16);
 #define TERN_CEQE_CQN GENMASK(19, 0)
 #define TERN_AEQE_TYPE GENMASK(23, 16)
 
+/**
+ * struct tern_cqe - An entry of a CQ, or the reply to a command.
+ * @header: the owner bit, the opcode, the kind of queue and the status
+ * @counter: the counter of the request, or the tag of an SRQ's receive
+ * @qpn: the QP of the request
+ * @immediate: the immediate data of a receive
+ * @invalidated_key: the key that the sender has invalidated
+ * @length: the bytes that were received
+ * @time_low: the time in nanoseconds in a wide CQ, low half
+ * @time_high: the high half of that time
+ * @datagram: the sender of a datagram
+ * @srqn: the SRQ of an XRC receive
+ * @result: the two 64-bit results of a command, each with its low word
+ *	first
+ */
 struct tern_cqe {
 	__be32 header;
 	__be32 counter;
@@ -51,13 +74,12 @@ struct tern_cqe {
 				__be32 invalidated_key;
 			};
 			__be32 length;
-			__be32 time_low, time_high; /* wide CQs */
+			__be32 time_low, time_high;
 			union {
 				__be32 datagram;
-				__be32 srqn; /* of TERN_QUEUE_XRC */
+				__be32 srqn;
 			};
 		};
-		/* The command CQ: two 64-bit results, low word first. */
 		__be32 result[4];
 	};
 };
@@ -108,7 +130,7 @@ enum tern_wc_status {
 #define TERN_ACCESS_REMOTE_WRITE BIT(5)
 #define TERN_ACCESS_LOCAL GENMASK(3, 2)
 #define TERN_ACCESS_ALL GENMASK(5, 1)
-/* The extended adapter's */
+/* Only the extended adapter has these rights. */
 #define TERN_ACCESS_BIND BIT(0)
 #define TERN_ACCESS_FLUSH_GLOBAL BIT(8)
 #define TERN_ACCESS_FLUSH_PERSISTENT BIT(9) /* never granted */
@@ -116,6 +138,12 @@ enum tern_wc_status {
 #define TERN_KEY_INDEX GENMASK(31, 8)
 #define TERN_KEY_BYTE GENMASK(7, 0)
 
+/**
+ * struct tern_sge - One buffer of a request.
+ * @addr: its address
+ * @length: its length
+ * @key: the key of its MR
+ */
 struct tern_sge {
 	__le64 addr;
 	__le32 length;
@@ -151,7 +179,15 @@ static_assert(sizeof(struct tern_sge) == 16);
 #define TERN_SQE_RC_SEND_PAYLOAD 16
 #define TERN_SQE_PAYLOAD 32
 
-/* An SQE as if it did not wrap around the end of the ring. */
+/**
+ * union tern_sqe - A send request, as if it did not wrap around the ring's end.
+ * @header: its opcode, flags, size and QP, and the next producer index
+ * @bytes: the entry as bytes, for the payload
+ * @data: a send, a write, a read or a flush
+ * @atomic: an atomic operation
+ * @bind: the binding of a memory window
+ * @reg: a fast registration or a local invalidation
+ */
 union tern_sqe {
 	__le64 header;
 	u8 bytes[TERN_WIDE_MAX_ENTRY];
@@ -212,10 +248,16 @@ union tern_sqe {
 
 static_assert(sizeof(union tern_sqe) == TERN_WIDE_MAX_ENTRY);
 
+/**
+ * struct tern_rqe - A receive request.
+ * @header: the value of its doorbell
+ * @tag: the name by which an SRQ's completion refers to it, or else 0
+ * @count: how many SGEs it has, or 0 in a base RQE, which has one
+ * @sges: its buffers
+ */
 struct tern_rqe {
-	__le64 header; /* the doorbell's value */
-	/* In a base RQE these two are 0, and there is one SGE. */
-	__le32 tag; /* an SRQ's completions name their RQE by this */
+	__le64 header;
+	__le32 tag;
 	__le32 count;
 	struct tern_sge sges[TERN_WIDE_MAX_ENTRY / sizeof(struct tern_sge) - 1];
 };

@@ -69,12 +69,20 @@ static inline enum tern_exact_status tern_cqe_status(u32 header, bool wide)
 	}
 }
 
-/* What one work queue holds, and the shape of its ring. */
+/**
+ * struct tern_wq_shape - What one work queue holds, and the shape of its
+ *	ring.
+ * @max_wr: the most requests
+ * @max_sge: the most SGEs of a request
+ * @max_inline: the most bytes of inline data
+ * @depth: the entries of its ring, or 0 if there is no ring
+ * @stride: the bytes of each entry
+ */
 struct tern_wq_shape {
 	u32 max_wr;
 	u32 max_sge;
 	u32 max_inline;
-	u32 depth; /* 0 if there is no ring */
+	u32 depth;
 	u32 stride;
 };
 

@@ -12,32 +12,51 @@
 /* The provider sizes and aligns its buffers in units of this. */
 #define TERN_ABI_ALIGN 4096
 
-/* Only tern's own provider sends this. */
+/**
+ * struct tern_context_req - The request for a context, from tern's provider
+ *	alone.
+ * @flags: TERN_CONTEXT_OWN_PROVIDER; any other flag is refused
+ * @features: the feature bits that the provider knows
+ */
 struct tern_context_req {
 	__u32 flags;
 #define TERN_CONTEXT_OWN_PROVIDER 1
-	__u32 features; /* those of the adapter's that the provider knows */
+	__u32 features;
 };
 
-/* Also the answer to TERN_ATTR_QUERY_CONTEXT_RESP */
+/**
+ * struct tern_context_resp - The response to opening or querying a context.
+ * @device_id: the PCI device id
+ * @reserved: zero
+ * @sq_doorbell: the mmap() offset of the doorbell page of SQs
+ * @rq_doorbell: the same for RQs and SRQs
+ * @cq_doorbell: the same for CQs
+ * @flags: the flags of the request, and whether the adapter has atomics
+ * @features: the feature bits that are in force
+ *
+ * The stock provider has no room for the last two.
+ */
 struct tern_context_resp {
 	__u32 device_id;
 	__u32 reserved[3];
-	/* mmap() offsets of the doorbell pages */
 	__aligned_u64 sq_doorbell;
 	__aligned_u64 rq_doorbell;
 	__aligned_u64 cq_doorbell;
-	/* The stock provider has no room for these. */
 	__u32 flags;
 #define TERN_CONTEXT_ATOMICS 2
-	__u32 features; /* that are in force */
+	__u32 features;
 };
 
 #define TERN_ATTR_QUERY_CONTEXT_RESP 0x1000
 
-/*
- * Creation or resizing of a CQ or SRQ, and creation of a QP: its SQ's record
- * and ring, then its RQ's.
+/**
+ * struct tern_create_queue_req - The memory of a new or resized CQ, SRQ or
+ *	QP.
+ * @records: the address of the doorbell record; a QP has its SQ's and then
+ *	its RQ's
+ * @buffer: the address of the ring; a QP has its SQ's and then its RQ's
+ * @length: the size of the memory at @buffer
+ * @reserved: must be zero
  */
 struct tern_create_queue_req {
 	__aligned_u64 records;
@@ -46,8 +65,12 @@ struct tern_create_queue_req {
 	__u32 reserved;
 };
 
-/*
- * Tern's provider keeps this right behind the record of a base CQ, so that the
+/**
+ * struct tern_cq_progress - How far a program has polled a base CQ.
+ * @ci: the counter of the next entry to poll
+ * @flags: TERN_PROGRESS_* bits
+ *
+ * Tern's provider keeps this right behind the CQ's doorbell record, so that the
  * driver can see an overrun while nobody polls.
  */
 struct tern_cq_progress {
@@ -77,11 +100,23 @@ enum tern_method_attr {
 	TERN_ATTR_HELD, /* __u32 from a release: whether an event was held back */
 };
 
+/**
+ * struct tern_create_cq_resp - The response to creating a CQ.
+ * @cqn: its number
+ * @depth: the entries of its ring
+ */
 struct tern_create_cq_resp {
 	__u32 cqn;
 	__u32 depth;
 };
 
+/**
+ * struct tern_create_qp_resp - The response to creating a QP.
+ * @qpn: its number
+ * @sq_slots: the entries of its SQ's ring
+ * @rq_depth: the entries of its RQ's ring
+ * @rq_offset: where the RQ's ring starts in the buffer
+ */
 struct tern_create_qp_resp {
 	__u32 qpn;
 	__u32 sq_slots;
@@ -89,7 +124,11 @@ struct tern_create_qp_resp {
 	__u32 rq_offset;
 };
 
-/* Of an SRQ or an AH */
+/**
+ * struct tern_number_resp - The response to creating an SRQ or an AH.
+ * @number: its number
+ * @reserved: zero
+ */
 struct tern_number_resp {
 	__u32 number;
 	__u32 reserved;

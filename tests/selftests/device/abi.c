@@ -181,9 +181,11 @@ static void domains_and_regions(const void *data)
 	expect_checked(VERB(REG_MR, reg));
 }
 
-static struct ib_uverbs_create_qp qp_request(void)
+static void queues(const void *data)
 {
-	return (struct ib_uverbs_create_qp){
+	rig_connect(&rig, PAGE);
+	struct ib_uverbs_create_cq cq = { .cqe = DEPTH, .comp_channel = -1 };
+	struct ib_uverbs_create_qp qp = {
 		.pd_handle = rig.a.pd->handle,
 		.send_cq_handle = rig.a.cq->handle,
 		.recv_cq_handle = rig.a.cq->handle,
@@ -191,17 +193,10 @@ static struct ib_uverbs_create_qp qp_request(void)
 		.max_recv_wr = 1,
 		.qp_type = IBV_QPT_RC,
 	};
-}
-
-static void queues(const void *data)
-{
-	rig_connect(&rig, PAGE);
-	struct ib_uverbs_create_cq cq = { .cqe = DEPTH, .comp_channel = -1 };
-	struct ib_uverbs_create_qp qp = qp_request();
 	struct ib_uverbs_modify_qp modify = { .qp_handle =
 						      unused_qp(&rig.a)->handle,
 					      .attr_mask = IBV_QP_STATE,
-					      .qp_state = IBV_QPS_ERR };
+					      .qp_state = IBV_QPS_RESET };
 
 	expect_checked(
 		VERB(CREATE_CQ, cq, true, sizeof(struct tern_create_cq_resp)));
@@ -312,13 +307,18 @@ static void datagram_and_xrc_verbs(const void *data)
 	};
 	struct ib_uverbs_open_xrcd open_xrcd = { .fd = -1, .oflags = O_CREAT };
 	struct ib_uverbs_close_xrcd close_xrcd;
+	struct udata udata;
 
 	memcpy(ah.attr.grh.dgid, route.dgid.raw, sizeof(route.dgid));
 	expect_checked(
 		VERB(CREATE_AH, ah, false, sizeof(struct tern_number_resp)));
 	expect_checked(VERB(OPEN_XRCD, open_xrcd));
 	close_xrcd.xrcd_handle = core_response[0];
-	expect_checked(VERB(CLOSE_XRCD, close_xrcd));
+	/* ib_core could never destroy a domain whose closing had been refused. */
+	udata = valid_udata(VERB(CLOSE_XRCD, close_xrcd));
+	udata.unknown[0] = 1;
+	expect_result(VERB(CLOSE_XRCD, close_xrcd), &udata, 0,
+		      "an unknown field");
 }
 
 /* The obsolete file must agree with the files that have one value each. */

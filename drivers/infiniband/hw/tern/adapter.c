@@ -29,6 +29,14 @@ static void tern_reset(struct tern_dev *dev)
 		tern_warn(dev, "the adapter did not confirm its reset\n");
 }
 
+/**
+ * tern_adapter_identify() - Read the adapter's protocol and features.
+ * @dev: the adapter
+ *
+ * An adapter that an earlier driver left running is reset.
+ *
+ * Return: 0, -ENODEV if no adapter answers, or -EPROTONOSUPPORT.
+ */
 int tern_adapter_identify(struct tern_dev *dev)
 {
 	u32 version = readl(dev->bar + TERN_REG_VERSION);
@@ -57,6 +65,12 @@ static void tern_write_ring(struct tern_dev *dev, const struct tern_ring *ring,
 	writeq(ring->record_dma, dev->bar + record);
 }
 
+/**
+ * tern_adapter_start() - Give the adapter its control rings and start it.
+ * @dev: the adapter, whose command queue and control EQs exist
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_adapter_start(struct tern_dev *dev)
 {
 	int err;
@@ -80,7 +94,12 @@ int tern_adapter_start(struct tern_dev *dev)
 	return err;
 }
 
-/* Afterwards the adapter uses no memory, whether or not it obeyed. */
+/**
+ * tern_adapter_stop() - Reset the adapter and turn off its DMA.
+ * @dev: the adapter
+ *
+ * Afterwards the adapter uses no memory, whether or not it obeyed the reset.
+ */
 void tern_adapter_stop(struct tern_dev *dev)
 {
 	if (READ_ONCE(dev->failed))
@@ -89,6 +108,11 @@ void tern_adapter_stop(struct tern_dev *dev)
 	pci_clear_master(dev->pdev);
 }
 
+/**
+ * tern_adapter_mac() - Read the MAC address of the netdev to pair with.
+ * @dev: the adapter
+ * @mac: receives ETH_ALEN bytes
+ */
 void tern_adapter_mac(struct tern_dev *dev, u8 *mac)
 {
 	put_unaligned_be16(readl(dev->bar + TERN_REG_MAC_HIGH), mac);

@@ -6,7 +6,12 @@
 #include "context.h"
 #include "pd.h"
 
-/* ib_core has checked that there is a GRH, and has resolved the MAC. */
+/**
+ * tern_encode_av() - Encode the way to a peer.
+ * @av: receives the address vector
+ * @attr: the address, which has a GRH and whose MAC ib_core has resolved
+ * @udp_port: the source port of the packets
+ */
 void tern_encode_av(struct tern_av *av, const struct rdma_ah_attr *attr,
 		    u16 udp_port)
 {
@@ -33,12 +38,20 @@ static void tern_ah_release(struct work_struct *work)
 	struct tern_dev *dev = entry->dev;
 	int err = tern_cmd_destroy_ah(dev, entry->number, entry->pd);
 
-	/* The command is bound to fail if creation never took effect. */
+	/* The command is bound to fail if the creation never took effect. */
 	tern_release_object(dev, entry->created ? err : 0, &dev->ahs,
 			    entry->number, NULL, NULL);
 	kfree(entry);
 }
 
+/**
+ * tern_create_ah() - Create an address handle.
+ * @ibah: the AH
+ * @init: the address, and whether the caller can sleep
+ * @udata: the driver data of the verb, or NULL for a caller in the kernel
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init,
 		   struct ib_udata *udata)
 {
@@ -49,6 +62,7 @@ int tern_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init,
 	struct tern_ah_entry *entry;
 	struct tern_number_resp resp = {};
 	struct tern_av av;
+	u32 label;
 	int err;
 
 	if (udata && !tern_caller_has(dev, udata, TERN_CAP_DATAGRAMS))
@@ -70,9 +84,8 @@ int tern_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init,
 	entry->dev = dev;
 	entry->pd = to_tern_pd(ibah->pd)->number;
 
-	tern_encode_av(&av, init->ah_attr,
-		       rdma_flow_label_to_udp_sport(
-			       init->ah_attr->grh.flow_label ?: entry->number));
+	label = init->ah_attr->grh.flow_label ?: entry->number;
+	tern_encode_av(&av, init->ah_attr, rdma_flow_label_to_udp_sport(label));
 	err = tern_cmd_create_ah(dev, entry->number, entry->pd, &av, may_sleep);
 	entry->created = !err;
 	resp.number = entry->number;
@@ -88,13 +101,29 @@ int tern_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init,
 	return 0;
 }
 
+/**
+ * tern_query_ah() - Report the address of an address handle.
+ * @ibah: the AH
+ * @attr: receives the address
+ *
+ * Return: 0.
+ */
 int tern_query_ah(struct ib_ah *ibah, struct rdma_ah_attr *attr)
 {
 	*attr = to_tern_ah(ibah)->attr;
 	return 0;
 }
 
-/* An AH owns no memory, so a caller that cannot wait for the adapter need not. */
+/**
+ * tern_destroy_ah() - Destroy an address handle.
+ * @ibah: the AH
+ * @flags: whether the caller can sleep
+ *
+ * An AH owns no memory, so a caller that cannot sleep leaves the command to a
+ * work item.
+ *
+ * Return: 0.
+ */
 int tern_destroy_ah(struct ib_ah *ibah, u32 flags)
 {
 	struct tern_ah_entry *entry = to_tern_ah(ibah)->entry;

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/*
+ * Encoding the commands that the base adapter has, and decoding their replies.
+ */
 #include <net/ipv6.h>
 
 #include "cmd.h"
@@ -42,6 +45,14 @@ static void tern_decode_caps(struct tern_caps *caps, const u64 result[2])
 		caps->max_mr_size = min_t(u64, caps->max_mr_size, U32_MAX);
 }
 
+/**
+ * tern_cmd_query_device() - Ask the adapter for its limits and its
+ *	firmware.
+ * @dev: the adapter
+ * @caps: receives them
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_cmd_query_device(struct tern_dev *dev, struct tern_caps *caps)
 {
 	struct tern_cmd cmd = {};
@@ -60,7 +71,12 @@ int tern_cmd_query_device(struct tern_dev *dev, struct tern_caps *caps)
 	return err;
 }
 
-/* Any answer will do, and none fails the adapter. */
+/**
+ * tern_cmd_heartbeat() - Check that the adapter still answers commands.
+ * @dev: the adapter
+ *
+ * Any reply will do. If none comes, the command queue gives up the adapter.
+ */
 void tern_cmd_heartbeat(struct tern_dev *dev)
 {
 	struct tern_cmd cmd = {};
@@ -68,6 +84,13 @@ void tern_cmd_heartbeat(struct tern_dev *dev)
 	tern_cmdq_run(dev, TERN_CMD_QUERY_FIRMWARE, &cmd, NULL);
 }
 
+/**
+ * tern_cmd_configure() - Tell the adapter the page size, for its doorbell
+ *	pages.
+ * @dev: the adapter
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_cmd_configure(struct tern_dev *dev)
 {
 	struct tern_cmd cmd;
@@ -76,6 +99,13 @@ int tern_cmd_configure(struct tern_dev *dev)
 	return tern_cmdq_run(dev, TERN_CMD_CONFIGURE, &cmd, NULL);
 }
 
+/**
+ * tern_cmd_set_mtu() - Tell the adapter the MTU of the paired netdev.
+ * @dev: the adapter
+ * @mtu: the MTU in bytes
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_cmd_set_mtu(struct tern_dev *dev, u32 mtu)
 {
 	struct tern_cmd cmd;
@@ -84,6 +114,13 @@ int tern_cmd_set_mtu(struct tern_dev *dev, u32 mtu)
 			     NULL);
 }
 
+/**
+ * tern_cmd_get_stats() - Read the adapter's statistics.
+ * @dev: the adapter
+ * @counters: receives them, by enum tern_stat
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_cmd_get_stats(struct tern_dev *dev, u64 counters[TERN_STAT_COUNT])
 {
 	struct tern_cmd cmd = {};
@@ -106,6 +143,13 @@ int tern_cmd_get_stats(struct tern_dev *dev, u64 counters[TERN_STAT_COUNT])
 	return err;
 }
 
+/**
+ * tern_cmd_alloc_db() - Allocate the doorbell pages of a user context.
+ * @dev: the adapter
+ * @pages: receives them; the caller must check that they lie in the BAR
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_cmd_alloc_db(struct tern_dev *dev, struct tern_db_pages *pages)
 {
 	struct tern_cmd cmd;
@@ -122,7 +166,13 @@ int tern_cmd_alloc_db(struct tern_dev *dev, struct tern_db_pages *pages)
 	return 0;
 }
 
-/* The pages are the adapter's own, so it may keep them if it refuses. */
+/**
+ * tern_cmd_free_db() - Return the doorbell pages of a user context.
+ * @dev: the adapter
+ * @pages: the pages, which no process has mapped
+ *
+ * The pages are the adapter's own, so a refusal endangers no memory.
+ */
 void tern_cmd_free_db(struct tern_dev *dev, const struct tern_db_pages *pages)
 {
 	struct tern_cmd cmd;
@@ -134,19 +184,27 @@ void tern_cmd_free_db(struct tern_dev *dev, const struct tern_db_pages *pages)
 	tern_cmdq_run(dev, TERN_CMD_FREE_DB, &cmd, NULL);
 }
 
-static void tern_name_eq(struct tern_cmd_eq *body, u8 eqn)
+static void tern_describe_eq(struct tern_cmd_eq *body, u8 eqn)
 {
 	body->vector = eqn;
 	body->eqn = eqn;
 	body->type = TERN_EQ_TYPE_COMPLETION;
 }
 
+/**
+ * tern_cmd_create_eq() - Create a completion EQ.
+ * @dev: the adapter
+ * @eqn: its number, which is also its vector
+ * @ring: its ring
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_cmd_create_eq(struct tern_dev *dev, u8 eqn,
 		       const struct tern_ring *ring)
 {
 	struct tern_cmd cmd = {};
 
-	tern_name_eq(&cmd.eq, eqn);
+	tern_describe_eq(&cmd.eq, eqn);
 	cmd.eq.ring = cpu_to_le64(ring->dma);
 	cmd.eq.log_depth = ilog2(ring->depth);
 	cmd.eq.record_low = cpu_to_le32(lower_32_bits(ring->record_dma));
@@ -154,16 +212,30 @@ int tern_cmd_create_eq(struct tern_dev *dev, u8 eqn,
 	return tern_cmdq_run(dev, TERN_CMD_CREATE_EQ, &cmd, NULL);
 }
 
-/* The device is ending anyway, so a refusal stops the adapter at once. */
+/**
+ * tern_cmd_destroy_eq() - Destroy a completion EQ.
+ * @dev: the adapter
+ * @eqn: its number
+ *
+ * The device is being removed anyway, so a refusal stops the adapter at once.
+ */
 void tern_cmd_destroy_eq(struct tern_dev *dev, u8 eqn)
 {
 	struct tern_cmd cmd = {};
 
-	tern_name_eq(&cmd.eq, eqn);
+	tern_describe_eq(&cmd.eq, eqn);
 	if (tern_cmdq_run(dev, TERN_CMD_DESTROY_EQ, &cmd, NULL))
 		tern_adapter_fail(dev, "an event queue could not be destroyed");
 }
 
+/**
+ * tern_cmd_create_cq() - Create a CQ.
+ * @dev: the adapter
+ * @cqn: the CQ's number
+ * @cq: its description
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_cmd_create_cq(struct tern_dev *dev, u32 cqn,
 		       const struct tern_cq_params *cq)
 {
@@ -194,6 +266,13 @@ int tern_cmd_create_cq(struct tern_dev *dev, u32 cqn,
 	return tern_cmdq_run(dev, cq->format->create, &cmd, NULL);
 }
 
+/**
+ * tern_cmd_destroy_cq() - Destroy a CQ.
+ * @dev: the adapter
+ * @cqn: the CQ's number
+ *
+ * Return: the result for tern_release_object().
+ */
 int tern_cmd_destroy_cq(struct tern_dev *dev, u32 cqn)
 {
 	struct tern_cmd cmd;
@@ -208,6 +287,7 @@ static void tern_describe_wq(struct tern_cmd_create_qp *body,
 {
 	const struct tern_queue *queue = qp->queues[side];
 	const struct tern_mtt *mtt = &queue->mtt;
+	u32 page_size = mtt->page_shift - TERN_PAGE_SHIFT;
 
 	body->shape[side] = le32_encode_bits(number, TERN_QP_NUMBER);
 	body->config[side] = le32_encode_bits(qp->cqns[side], TERN_QP_CQN);
@@ -217,17 +297,25 @@ static void tern_describe_wq(struct tern_cmd_create_qp *body,
 		body->log_stride[side] = ilog2(queue->stride);
 	body->shape[side] |=
 		le32_encode_bits(ilog2(queue->depth), TERN_QP_LOG_DEPTH);
-	body->config[side] |= le32_encode_bits(
-		mtt->page_shift - TERN_PAGE_SHIFT, TERN_QP_PAGE_SIZE);
-	body->layout[side] = cpu_to_le32(
-		queue->offset | FIELD_PREP(TERN_QP_PAGES, mtt->nr_pages) |
-		(mtt->level ? TERN_QP_IN_TABLE : 0));
+	body->config[side] |= le32_encode_bits(page_size, TERN_QP_PAGE_SIZE);
+	body->layout[side] = cpu_to_le32(queue->offset) |
+			     le32_encode_bits(mtt->nr_pages, TERN_QP_PAGES);
+	if (mtt->level)
+		body->layout[side] |= cpu_to_le32(TERN_QP_IN_TABLE);
 	body->record[side] = cpu_to_le64(queue->record_dma);
 	body->addr[side] = cpu_to_le64(mtt->root[0]);
 	for (int i = 1; i < TERN_INLINE_PAGES; i++)
 		body->more_pages[side][i - 1] = cpu_to_le64(mtt->root[i]);
 }
 
+/**
+ * tern_cmd_create_qp() - Create a QP.
+ * @dev: the adapter
+ * @qp: its description
+ * @cookie: receives the value by which an iWARP peer's adapter knows the QP
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_cmd_create_qp(struct tern_dev *dev, const struct tern_qp_params *qp,
 		       u32 *cookie)
 {
@@ -254,6 +342,13 @@ int tern_cmd_create_qp(struct tern_dev *dev, const struct tern_qp_params *qp,
 	return err;
 }
 
+/**
+ * tern_cmd_destroy_qp() - Destroy a QP.
+ * @dev: the adapter
+ * @qpn: the QP's number
+ *
+ * Return: the result for tern_release_object().
+ */
 int tern_cmd_destroy_qp(struct tern_dev *dev, u32 qpn)
 {
 	struct tern_cmd cmd;
@@ -262,7 +357,15 @@ int tern_cmd_destroy_qp(struct tern_dev *dev, u32 qpn)
 			     NULL);
 }
 
-/* @params may be NULL. */
+/**
+ * tern_cmd_modify_roce() - Change the state of a RoCEv2 QP.
+ * @dev: the adapter
+ * @qpn: the QP's number
+ * @state: the new state
+ * @params: the attributes to set, or NULL
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_cmd_modify_roce(struct tern_dev *dev, u32 qpn,
 			 enum tern_roce_state state,
 			 const struct tern_roce_params *params)
@@ -286,7 +389,14 @@ int tern_cmd_modify_roce(struct tern_dev *dev, u32 qpn,
 	return tern_cmdq_run(dev, TERN_CMD_MODIFY_QP_POLICY, &cmd, NULL);
 }
 
-/* For any state but RTS */
+/**
+ * tern_cmd_modify_iwarp() - Change the state of an iWARP QP.
+ * @dev: the adapter
+ * @qpn: the QP's number
+ * @state: any state but RTS, for which there is tern_cmd_connect()
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_cmd_modify_iwarp(struct tern_dev *dev, u32 qpn,
 			  enum tern_iwarp_state state)
 {
@@ -296,6 +406,14 @@ int tern_cmd_modify_iwarp(struct tern_dev *dev, u32 qpn,
 	return tern_cmdq_run(dev, TERN_CMD_MODIFY_QP, &cmd, NULL);
 }
 
+/**
+ * tern_cmd_connect() - Give an iWARP QP its connection, and move it to RTS.
+ * @dev: the adapter
+ * @qpn: the QP's number
+ * @params: the connection
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_cmd_connect(struct tern_dev *dev, u32 qpn,
 		     const struct tern_iwarp_params *params)
 {
@@ -305,13 +423,23 @@ int tern_cmd_connect(struct tern_dev *dev, u32 qpn,
 		cmd.stream = params->stream;
 		return tern_cmdq_run(dev, TERN_CMD_TAKE_STREAM, &cmd, NULL);
 	}
-	cmd.modify_iwarp.target = cpu_to_le32(
-		FIELD_PREP(TERN_MODIFY_STATE, TERN_IWARP_RTS) |
-		FIELD_PREP(TERN_MODIFY_CONGESTION, params->congestion) | qpn);
+	cmd.modify_iwarp.target =
+		le32_encode_bits(TERN_IWARP_RTS, TERN_MODIFY_STATE) |
+		le32_encode_bits(params->congestion, TERN_MODIFY_CONGESTION) |
+		cpu_to_le32(qpn);
 	cmd.modify_iwarp.connection = params->connection;
 	return tern_cmdq_run(dev, TERN_CMD_MODIFY_QP, &cmd, NULL);
 }
 
+/**
+ * tern_cmd_query_qp() - Ask the adapter for the state of a RoCEv2 QP.
+ * @dev: the adapter
+ * @qpn: the QP's number
+ * @state: receives the state, which has been checked
+ * @draining: receives whether the send queue is still draining
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_cmd_query_qp(struct tern_dev *dev, u32 qpn,
 		      enum tern_roce_state *state, bool *draining)
 {
@@ -332,6 +460,15 @@ int tern_cmd_query_qp(struct tern_dev *dev, u32 qpn,
 	return 0;
 }
 
+/**
+ * tern_cmd_reflush() - Have the adapter flush what a stopped base QP holds.
+ * @dev: the adapter
+ * @qpn: the QP's number
+ * @sq_pi: the producer index of its send queue
+ * @rq_pi: the producer index of its receive queue
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_cmd_reflush(struct tern_dev *dev, u32 qpn, u16 sq_pi, u16 rq_pi)
 {
 	struct tern_cmd cmd;
@@ -342,6 +479,14 @@ int tern_cmd_reflush(struct tern_dev *dev, u32 qpn, u16 sq_pi, u16 rq_pi)
 	return tern_cmdq_run(dev, TERN_CMD_REFLUSH, &cmd, NULL);
 }
 
+/**
+ * tern_cmd_describe_mr() - Send a command whose body describes an MR.
+ * @dev: the adapter
+ * @code: the command
+ * @mr: the description
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_cmd_describe_mr(struct tern_dev *dev, enum tern_cmd_code code,
 			 const struct tern_mr_params *mr)
 {
@@ -375,12 +520,29 @@ int tern_cmd_describe_mr(struct tern_dev *dev, enum tern_cmd_code code,
 	return tern_cmdq_run(dev, code, &cmd, NULL);
 }
 
+/**
+ * tern_cmd_register_mr() - Register an MR.
+ * @dev: the adapter
+ * @mr: its description
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_cmd_register_mr(struct tern_dev *dev, const struct tern_mr_params *mr)
 {
 	return tern_cmd_describe_mr(dev, TERN_CMD_REGISTER_MR, mr);
 }
 
-/* Also for windows. The only failure is -EBUSY, and only if @may_be_bound. */
+/**
+ * tern_cmd_deregister_mr() - Destroy the key of an MR or of a window.
+ * @dev: the adapter
+ * @key: the key
+ * @may_be_bound: whether a window can be bound to it
+ *
+ * A key that lives on would keep its memory in a peer's reach, so any other
+ * refusal stops the adapter.
+ *
+ * Return: 0, or -EBUSY if @may_be_bound and a window is bound.
+ */
 int tern_cmd_deregister_mr(struct tern_dev *dev, u32 key, bool may_be_bound)
 {
 	struct tern_cmd cmd;
@@ -395,7 +557,14 @@ int tern_cmd_deregister_mr(struct tern_dev *dev, u32 key, bool may_be_bound)
 	return 0;
 }
 
-/* With no @gid, the entry is deleted. */
+/**
+ * tern_cmd_set_gid() - Set or delete an entry of the GID table.
+ * @dev: the adapter
+ * @index: the entry
+ * @gid: the GID, or NULL to delete the entry
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_cmd_set_gid(struct tern_dev *dev, u16 index, const union ib_gid *gid)
 {
 	struct tern_cmd cmd;
@@ -409,6 +578,18 @@ int tern_cmd_set_gid(struct tern_dev *dev, u16 index, const union ib_gid *gid)
 	return tern_cmdq_run(dev, TERN_CMD_SET_GID, &cmd, NULL);
 }
 
+/**
+ * tern_cmd_create_ah() - Create an address handle.
+ * @dev: the adapter
+ * @number: the AH's number
+ * @pd: the number of the protection domain
+ * @av: the way to the peer
+ * @may_sleep: whether the caller can sleep
+ *
+ * Context: any, unless @may_sleep.
+ * Return: 0 or a negative errno. After -ETIMEDOUT the AH may still come to
+ * exist.
+ */
 int tern_cmd_create_ah(struct tern_dev *dev, u32 number, u32 pd,
 		       const struct tern_av *av, bool may_sleep)
 {
@@ -422,6 +603,14 @@ int tern_cmd_create_ah(struct tern_dev *dev, u32 number, u32 pd,
 	return tern_cmdq_run_atomic(dev, TERN_CMD_CREATE_AH, &cmd);
 }
 
+/**
+ * tern_cmd_destroy_ah() - Destroy an address handle.
+ * @dev: the adapter
+ * @number: the AH's number
+ * @pd: the number of the protection domain
+ *
+ * Return: the result for tern_release_object().
+ */
 int tern_cmd_destroy_ah(struct tern_dev *dev, u32 number, u32 pd)
 {
 	struct tern_cmd cmd;

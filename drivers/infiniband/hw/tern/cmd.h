@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
 /*
- * One typed function for each command. All may sleep unless they say not.
+ * One typed function for each command. Each may sleep unless it says otherwise.
+ * The errors are those of tern_cmdq_run().
  *
- * Memory that a command to destroy an object takes back may be freed only if
- * that command returns 0 or -ENODEV; see tern_release_object().
+ * The memory of an object may be freed only if the command that destroys the
+ * object returns 0 or -ENODEV; see tern_release_object().
  */
 #ifndef TERN_CMD_API_H
 #define TERN_CMD_API_H
@@ -11,24 +12,49 @@
 #include "queue.h"
 #include "tern.h"
 
-/* Pages of the BAR, by the role in which commands name them. */
+/**
+ * struct tern_db_pages - The doorbell pages of one user context.
+ * @sq: the page of the BAR that commands name for SQs
+ * @rq: the page that they name for RQs and SRQs
+ * @cq: the page that they name for CQs
+ */
 struct tern_db_pages {
 	u16 sq, rq, cq;
 };
 
+/**
+ * struct tern_qp_params - What the adapter needs to create a QP.
+ * @qpn: the QP's number
+ * @pd: the number of its protection domain or XRC domain
+ * @type: its transport
+ * @queues: its rings, by enum tern_queue_type
+ * @cqns: the CQs of those rings
+ * @db: its doorbell pages, or NULL for the fixed doorbell space
+ * @format: its format
+ * @privileged: it belongs to the kernel, and so may name bus addresses
+ * @srqn: its SRQ, or 0
+ */
 struct tern_qp_params {
 	u32 qpn;
 	u32 pd;
 	enum tern_qp_type type;
-	/* By enum tern_queue_type */
 	const struct tern_queue *queues[2];
 	u32 cqns[2];
-	const struct tern_db_pages *db; /* NULL: the fixed doorbell space */
+	const struct tern_db_pages *db;
 	const struct tern_qp_format *format;
 	bool privileged;
 	u32 srqn;
 };
 
+/**
+ * struct tern_cq_params - What the adapter needs to create a CQ.
+ * @eqn: the EQ for its completion events
+ * @format: its format
+ * @ignore_overrun: an overrun is not to fail the CQ
+ * @adaptive: the adapter is to choose the moderation
+ * @queue: its ring
+ * @db: its doorbell pages, or NULL for the fixed doorbell space
+ */
 struct tern_cq_params {
 	u8 eqn;
 	const struct tern_cq_format *format;
@@ -38,42 +64,80 @@ struct tern_cq_params {
 	const struct tern_db_pages *db;
 };
 
+/**
+ * struct tern_srq_params - What the adapter needs to create an SRQ.
+ * @pd: the number of its protection domain
+ * @xrc_domain: the number of its XRC domain, or 0
+ * @cqn: the CQ of an XRC SRQ, or 0
+ * @queue: its ring
+ * @db: its doorbell pages, or NULL for the fixed doorbell space
+ */
 struct tern_srq_params {
 	u32 pd;
-	u32 xrc_domain, cqn; /* both 0 without XRC */
+	u32 xrc_domain, cqn;
 	const struct tern_queue *queue;
 	const struct tern_db_pages *db;
 };
 
+/**
+ * struct tern_roce_params - The attributes that go with a RoCEv2
+ *	transition.
+ * @mask: the TERN_SET_* bits of the fields that are valid; the others are 0
+ * @qkey: the Q_Key
+ * @dest_qpn: the peer's QPN
+ * @send_psn: the first PSN to send
+ * @recv_psn: the first PSN to expect
+ * @av: the way to the peer
+ * @policy: the whole policy, whatever @mask says
+ */
 struct tern_roce_params {
-	u32 mask; /* TERN_SET_*; the other fields are 0 */
+	u32 mask;
 	u32 qkey;
 	u32 dest_qpn;
 	u32 send_psn, recv_psn;
 	struct tern_av av;
-	struct tern_policy policy; /* all of it, whatever the mask */
+	struct tern_policy policy;
 };
 
+/**
+ * struct tern_iwarp_params - The connection that an iWARP QP is given.
+ * @standard: it speaks standard iWARP, and not the adapter's own revision
+ * @congestion: the congestion control that both ends have agreed on
+ * @max_reads: the initiator depth that MPA has settled
+ * @max_peer_reads: the responder resources that MPA has settled
+ * @connection: the TCP connection, for the adapter's own revision
+ * @stream: the TCP connection, for standard iWARP
+ */
 struct tern_iwarp_params {
 	bool standard;
 	u8 congestion;
-	u8 max_reads, max_peer_reads; /* as MPA has settled them */
+	u8 max_reads, max_peer_reads;
 	union {
-		struct tern_connection connection; /* the adapter's own dialect */
+		struct tern_connection connection;
 		struct tern_cmd_stream stream;
 	};
 };
 
+/**
+ * struct tern_mr_params - What the adapter needs to register an MR.
+ * @key: the MR's key
+ * @pd: the number of its protection domain
+ * @type: its type
+ * @access: its TERN_ACCESS_* rights
+ * @start: the address by which requests name its first byte
+ * @length: its length in bytes
+ * @mtt: its pages
+ */
 struct tern_mr_params {
 	u32 key;
 	u32 pd;
 	enum tern_mr_type type;
-	u32 access; /* TERN_ACCESS_* */
+	u32 access;
 	u64 start, length;
 	const struct tern_mtt *mtt;
 };
 
-/* A command whose body is one word. */
+/* Start a command from zeroes, with @word at the start of its body. */
 static inline struct tern_cmd *tern_cmd_word(struct tern_cmd *cmd, u32 word)
 {
 	memset(cmd, 0, sizeof(*cmd));

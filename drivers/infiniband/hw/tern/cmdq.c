@@ -1,4 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/*
+ * The command queue.
+ *
+ * A caller writes its command into the next position of the ring and waits. The
+ * reply names that position, so replies may come in any order. A position stays
+ * occupied until its reply has come, even if the caller has left, so a late
+ * reply is never taken for another command's. Replies are collected by the
+ * interrupt handler and by waiting callers, which covers the start-up and a
+ * lost interrupt.
+ */
 #include <linux/iopoll.h>
 #include <linux/moduleparam.h>
 
@@ -14,20 +24,36 @@
 
 static unsigned int command_timeout = 15;
 module_param(command_timeout, uint, 0644);
-MODULE_PARM_DESC(
-	command_timeout,
-	"seconds until a command without a reply fails the adapter (1 to 3600)");
+MODULE_PARM_DESC(command_timeout,
+		 "seconds to wait for a command's reply (1 to 3600)");
 
-/* On the caller's stack. Written under the queue's lock until it is done. */
+/**
+ * struct tern_cmd_call - One command, on the stack of its caller.
+ * @done: is completed when @err and @result are final
+ * @cmd: the command
+ * @code: which command it is
+ * @position: its position in the ring, or -1 until it has one
+ * @err: its outcome
+ * @result: the two results of its reply
+ *
+ * It is written only under the lock of the queue.
+ */
 struct tern_cmd_call {
 	struct completion done;
 	struct tern_cmd *cmd;
 	enum tern_cmd_code code;
-	int position; /* -1 until it is in the ring */
+	int position;
 	int err;
 	u64 result[2];
 };
 
+/**
+ * tern_cmdq_init() - Allocate the rings of the command queue.
+ * @dev: the adapter
+ * @timed_out: is called, and may sleep, when a command gets no reply
+ *
+ * Return: 0 or -ENOMEM.
+ */
 int tern_cmdq_init(struct tern_dev *dev,
 		   void (*timed_out)(struct tern_dev *dev, const char *reason))
 {
@@ -48,6 +74,10 @@ int tern_cmdq_init(struct tern_dev *dev,
 	return err;
 }
 
+/**
+ * tern_cmdq_cleanup() - Free the rings of the command queue.
+ * @dev: the adapter, which has been stopped
+ */
 void tern_cmdq_cleanup(struct tern_dev *dev)
 {
 	tern_ring_free(dev, &dev->cmdq.cq);
@@ -129,7 +159,13 @@ static void tern_cmdq_arm(struct tern_cmdq *cmdq)
 				   TERN_DB_ARM | (cmdq->cq_ci & TERN_DB_CI));
 }
 
-/* The adapter is known to take its first arm after the CEQs are made. */
+/**
+ * tern_cmdq_use_interrupts() - Let replies raise interrupts from now on.
+ * @dev: the adapter
+ *
+ * The base adapter is known to take its first arm only after the completion EQs
+ * have been created.
+ */
 void tern_cmdq_use_interrupts(struct tern_dev *dev)
 {
 	guard(spinlock_irqsave)(&dev->cmdq.lock);
@@ -138,6 +174,13 @@ void tern_cmdq_use_interrupts(struct tern_dev *dev)
 		tern_cmdq_arm(&dev->cmdq);
 }
 
+/**
+ * tern_cmdq_event() - Collect the replies that the command EQ has
+ *	announced.
+ * @dev: the adapter
+ *
+ * Context: any.
+ */
 void tern_cmdq_event(struct tern_dev *dev)
 {
 	guard(spinlock_irqsave)(&dev->cmdq.lock);
@@ -148,7 +191,10 @@ void tern_cmdq_event(struct tern_dev *dev)
 		tern_cmdq_arm(&dev->cmdq);
 }
 
-/* Fail all commands, now and later. The adapter must have been stopped. */
+/**
+ * tern_cmdq_abort() - Fail all commands, now and later, with -ENODEV.
+ * @dev: the adapter, which has been stopped
+ */
 void tern_cmdq_abort(struct tern_dev *dev)
 {
 	struct tern_cmdq *cmdq = &dev->cmdq;
@@ -166,6 +212,7 @@ static bool tern_cmdq_submit(struct tern_dev *dev, struct tern_cmd_call *call)
 {
 	struct tern_cmdq *cmdq = &dev->cmdq;
 	unsigned int position;
+	u64 header;
 
 	guard(spinlock_irqsave)(&cmdq->lock);
 	if (cmdq->aborted) {
@@ -179,11 +226,11 @@ static bool tern_cmdq_submit(struct tern_dev *dev, struct tern_cmd_call *call)
 	cmdq->calls[position] = call;
 	call->position = position;
 
-	call->cmd->header = cpu_to_le64(
-		FIELD_PREP(TERN_CMD_EXTRA_SLOTS, TERN_CMD_SLOTS - 1) |
-		FIELD_PREP(TERN_CMD_COOKIE, position) |
-		FIELD_PREP(TERN_CMD_CODE, call->code) |
-		(u16)(cmdq->pi + TERN_CMD_SLOTS));
+	header = FIELD_PREP(TERN_CMD_EXTRA_SLOTS, TERN_CMD_SLOTS - 1) |
+		 FIELD_PREP(TERN_CMD_COOKIE, position) |
+		 FIELD_PREP(TERN_CMD_CODE, call->code) |
+		 (u16)(cmdq->pi + TERN_CMD_SLOTS);
+	call->cmd->header = cpu_to_le64(header);
 	tern_ring_write(&cmdq->ring, cmdq->pi, call->cmd, TERN_CMD_SLOTS);
 	cmdq->pi += TERN_CMD_SLOTS;
 	trace_tern_cmd(dev, call->code, position, call->cmd);
@@ -191,7 +238,7 @@ static bool tern_cmdq_submit(struct tern_dev *dev, struct tern_cmd_call *call)
 	return true;
 }
 
-/* One step of a call that does not rely on interrupts. */
+/* Advance a call without relying on interrupts. Returns whether it is done. */
 static bool tern_cmdq_poll(struct tern_dev *dev, struct tern_cmd_call *call)
 {
 	scoped_guard(spinlock_irqsave, &dev->cmdq.lock)
@@ -219,7 +266,7 @@ static void tern_cmdq_spin(struct tern_dev *dev, struct tern_cmd_call *call)
 }
 
 /* Afterwards nothing refers to @call. */
-static int tern_cmdq_leave(struct tern_dev *dev, struct tern_cmd_call *call)
+static int tern_cmdq_end_call(struct tern_dev *dev, struct tern_cmd_call *call)
 {
 	struct tern_cmdq *cmdq = &dev->cmdq;
 
@@ -248,7 +295,8 @@ static void tern_cmd_call_init(struct tern_cmd_call *call,
  * @cmd: its body; the header is filled in
  * @result: receives the two results, unless NULL
  *
- * A command that gets no reply fails the adapter.
+ * A command that gets no reply is reported to the queue's timeout handler, which
+ * gives up the adapter.
  *
  * Context: may sleep.
  * Return: 0; -ENOMEM, -EBUSY or -EIO if the adapter refused; or -ENODEV if it
@@ -269,12 +317,14 @@ int tern_cmdq_run(struct tern_dev *dev, enum tern_cmd_code code,
 	if (tern_has(dev, TERN_CAP_CMD_SPIN))
 		tern_cmdq_spin(dev, &call);
 	/* Looking now and then covers the start-up and a lost interrupt. */
-	while (!wait_for_completion_timeout(
-		       &call.done, READ_ONCE(dev->cmdq.armed) ? HZ : 1) &&
-	       !tern_cmdq_poll(dev, &call) && time_before(jiffies, deadline))
-		;
+	do {
+		unsigned long interval = READ_ONCE(dev->cmdq.armed) ? HZ : 1;
 
-	err = tern_cmdq_leave(dev, &call);
+		if (wait_for_completion_timeout(&call.done, interval))
+			break;
+	} while (!tern_cmdq_poll(dev, &call) && time_before(jiffies, deadline));
+
+	err = tern_cmdq_end_call(dev, &call);
 	if (err == -ETIMEDOUT) {
 		dev->cmdq.timed_out(dev, "a command got no reply");
 		return -ENODEV;
@@ -303,5 +353,5 @@ int tern_cmdq_run_atomic(struct tern_dev *dev, enum tern_cmd_code code,
 	read_poll_timeout_atomic(tern_cmdq_poll, done, done,
 				 TERN_CMD_ATOMIC_POLL_US,
 				 TERN_CMD_ATOMIC_TIMEOUT_US, false, dev, &call);
-	return tern_cmdq_leave(dev, &call);
+	return tern_cmdq_end_call(dev, &call);
 }

@@ -11,11 +11,26 @@
 
 #define TERN_CMDQ_COMMANDS 128
 
+/**
+ * struct tern_cmdq - The command queue.
+ * @lock: is also taken in interrupts
+ * @ring: the commands
+ * @cq: the replies
+ * @room: has the callers that wait for a free position
+ * @outstanding: the positions whose reply has not come
+ * @calls: the caller of each position, or NULL if it has left
+ * @pi: the counter of the next slot to fill
+ * @cq_ci: the counter of the next reply
+ * @events: how many events have been handled, which an arm must repeat
+ * @armed: replies can raise interrupts by now
+ * @aborted: the adapter has been given up, and all commands fail
+ * @timed_out: is called when a command gets no reply. On its return the
+ *	adapter must use no memory that the command named.
+ */
 struct tern_cmdq {
-	spinlock_t lock; /* guards all below; taken in interrupts */
+	spinlock_t lock; /* Guards all members that change. */
 	struct tern_ring ring, cq;
 	wait_queue_head_t room;
-	/* By position in the ring. A caller may leave before the reply. */
 	DECLARE_BITMAP(outstanding, TERN_CMDQ_COMMANDS);
 	struct tern_cmd_call *calls[TERN_CMDQ_COMMANDS];
 	u16 pi;

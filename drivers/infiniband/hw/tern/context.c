@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/* User contexts: what driver and provider agree on, and the doorbell pages. */
 #define UVERBS_MODULE_NAME tern
 #include <rdma/uverbs_named_ioctl.h>
 
 #include "context.h"
 #include "verbs.h"
 
+/**
+ * struct tern_mapping - A doorbell page that a program may map.
+ * @entry: ib_core's part
+ * @bar_offset: where the page lies in the BAR
+ */
 struct tern_mapping {
 	struct rdma_user_mmap_entry entry;
 	u64 bar_offset;
@@ -27,14 +33,14 @@ static bool tern_may_map(struct tern_dev *dev, u64 offset)
 	return offset + PAGE_SIZE <= pci_resource_len(dev->pdev, TERN_BAR_REGS);
 }
 
-static int tern_own_doorbells(struct tern_dev *dev, struct tern_db_pages *pages,
-			      u64 *offsets)
+static int tern_alloc_doorbells(struct tern_dev *dev,
+				struct tern_db_pages *pages, u64 *offsets)
 {
 	int err = tern_cmd_alloc_db(dev, pages);
 
 	if (err)
 		return err == -EIO ? -ENOMEM : err;
-	/* The adapter is known to work only with these two crossed. */
+	/* The adapter is known to work only if the RQ and CQ pages are swapped. */
 	offsets[TERN_SQ_DOORBELL] = (u64)pages->sq << PAGE_SHIFT;
 	offsets[TERN_RQ_DOORBELL] = (u64)pages->cq << PAGE_SHIFT;
 	offsets[TERN_CQ_DOORBELL] = (u64)pages->rq << PAGE_SHIFT;
@@ -61,9 +67,9 @@ static int tern_shared_doorbells(u64 *offsets)
 	return 0;
 }
 
-static int tern_offer_page(struct tern_context *context,
-			   enum tern_doorbell doorbell, const u64 *offsets,
-			   u64 *mmap_offset)
+static int tern_insert_mapping(struct tern_context *context,
+			       enum tern_doorbell doorbell, const u64 *offsets,
+			       u64 *mmap_offset)
 {
 	struct tern_mapping *mapping = kzalloc_obj(*mapping);
 	int err;
@@ -122,7 +128,7 @@ static int tern_alloc_ucontext(struct ib_ucontext *ibcontext,
 {
 	struct tern_context *context = to_tern_context(ibcontext);
 	struct tern_dev *dev = to_tern_dev(ibcontext->device);
-	struct tern_context_resp *resp = &context->agreed;
+	struct tern_context_resp *resp = &context->negotiated;
 	u64 offsets[ARRAY_SIZE(context->mappings)];
 	int err;
 
@@ -133,20 +139,20 @@ static int tern_alloc_ucontext(struct ib_ucontext *ibcontext,
 		context->extensions = tern_decode_features(resp->features) &
 				      dev->caps.extensions;
 	if (dev->caps.extended_db)
-		err = tern_own_doorbells(dev, &context->pages, offsets);
+		err = tern_alloc_doorbells(dev, &context->pages, offsets);
 	else
 		err = tern_shared_doorbells(offsets);
 	if (err)
 		return err;
 
-	err = tern_offer_page(context, TERN_SQ_DOORBELL, offsets,
-			      &resp->sq_doorbell);
+	err = tern_insert_mapping(context, TERN_SQ_DOORBELL, offsets,
+				  &resp->sq_doorbell);
 	if (!err)
-		err = tern_offer_page(context, TERN_RQ_DOORBELL, offsets,
-				      &resp->rq_doorbell);
+		err = tern_insert_mapping(context, TERN_RQ_DOORBELL, offsets,
+					  &resp->rq_doorbell);
 	if (!err)
-		err = tern_offer_page(context, TERN_CQ_DOORBELL, offsets,
-				      &resp->cq_doorbell);
+		err = tern_insert_mapping(context, TERN_CQ_DOORBELL, offsets,
+					  &resp->cq_doorbell);
 	if (!err)
 		err = ib_respond_udata(udata, *resp);
 	if (err)
@@ -154,23 +160,25 @@ static int tern_alloc_ucontext(struct ib_ucontext *ibcontext,
 	return err;
 }
 
-/* For a process that imports the context. */
+/* A process that imports the context needs the same response. */
 static int tern_query_ucontext(struct ib_ucontext *ibcontext,
 			       struct uverbs_attr_bundle *attrs)
 {
-	const struct tern_context_resp *resp =
-		&to_tern_context(ibcontext)->agreed;
+	const struct tern_context *context = to_tern_context(ibcontext);
 
-	return uverbs_copy_to_struct_or_zero(
-		attrs, TERN_ATTR_QUERY_CONTEXT_RESP, resp, sizeof(*resp));
+	return uverbs_copy_to_struct_or_zero(attrs,
+					     TERN_ATTR_QUERY_CONTEXT_RESP,
+					     &context->negotiated,
+					     sizeof(context->negotiated));
 }
 
-ADD_UVERBS_ATTRIBUTES_SIMPLE(
-	tern_query_context, UVERBS_OBJECT_DEVICE, UVERBS_METHOD_QUERY_CONTEXT,
-	UVERBS_ATTR_PTR_OUT(TERN_ATTR_QUERY_CONTEXT_RESP,
-			    UVERBS_ATTR_STRUCT(struct tern_context_resp,
-					       features),
-			    UA_MANDATORY));
+#define TERN_CONTEXT_RESP UVERBS_ATTR_STRUCT(struct tern_context_resp, features)
+
+ADD_UVERBS_ATTRIBUTES_SIMPLE(tern_query_context, UVERBS_OBJECT_DEVICE,
+			     UVERBS_METHOD_QUERY_CONTEXT,
+			     UVERBS_ATTR_PTR_OUT(TERN_ATTR_QUERY_CONTEXT_RESP,
+						 TERN_CONTEXT_RESP,
+						 UA_MANDATORY));
 
 const struct uapi_definition tern_context_uapi[] = {
 	UAPI_DEF_CHAIN_OBJ_TREE(UVERBS_OBJECT_DEVICE, &tern_query_context), {}
@@ -199,7 +207,7 @@ static void tern_mmap_free(struct rdma_user_mmap_entry *entry)
 	kfree(to_tern_mapping(entry));
 }
 
-/* Its presence lets ib_core remove the device under running programs. */
+/* This function being present lets ib_core remove the device under running programs. */
 static void tern_disassociate_ucontext(struct ib_ucontext *ibcontext)
 {
 }

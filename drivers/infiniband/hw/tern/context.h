@@ -14,11 +14,21 @@ enum tern_doorbell {
 	TERN_CQ_DOORBELL
 };
 
+/**
+ * struct tern_context - A user context.
+ * @ibcontext: ib_core's part
+ * @negotiated: the response that the provider got when it opened the
+ *	context
+ * @extensions: the capabilities that both the adapter and the provider have
+ * @pages: its doorbell pages, if the adapter has extended doorbells
+ * @mappings: the entries by which the provider maps them, by enum
+ *	tern_doorbell
+ */
 struct tern_context {
 	struct ib_ucontext ibcontext;
-	struct tern_context_resp agreed; /* with the provider */
+	struct tern_context_resp negotiated;
 	u32 extensions;
-	struct tern_db_pages pages; /* with extended doorbells */
+	struct tern_db_pages pages;
 	struct rdma_user_mmap_entry *mappings[TERN_CQ_DOORBELL + 1];
 };
 
@@ -30,7 +40,7 @@ to_tern_context(struct ib_ucontext *ibcontext)
 	return container_of(ibcontext, struct tern_context, ibcontext);
 }
 
-/* NULL for a caller in the kernel */
+/* Returns NULL for a caller in the kernel. */
 static inline struct tern_context *tern_caller(struct ib_udata *udata)
 {
 	return rdma_udata_to_drv_context(udata, struct tern_context, ibcontext);
@@ -38,8 +48,8 @@ static inline struct tern_context *tern_caller(struct ib_udata *udata)
 
 static inline bool tern_caller_is_stock(struct ib_udata *udata)
 {
-	return udata &&
-	       !(tern_caller(udata)->agreed.flags & TERN_CONTEXT_OWN_PROVIDER);
+	return udata && !(tern_caller(udata)->negotiated.flags &
+			  TERN_CONTEXT_OWN_PROVIDER);
 }
 
 /* A program has only the capabilities that its provider knows. */
@@ -52,7 +62,7 @@ static __always_inline bool tern_caller_has(struct tern_dev *dev,
 	return tern_includes(tern_caller(udata)->extensions, capability);
 }
 
-/* The caller's own pages, or NULL if it rings in the fixed space. */
+/* Returns the caller's doorbell pages, or NULL if it uses the fixed space. */
 static inline const struct tern_db_pages *tern_db_pages(struct tern_dev *dev,
 							struct ib_udata *udata)
 {

@@ -8,11 +8,11 @@ enum tern_counter {
 	TERN_ASYNC_ERRORS,
 	TERN_COMPLETION_ERRORS,
 	TERN_MISSED_INTERRUPTS,
-	/* Rejected from the adapter */
+	/* These count what the driver has rejected from the adapter. */
 	TERN_BAD_COMMAND_REPLIES,
 	TERN_BAD_COMPLETIONS,
 	TERN_STRAY_EVENTS,
-	/* How iWARP connections came about, or did not */
+	/* These count how iWARP connections began and ended. */
 	TERN_CM_CONNECTED,
 	TERN_CM_ACCEPTED,
 	TERN_CM_REJECTS_SENT,

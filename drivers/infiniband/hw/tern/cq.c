@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /*
- * A CQ is looked up only by event handlers, and destruction waits for those:
- * tern_destroy_cq() quiesces both EQs that can name it.
+ * Creating and destroying CQs.
+ *
+ * A CQ has no reference count. It is looked up only under the lock of an event
+ * queue, so tern_destroy_cq() hides it and then waits for the two event queues
+ * that can name it.
  */
 #include <rdma/tern-abi.h>
 
@@ -119,8 +122,8 @@ release_number:
 }
 
 /*
- * ib_free_cq() stops its own polling between this and the rest. No event may
- * start that polling again.
+ * ib_free_cq() stops its own polling between this call and tern_free_cq(). No
+ * event may start that polling again.
  */
 static int tern_pre_destroy_cq(struct ib_cq *ibcq)
 {

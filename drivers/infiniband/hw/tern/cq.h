@@ -8,6 +8,31 @@
 
 struct tern_qp;
 
+/**
+ * struct tern_cq - A completion queue.
+ * @ibcq: ib_core's part
+ * @format: its format
+ * @queue: its ring
+ * @eq: carries its completion events
+ * @cqn: its number
+ * @user: a program polls it, and the driver does not
+ * @watched: the watchdog is to report its overrun; under the AEQ's lock
+ * @holds: while there are any, its events are held back; under the EQ's
+ *	lock
+ * @held: an event has been held back; under the EQ's lock
+ * @lock: also guards the consumer's side of the work queues that complete
+ *	here
+ * @qps: the QPs that complete here, which are removed under @lock
+ * @ci: the counter of the next entry to poll
+ * @arms: how often it has been armed
+ * @overrun: it has lost entries
+ * @last_arm: the flags with which it was last armed
+ * @flushing: the work queues that software flushes
+ * @armed: its next event is passed on to the consumer
+ * @events: how many events it has had; under the EQ's lock
+ *
+ * Only kernel CQs use the members from @lock on.
+ */
 struct tern_cq {
 	struct ib_cq ibcq;
 	const struct tern_cq_format *format;
@@ -15,22 +40,20 @@ struct tern_cq {
 	struct tern_eq *eq;
 	u32 cqn;
 	bool user;
-	bool watched; /* for an overrun that is yet to be reported; under the AEQ's lock */
+	bool watched;
 
-	/* Under the EQ's lock */
-	unsigned int holds; /* while there are any, events are held back */
-	bool held; /* an event has been held back */
+	unsigned int holds;
+	bool held;
 
-	/* The rest is for kernel CQs. */
-	spinlock_t lock; /* guards ci, arms, overrun, flushing and QPs' tails */
-	struct xarray qps; /* those that complete here; they leave under @lock */
+	spinlock_t lock; /* Guards @ci, @arms, @overrun and @flushing. */
+	struct xarray qps;
 	u32 ci;
 	u8 arms;
 	bool overrun;
 	enum ib_cq_notify_flags last_arm;
-	struct list_head flushing; /* work queues that software flushes */
-	int armed; /* the next event is passed on */
-	u8 events; /* written only by the EQ's handler */
+	struct list_head flushing;
+	int armed;
+	u8 events;
 };
 
 static inline struct tern_cq *to_tern_cq(struct ib_cq *ibcq)
@@ -44,7 +67,7 @@ static inline u32 tern_cqn(struct ib_cq *ibcq)
 	return ibcq ? to_tern_cq(ibcq)->cqn : 0;
 }
 
-/* cq_events.c. The first two are for interrupt handlers, and return whether there is such a CQ. */
+/* cq_events.c */
 bool tern_cq_notify(struct tern_eq *eq, u32 cqn);
 bool tern_cq_error(struct tern_dev *dev, u32 cqn);
 void tern_cq_hold_events(struct tern_cq *cq);

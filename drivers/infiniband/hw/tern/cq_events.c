@@ -16,6 +16,13 @@ static void tern_cq_call_handler(struct tern_cq *cq)
 		cq->ibcq.comp_handler(&cq->ibcq, cq->ibcq.cq_context);
 }
 
+/**
+ * tern_cq_notify() - Pass a completion event on to a CQ's consumer.
+ * @eq: the event queue, whose lock is held
+ * @cqn: the CQ's number, which is not trusted
+ *
+ * Return: whether the event queue has such a CQ.
+ */
 bool tern_cq_notify(struct tern_eq *eq, u32 cqn)
 {
 	struct tern_cq *cq = xa_load(&eq->dev->vector_cqs[eq->vector], cqn);
@@ -34,6 +41,13 @@ bool tern_cq_notify(struct tern_eq *eq, u32 cqn)
 	return true;
 }
 
+/**
+ * tern_cq_raise_event() - Make up a completion event, for a flush in
+ *	software.
+ * @cq: the CQ
+ *
+ * Context: process.
+ */
 void tern_cq_raise_event(struct tern_cq *cq)
 {
 	local_bh_disable();
@@ -42,13 +56,26 @@ void tern_cq_raise_event(struct tern_cq *cq)
 	local_bh_enable();
 }
 
+/**
+ * tern_cq_hold_events() - Hold a CQ's events back. Holds nest.
+ * @cq: the CQ
+ *
+ * Context: any.
+ */
 void tern_cq_hold_events(struct tern_cq *cq)
 {
 	guard(spinlock_irqsave)(&cq->eq->lock);
 	cq->holds++;
 }
 
-/* End a hold. Returns whether an event was held back, which is now the caller's. */
+/**
+ * tern_cq_release_events() - End one hold of a CQ's events.
+ * @cq: the CQ
+ *
+ * Context: process.
+ * Return: whether an event was held back. The caller must then either deliver
+ * it or arm the CQ again.
+ */
 bool tern_cq_release_events(struct tern_cq *cq)
 {
 	bool held;
@@ -62,7 +89,13 @@ bool tern_cq_release_events(struct tern_cq *cq)
 	return held;
 }
 
-/* Deliver an event that was held back. The handler may raise a softirq. */
+/**
+ * tern_cq_deliver_event() - Deliver an event that was held back.
+ * @cq: the CQ
+ *
+ * Context: process. The consumer's handler may raise a softirq, which then
+ * runs.
+ */
 void tern_cq_deliver_event(struct tern_cq *cq)
 {
 	local_bh_disable();
@@ -71,6 +104,14 @@ void tern_cq_deliver_event(struct tern_cq *cq)
 	local_bh_enable();
 }
 
+/**
+ * tern_cq_error() - Tell a CQ's consumer that the CQ has failed.
+ * @dev: the adapter
+ * @cqn: the CQ's number, which is not trusted
+ *
+ * Context: the AEQ's lock is held.
+ * Return: whether there is such a CQ.
+ */
 bool tern_cq_error(struct tern_dev *dev, u32 cqn)
 {
 	struct tern_cq *cq = xa_load(&dev->cqs.table, cqn);

@@ -71,7 +71,6 @@ static const struct ib_device_ops tern_device_ops = {
 	/* The stock provider puts this id into every ioctl. */
 	.driver_id = RDMA_DRIVER_ERDMA,
 	.uverbs_abi_ver = TERN_ABI_VERSION,
-	.uverbs_robust_udata = true,
 
 	.device_group = &tern_attr_group,
 	.get_dev_fw_str = tern_get_fw_str,
@@ -96,6 +95,12 @@ static void tern_set_ops(struct tern_dev *dev)
 		tern_set_extended_ops(dev);
 }
 
+/**
+ * tern_device_register() - Offer the device to ib_core and its users.
+ * @dev: the adapter, which is running and has its netdev
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_device_register(struct tern_dev *dev)
 {
 	struct ib_device *ibdev = &dev->ibdev;
@@ -125,6 +130,11 @@ int tern_device_register(struct tern_dev *dev)
 	return err;
 }
 
+/**
+ * tern_device_unregister() - Remove the device and wait for its users to
+ *	leave.
+ * @dev: the adapter
+ */
 void tern_device_unregister(struct tern_dev *dev)
 {
 	ib_unregister_device(&dev->ibdev);

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/*
+ * Event queues and their interrupts. Each entry goes to the handler that the
+ * queue was made with.
+ */
 #include <linux/interrupt.h>
 
 #include "tern.h"
@@ -29,14 +33,20 @@ static int tern_eq_request_irq(struct tern_eq *eq, irq_handler_t handler)
 	return request_irq(tern_eq_irq(eq), handler, 0, eq->name, eq);
 }
 
-/* Wait until no event that was taken from @eq is still being handled. */
+/**
+ * tern_eq_quiesce() - Wait until no event that has been taken is being
+ *	handled.
+ * @eq: the event queue
+ *
+ * Context: process.
+ */
 void tern_eq_quiesce(struct tern_eq *eq)
 {
 	spin_lock_irq(&eq->lock);
 	spin_unlock_irq(&eq->lock);
 }
 
-/* The next entry, if the adapter has written it. */
+/* Returns the next entry, or NULL if the adapter has not written it. */
 static const struct tern_eqe *tern_eq_peek(struct tern_eq *eq)
 {
 	const struct tern_eqe *eqe = tern_ring_entry(&eq->ring, eq->ci);
@@ -71,7 +81,13 @@ static bool tern_eq_has_events(struct tern_eq *eq)
 	return tern_eq_peek(eq);
 }
 
-/* Handle the events that have been written, without waiting for the interrupt. */
+/**
+ * tern_eq_catch_up() - Handle waiting events without waiting for the
+ *	interrupt.
+ * @eq: the event queue
+ *
+ * Context: process.
+ */
 void tern_eq_catch_up(struct tern_eq *eq)
 {
 	for (u32 handled = 0;
@@ -92,7 +108,13 @@ static void tern_eq_poll(struct tern_eq *eq)
 	tern_eq_catch_up(eq);
 }
 
-/* Handle the events whose interrupt has not come. */
+/**
+ * tern_eqs_poll() - Handle the events whose interrupt has not come, and
+ *	count them.
+ * @dev: the adapter
+ *
+ * Context: process.
+ */
 void tern_eqs_poll(struct tern_dev *dev)
 {
 	tern_eq_poll(&dev->cmd_eq);
@@ -116,6 +138,15 @@ static irqreturn_t tern_completion_interrupt(int irq, void *data)
 	return IRQ_HANDLED;
 }
 
+/**
+ * tern_control_eqs_init() - Allocate the command EQ and the AEQ, on vector
+ *	0.
+ * @dev: the adapter
+ * @command: handles the entries of the command EQ
+ * @async: handles the entries of the AEQ
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_control_eqs_init(struct tern_dev *dev, tern_eq_handler *command,
 			  tern_eq_handler *async)
 {
@@ -142,6 +173,11 @@ free_cmd_eq:
 	return err;
 }
 
+/**
+ * tern_control_eqs_cleanup() - Free the command EQ, the AEQ and their
+ *	interrupt.
+ * @dev: the adapter, which has been stopped
+ */
 void tern_control_eqs_cleanup(struct tern_dev *dev)
 {
 	free_irq(tern_eq_irq(&dev->cmd_eq), &dev->cmd_eq);
@@ -149,6 +185,15 @@ void tern_control_eqs_cleanup(struct tern_dev *dev)
 	tern_ring_free(dev, &dev->cmd_eq.ring);
 }
 
+/**
+ * tern_ceq_init() - Allocate a completion EQ and request its interrupt.
+ * @dev: the adapter
+ * @eq: is filled in; the adapter does not know it yet
+ * @vector: its vector
+ * @completion: handles its entries
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_ceq_init(struct tern_dev *dev, struct tern_eq *eq, u8 vector,
 		  tern_eq_handler *completion)
 {
@@ -165,6 +210,10 @@ int tern_ceq_init(struct tern_dev *dev, struct tern_eq *eq, u8 vector,
 	return err;
 }
 
+/**
+ * tern_ceq_cleanup() - Free a completion EQ and its interrupt.
+ * @eq: an event queue that the adapter no longer uses
+ */
 void tern_ceq_cleanup(struct tern_eq *eq)
 {
 	free_irq(tern_eq_irq(eq), eq);

@@ -40,6 +40,13 @@ static void tern_completion_event(struct tern_eq *eq, u32 header, u32 number)
 		tern_count(eq->dev, TERN_STRAY_EVENTS);
 }
 
+/**
+ * tern_control_events_init() - Set up the events of commands and
+ *	asynchronous ones.
+ * @dev: the adapter
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_control_events_init(struct tern_dev *dev)
 {
 	return tern_control_eqs_init(dev, tern_command_event, tern_async_event);
@@ -69,6 +76,12 @@ static void tern_ceqs_destroy(struct tern_dev *dev, unsigned int count)
 	}
 }
 
+/**
+ * tern_completion_events_init() - Create a completion EQ for each vector.
+ * @dev: the adapter
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_completion_events_init(struct tern_dev *dev)
 {
 	for (unsigned int i = 0; i < dev->nr_ceqs; i++) {
@@ -83,11 +96,19 @@ int tern_completion_events_init(struct tern_dev *dev)
 	return 0;
 }
 
+/**
+ * tern_completion_events_cleanup() - Destroy the completion EQs.
+ * @dev: the adapter, which has no CQs left
+ */
 void tern_completion_events_cleanup(struct tern_dev *dev)
 {
 	tern_ceqs_destroy(dev, dev->nr_ceqs);
 }
 
+/**
+ * tern_report_failure() - Flush all kernel QPs and raise the fatal event.
+ * @dev: an adapter that has just been given up, and whose DMA is off
+ */
 void tern_report_failure(struct tern_dev *dev)
 {
 	struct ib_event event = { .device = &dev->ibdev,

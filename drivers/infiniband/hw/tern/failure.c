@@ -27,7 +27,14 @@ void tern_adapter_fail(struct tern_dev *dev, const char *reason)
 	tern_function_restart(dev->function);
 }
 
-/* The same from any context, a moment later. */
+/**
+ * tern_adapter_fail_soon() - Have the watchdog call tern_adapter_fail() at
+ *	once.
+ * @dev: the adapter
+ * @reason: a string constant for the log
+ *
+ * Context: any.
+ */
 void tern_adapter_fail_soon(struct tern_dev *dev, const char *reason)
 {
 	WRITE_ONCE(dev->fail_reason, reason);

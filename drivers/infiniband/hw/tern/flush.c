@@ -1,14 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /*
- * Flushing the kernel QPs that the adapter does not flush by itself. Base QPs
- * need a command for it. If the adapter has failed, or has refused to stop or
- * to flush a QP, the pollers make up the entries.
+ * Flushing the kernel QPs that the adapter does not flush by itself.
+ *
+ * A consumer gets one completion for every request that it posts to a stopped
+ * QP, and ib_drain_qp() waits for that. The adapter flushes a wide QP unasked.
+ * It flushes a base QP only as far as a reflush command tells it to, so each
+ * post to a stopped base QP queues the work that sends this command.
+ *
+ * Software flushes a QP if the adapter has failed, or has refused to stop or to
+ * flush it. The adapter reaches none of the QP's buffers by then. The driver
+ * writes nothing into the CQ's ring, which may be full. Instead the work puts
+ * each work queue that has outstanding requests on its CQ's list, and raises a
+ * completion event if the CQ is armed. A poller first takes the adapter's own
+ * entries, which keeps the order, and then makes up a flushed completion for
+ * each request of the listed queues.
+ *
+ * No request is missed. The flags that call for a flush are set before the work
+ * reads the producer index under the queue's lock, and a post tests those flags
+ * under the same lock. So either the work sees the request, or the post queues
+ * the work again.
  */
 #include "cmd.h"
 #include "cq.h"
 #include "qp.h"
 
-/* The adapter's DMA must be off. */
+/**
+ * tern_flush_all() - Flush every kernel QP in software.
+ * @dev: a failed adapter, whose DMA is off
+ */
 void tern_flush_all(struct tern_dev *dev)
 {
 	unsigned long qpn;
@@ -47,6 +66,10 @@ static void tern_flush_in_software(struct tern_wq *wq, struct ib_cq *ibcq)
 		tern_cq_raise_event(cq);
 }
 
+/**
+ * tern_qp_flush() - Flush what has been posted to a stopped kernel QP.
+ * @work: the QP's flush work
+ */
 void tern_qp_flush(struct work_struct *work)
 {
 	struct tern_qp *qp = container_of(work, struct tern_qp, flush);

@@ -1,19 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/*
+ * Allocating object numbers. A number is reserved first, and its object is
+ * published only once it is complete.
+ */
 #include <linux/random.h>
 
 #include "ids.h"
 
+/**
+ * tern_ids_init() - Make an empty table, in which lookups can already be
+ *	made.
+ * @ids: the kind of number
+ */
 void tern_ids_init(struct tern_ids *ids)
 {
 	xa_init_flags(&ids->table, XA_FLAGS_ALLOC | XA_FLAGS_LOCK_IRQ);
 }
 
+/**
+ * tern_ids_set_range() - Set the numbers that can be reserved.
+ * @ids: the kind of number
+ * @first: the lowest number
+ * @end: one more than the highest
+ */
 void tern_ids_set_range(struct tern_ids *ids, u32 first, u32 end)
 {
 	ids->limit = XA_LIMIT(first, end - 1);
 	ids->next = first;
 }
 
+/**
+ * tern_ids_destroy() - Free a table whose numbers have all been released.
+ * @ids: the kind of number
+ */
 void tern_ids_destroy(struct tern_ids *ids)
 {
 	WARN_ON(!xa_empty(&ids->table));
@@ -40,7 +59,14 @@ int tern_id_reserve(struct tern_ids *ids, u32 *id, gfp_t gfp)
 	return err < 0 ? -ENOMEM : 0;
 }
 
-/* The same for a number that nobody can guess. May sleep. */
+/**
+ * tern_id_reserve_random() - Take a number that nobody can guess.
+ * @ids: the kind of number
+ * @id: receives it
+ *
+ * Context: may sleep.
+ * Return: 0, or -ENOMEM if memory or numbers have run out.
+ */
 int tern_id_reserve_random(struct tern_ids *ids, u32 *id)
 {
 	u32 next = get_random_u32_inclusive(ids->limit.min, ids->limit.max);
@@ -50,18 +76,37 @@ int tern_id_reserve_random(struct tern_ids *ids, u32 *id)
 	return err < 0 ? -ENOMEM : 0;
 }
 
-/* Reserve one particular number. Returns -EBUSY if it is taken. */
+/**
+ * tern_id_claim() - Reserve one particular number.
+ * @ids: the kind of number
+ * @id: the number
+ *
+ * Return: 0, -EBUSY if it is taken, or -ENOMEM.
+ */
 int tern_id_claim(struct tern_ids *ids, u32 id)
 {
 	return xa_insert_irq(&ids->table, id, NULL, GFP_KERNEL);
 }
 
+/**
+ * tern_id_publish() - Let a reserved number find an object.
+ * @ids: the kind of number
+ * @id: the number
+ * @object: the complete object, or NULL to hide it again
+ */
 void tern_id_publish(struct tern_ids *ids, u32 id, void *object)
 {
 	/* The reservation has allocated the slot, so this cannot fail. */
 	xa_store_irq(&ids->table, id, object, GFP_NOWAIT);
 }
 
+/**
+ * tern_id_release() - Let a number be used again.
+ * @ids: the kind of number
+ * @id: the number
+ *
+ * Context: any.
+ */
 void tern_id_release(struct tern_ids *ids, u32 id)
 {
 	unsigned long flags;

@@ -5,9 +5,18 @@
 
 #include <linux/xarray.h>
 
-/* Numbers are used in rotation, so that a stale one names nothing for long. */
+/**
+ * struct tern_ids - The numbers of one kind of object.
+ * @table: the numbers in use and their objects; its lock is taken in
+ *	interrupts
+ * @limit: the range of numbers
+ * @next: where the next search starts
+ *
+ * Numbers are used in rotation, so that a stale number does not soon name a new
+ * object.
+ */
 struct tern_ids {
-	struct xarray table; /* its lock is also taken in interrupts */
+	struct xarray table;
 	struct xa_limit limit;
 	u32 next;
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* One life of the verbs device: what it needs, and in which order. */
+/* Starting and stopping one verbs device, stage by stage. */
 #include <linux/delay.h>
 #include <linux/dmapool.h>
 
@@ -104,7 +104,14 @@ static void tern_protocol_cleanup(struct tern_dev *dev)
 		dev->protocol->cleanup(dev);
 }
 
-/* One list serves a start, a failed start and the end. */
+/**
+ * struct tern_stage - One step of starting a device.
+ * @name: what it sets up, for the log
+ * @init: takes the step
+ * @cleanup: undoes it, unless there is nothing to undo
+ *
+ * One list of stages serves a start, a failed start and the removal.
+ */
 static const struct tern_stage {
 	const char *name;
 	int (*init)(struct tern_dev *dev);
@@ -126,7 +133,7 @@ static const struct tern_stage {
 	{ "verbs device", tern_device_register, tern_device_unregister },
 };
 
-static void tern_unwind(struct tern_dev *dev, unsigned int stages)
+static void tern_undo_stages(struct tern_dev *dev, unsigned int stages)
 {
 	while (stages--)
 		if (tern_stages[stages].cleanup)
@@ -136,6 +143,13 @@ static void tern_unwind(struct tern_dev *dev, unsigned int stages)
 	ib_dealloc_device(&dev->ibdev);
 }
 
+/**
+ * tern_dev_start() - Start the adapter and register a verbs device for it.
+ * @function: the PCI function, whose lock is held
+ *
+ * Return: the device or an error pointer. The error is -ENXIO while the paired
+ * netdev is missing.
+ */
 struct tern_dev *tern_dev_start(struct tern_function *function)
 {
 	struct tern_dev *dev = ib_alloc_device(tern_dev, ibdev);
@@ -156,18 +170,21 @@ struct tern_dev *tern_dev_start(struct tern_function *function)
 		if (!err)
 			continue;
 		if (err == -ENXIO)
-			dev_info(
-				&dev->pdev->dev,
-				"waiting for the netdev with the adapter's MAC address\n");
+			dev_info(&dev->pdev->dev,
+				 "waiting for the netdev with the adapter's MAC address\n");
 		else
 			dev_err(&dev->pdev->dev, "cannot set up the %s: %pe\n",
 				tern_stages[i].name, ERR_PTR(err));
-		tern_unwind(dev, i);
+		tern_undo_stages(dev, i);
 		return ERR_PTR(err);
 	}
 	return dev;
 }
 
+/**
+ * tern_dev_stop() - Remove a verbs device, stop its adapter and free it.
+ * @dev: the adapter
+ */
 void tern_dev_stop(struct tern_dev *dev)
 {
 	/*
@@ -178,5 +195,5 @@ void tern_dev_stop(struct tern_dev *dev)
 	WRITE_ONCE(dev->unregistering, true);
 	flush_workqueue(dev->wq);
 	msleep(TERN_GRACE_MS);
-	tern_unwind(dev, ARRAY_SIZE(tern_stages));
+	tern_undo_stages(dev, ARRAY_SIZE(tern_stages));
 }

@@ -104,7 +104,7 @@ static int tern_program_limits(struct uverbs_attr_bundle *attrs,
 	tern_base_limits(dev, attr);
 	attr->max_mr_size = tern_max_user_mr_size(dev);
 	/* Before rdma-core 60 the stock provider cannot send an invalidation. */
-	if (context->agreed.flags & TERN_CONTEXT_OWN_PROVIDER)
+	if (context->negotiated.flags & TERN_CONTEXT_OWN_PROVIDER)
 		attr->device_cap_flags |= IB_DEVICE_MEM_MGT_EXTENSIONS;
 	if (tern_includes(context->extensions, TERN_CAP_DATAGRAMS))
 		attr->max_ah = tern_max_ah(dev);
@@ -113,7 +113,17 @@ static int tern_program_limits(struct uverbs_attr_bundle *attrs,
 	return 0;
 }
 
-/* ib_core asks once for the kernel's users, and for each extended query. */
+/**
+ * tern_query_device() - Report the limits that apply to the caller.
+ * @ibdev: the device
+ * @attr: receives them
+ * @udata: the driver data of the verb, or NULL for a caller in the kernel
+ *
+ * ib_core asks once on behalf of the kernel's users, and then for each extended
+ * query of a program.
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 		      struct ib_udata *udata)
 {
@@ -182,8 +192,9 @@ static int tern_query_device_command(struct uverbs_attr_bundle *attrs)
 	tern_encode_limits(&attr, &resp);
 	/* The command comes inside an ioctl, or through write(). */
 	if (uverbs_attr_is_valid(attrs, UVERBS_ATTR_CORE_OUT))
-		return uverbs_copy_to_struct_or_zero(
-			attrs, UVERBS_ATTR_CORE_OUT, &resp, sizeof(resp));
+		return uverbs_copy_to_struct_or_zero(attrs,
+						     UVERBS_ATTR_CORE_OUT,
+						     &resp, sizeof(resp));
 	if (clear_user(attrs->ucore.outbuf, attrs->ucore.outlen))
 		return -EFAULT;
 	return ib_copy_to_udata(&attrs->ucore, &resp,

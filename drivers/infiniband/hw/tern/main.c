@@ -224,7 +224,7 @@ static int tern_resume(struct device *device)
 
 static DEFINE_SIMPLE_DEV_PM_OPS(tern_pm_ops, tern_suspend, tern_resume);
 
-/* This is no count, because several reports can come before one resume. */
+/* Errors are not counted as holds, because one resume can end several. */
 static void tern_set_pci_health(struct pci_dev *pdev,
 				enum tern_pci_health health)
 {

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/*
+ * Memory regions: of programs, for all bus addresses, and for fast
+ * registration.
+ */
 #include <rdma/ib_umem.h>
 #include <rdma/uverbs_ioctl.h>
 
@@ -14,16 +18,21 @@
 	 IB_ACCESS_MW_BIND | IB_ACCESS_FLUSH_GLOBAL | IB_ACCESS_HUGETLB | \
 	 IB_ACCESS_OPTIONAL)
 
-/* What the adapter is known to take for an MR without pages. */
+/* The adapter is known to take this page size for an MR without pages. */
 #define TERN_DMA_MR_PAGE_SHIFT 31
 
 /* The adapter is known to set table entries aside in blocks of this many. */
 #define TERN_TABLE_BLOCK 64
 
-/*
- * The length that can be registered wherever the memory lies. Without levels
- * an MR's table is one allocation, and a longer MR fits only if it starts on a
- * page boundary or has larger pages.
+/**
+ * tern_max_user_mr_size() - Find the length that a program can always
+ *	register.
+ * @dev: the adapter
+ *
+ * Without multi-level lists an MR's table is one allocation. A longer MR then
+ * fits only if it starts on a page boundary or has larger pages.
+ *
+ * Return: the length in bytes.
  */
 u64 tern_max_user_mr_size(const struct tern_dev *dev)
 {
@@ -34,13 +43,26 @@ u64 tern_max_user_mr_size(const struct tern_dev *dev)
 	return min(dev->caps.max_mr_size, (entries - 1) << PAGE_SHIFT);
 }
 
-/* The SQE has 32 bits for the length. */
+/**
+ * tern_max_fast_reg_size() - Find the longest fast registration.
+ * @dev: the adapter
+ *
+ * Return: the length in bytes, which must fit into 32 bits of the SQE.
+ */
 u32 tern_max_fast_reg_size(const struct tern_dev *dev)
 {
 	return min_t(u64, dev->caps.max_mr_size, U32_MAX);
 }
 
-/* The base adapter is known to work only with a first key byte of 0. */
+/**
+ * tern_key_reserve() - Reserve the key of a new MR or window.
+ * @dev: the adapter
+ * @key: receives it
+ *
+ * The base adapter is known to work only with a first key byte of 0.
+ *
+ * Return: 0 or -ENOMEM.
+ */
 int tern_key_reserve(struct tern_dev *dev, u32 *key)
 {
 	bool random = tern_has(dev, TERN_CAP_RANDOM_KEYS);
@@ -55,11 +77,21 @@ int tern_key_reserve(struct tern_dev *dev, u32 *key)
 	return err;
 }
 
+/**
+ * tern_key_release() - Let the index of a key be used again.
+ * @dev: the adapter
+ * @key: a key that the adapter no longer knows
+ */
 void tern_key_release(struct tern_dev *dev, u32 key)
 {
 	tern_id_release(&dev->mrs, FIELD_GET(TERN_KEY_INDEX, key));
 }
 
+/**
+ * tern_mr_free() - Unpin and free an MR.
+ * @dev: the adapter
+ * @mr: an MR whose pages the adapter does not use
+ */
 void tern_mr_free(struct tern_dev *dev, struct tern_mr *mr)
 {
 	tern_mtt_free(&dev->pdev->dev, &mr->mtt);
@@ -67,6 +99,14 @@ void tern_mr_free(struct tern_dev *dev, struct tern_mr *mr)
 	kfree(mr);
 }
 
+/**
+ * tern_mr_params() - Describe an MR for the adapter.
+ * @ibpd: its protection domain
+ * @mr: the MR
+ * @key: the key
+ *
+ * Return: the description, which points into @mr.
+ */
 struct tern_mr_params tern_mr_params(struct ib_pd *ibpd,
 				     const struct tern_mr *mr, u32 key)
 {
@@ -140,7 +180,16 @@ static u64 tern_mr_page_sizes(u64 length)
 	       GENMASK(ilog2((length - 1) / TERN_MTT_PAGE_ENTRIES), 0);
 }
 
-/* An MR that the adapter does not know yet */
+/**
+ * tern_mr_pin() - Pin a program's memory and list its pages.
+ * @dev: the adapter
+ * @start: the address of the memory in the program
+ * @length: its length
+ * @iova: the address by which requests will name it
+ * @access: its IB_ACCESS_* rights
+ *
+ * Return: an MR that the adapter does not know yet, or an error pointer.
+ */
 struct tern_mr *tern_mr_pin(struct tern_dev *dev, u64 start, u64 length,
 			    u64 iova, int access)
 {

@@ -10,14 +10,25 @@
 #define TERN_MR_PAGE_SIZES GENMASK(TERN_MR_MAX_PAGE_SHIFT, TERN_PAGE_SHIFT)
 #define TERN_MAX_FAST_REG_PAGES 512
 
+/**
+ * struct tern_mr - A memory region.
+ * @ibmr: ib_core's part
+ * @type: its type
+ * @index: the index in its key, which no fast registration changes
+ * @access: its IB_ACCESS_* rights
+ * @mtt: its pages
+ * @umem: the memory that is pinned for a program
+ * @max_pages: the most pages that a fast registration may have
+ * @mapped_pages: how many pages are listed for the next fast registration
+ * @mapped_shift: log2 of their size
+ */
 struct tern_mr {
 	struct ib_mr ibmr;
 	enum tern_mr_type type;
 	u32 index;
-	int access; /* IB_ACCESS_* */
+	int access;
 	struct tern_mtt mtt;
-	struct ib_umem *umem; /* user memory */
-	/* Fast registration: the caller's limit, and what the table holds now */
+	struct ib_umem *umem;
 	u32 max_pages;
 	u32 mapped_pages;
 	u8 mapped_shift;

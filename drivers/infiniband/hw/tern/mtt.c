@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/* Building the page lists that the adapter reads. */
 #include <linux/slab.h>
 
 #include "mtt.h"
@@ -61,9 +62,11 @@ int tern_mtt_alloc(struct device *dma_dev, struct tern_mtt *mtt, u64 nr_pages,
 	for (size_t i = 0; i < mtt->nr_tables; i++) {
 		struct tern_mtt_table *table = &mtt->tables[i];
 
-		table->entries = dma_alloc_coherent(
-			dma_dev, mtt->table_entries * sizeof(__le64),
-			&table->dma, GFP_KERNEL | __GFP_NOWARN);
+		table->entries =
+			dma_alloc_coherent(dma_dev,
+					   mtt->table_entries * sizeof(__le64),
+					   &table->dma,
+					   GFP_KERNEL | __GFP_NOWARN);
 		if (!table->entries) {
 			mtt->nr_tables = i;
 			tern_mtt_free(dma_dev, mtt);
@@ -74,6 +77,11 @@ int tern_mtt_alloc(struct device *dma_dev, struct tern_mtt *mtt, u64 nr_pages,
 	return 0;
 }
 
+/**
+ * tern_mtt_free() - Free the tables of a page list.
+ * @dma_dev: the device that reads the list
+ * @mtt: the list
+ */
 void tern_mtt_free(struct device *dma_dev, struct tern_mtt *mtt)
 {
 	for (size_t i = 0; i < mtt->nr_tables; i++)

@@ -9,18 +9,31 @@
 
 #define TERN_MTT_PAGE_ENTRIES (PAGE_SIZE / sizeof(__le64))
 
+/**
+ * struct tern_mtt_table - One table of a page list, in coherent memory.
+ * @entries: the bus addresses of pages, or of tables of the level below
+ * @dma: the table's own bus address
+ */
 struct tern_mtt_table {
 	__le64 *entries;
 	dma_addr_t dma;
 };
 
+/**
+ * struct tern_mtt - A page list.
+ * @root: the pages at level 0; otherwise its first entry is the top table
+ * @nr_pages: how many pages it has room for
+ * @page_shift: log2 of their size
+ * @level: how many levels of tables there are
+ * @tables: the leaves first, and then each level above them
+ * @nr_tables: how many tables there are
+ * @table_entries: how many entries each table has
+ */
 struct tern_mtt {
-	/* Level 0: the pages. Otherwise the first is the top table. */
 	u64 root[TERN_INLINE_PAGES];
 	u64 nr_pages;
 	u8 page_shift;
 	u8 level;
-	/* The leaves come first, then each level above them. */
 	struct tern_mtt_table *tables;
 	size_t nr_tables;
 	size_t table_entries;

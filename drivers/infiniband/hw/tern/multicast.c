@@ -9,8 +9,14 @@
 #include "qp.h"
 #include "verbs.h"
 
+/**
+ * struct tern_membership - A QP's membership of one group.
+ * @link: is in the QP's list of groups
+ * @gid: the group
+ * @attachments: how often ib_core has attached the QP to it
+ */
 struct tern_membership {
-	struct list_head link; /* in tern_qp.groups */
+	struct list_head link;
 	union ib_gid gid;
 	unsigned int attachments;
 };

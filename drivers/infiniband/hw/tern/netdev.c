@@ -51,6 +51,13 @@ static int tern_netdev_event(struct notifier_block *notifier,
 	return NOTIFY_DONE;
 }
 
+/**
+ * tern_netdev_pair() - Find and hold the netdev with the adapter's MAC
+ *	address.
+ * @dev: the adapter
+ *
+ * Return: 0, -ENXIO if there is no such netdev, or another negative errno.
+ */
 int tern_netdev_pair(struct tern_dev *dev)
 {
 	int err;
@@ -68,12 +75,24 @@ int tern_netdev_pair(struct tern_dev *dev)
 	return 0;
 }
 
+/**
+ * tern_netdev_unpair() - Stop following the netdev, and let it go.
+ * @dev: the adapter
+ */
 void tern_netdev_unpair(struct tern_dev *dev)
 {
 	unregister_netdevice_notifier(&dev->netdev_notifier);
 	netdev_put(dev->netdev, &dev->netdev_tracker);
 }
 
+/**
+ * tern_netdev_report_moves() - Start or stop calling the protocol when the
+ *	netdev moves.
+ * @dev: the adapter
+ * @report: whether to call it
+ *
+ * Notifiers run under the RTNL, so no call is still running after a stop.
+ */
 void tern_netdev_report_moves(struct tern_dev *dev, bool report)
 {
 	if (!dev->protocol->netdev_moved)

@@ -1,5 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* Detecting the overrun of base CQs, in the way that <tern/overrun.h> explains. */
+/*
+ * Detecting the overrun of base CQs.
+ *
+ * The base adapter does not know how far a CQ has been polled, and silently
+ * overwrites entries that nobody has seen. The consumer therefore marks each
+ * entry that it takes, and watches a guard entry shortly behind its own
+ * position. If the guard has lost its mark, the adapter has come all the way
+ * round. <tern/overrun.h> has the arithmetic, which the provider shares.
+ *
+ * A poller of a kernel CQ checks the guard after it has copied each entry, and
+ * returns no more of the adapter's entries once the CQ has overrun. A CQ that
+ * nobody polls must get its error event too, so the watchdog checks the guards
+ * of a bounded number of CQs in each period. For a program's CQ it reads the
+ * position that tern's provider publishes behind the doorbell record.
+ */
 #include <rdma/ib_umem.h>
 #include <rdma/tern-abi.h>
 
@@ -10,7 +24,12 @@
 /* This many CQs are checked in each period of the watchdog. */
 #define TERN_OVERRUN_BUDGET 4096
 
-/* Whether a kernel CQ has lost entries. It stays so. */
+/**
+ * tern_cq_has_overrun() - Check whether a kernel CQ has lost entries.
+ * @cq: the CQ, whose lock is held
+ *
+ * Return: whether it has. Once true, this stays true.
+ */
 bool tern_cq_has_overrun(struct tern_cq *cq)
 {
 	const struct tern_ring *ring = &cq->queue.ring;
@@ -56,7 +75,7 @@ static struct tern_cqe tern_user_cqe(const struct tern_cq *cq, u32 counter)
 	return cqe;
 }
 
-/* A program that writes nonsense here only earns its own CQ an error event. */
+/* If a program writes nonsense there, only its own CQ gets an error event. */
 static bool tern_user_cq_has_overrun(const struct tern_cq *cq)
 {
 	struct tern_cq_progress progress = tern_user_progress(cq);
@@ -97,7 +116,13 @@ static void tern_report_overrun(struct tern_dev *dev, u32 cqn)
 	tern_cq_error(dev, cqn);
 }
 
-/* For the watchdog. A CQ that nobody polls has no other way to its event. */
+/**
+ * tern_report_overruns() - Raise the error event of base CQs that have
+ *	overrun.
+ * @dev: the adapter
+ *
+ * Context: the watchdog.
+ */
 void tern_report_overruns(struct tern_dev *dev)
 {
 	unsigned int budget = TERN_OVERRUN_BUDGET;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/* Protection domains. The adapter only compares their numbers. */
 #include <rdma/uverbs_ioctl.h>
 
 #include "pd.h"

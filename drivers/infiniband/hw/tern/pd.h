@@ -5,13 +5,25 @@
 
 #include <rdma/ib_verbs.h>
 
+/**
+ * struct tern_pd - A protection domain.
+ * @ibpd: ib_core's part
+ * @number: what the adapter compares
+ * @lock: is also held while an MR that can have windows is deregistered
+ * @windows: how many memory windows it has
+ */
 struct tern_pd {
 	struct ib_pd ibpd;
 	u32 number;
-	struct mutex lock; /* keeps the count true during a deregistration */
+	struct mutex lock; /* Guards @windows. */
 	unsigned int windows;
 };
 
+/**
+ * struct tern_xrcd - An XRC domain.
+ * @ibxrcd: ib_core's part
+ * @number: what the adapter compares
+ */
 struct tern_xrcd {
 	struct ib_xrcd ibxrcd;
 	u32 number;

@@ -8,7 +8,7 @@
 static_assert((int)TERN_EXACT_RNR_EXCEEDED == (int)IB_WC_RNR_RETRY_EXC_ERR &&
 	      (int)TERN_EXACT_GENERAL == (int)IB_WC_GENERAL_ERR);
 
-/* The outstanding request whose first slot has this counter, or NULL. */
+/* Returns the outstanding request whose first entry has @counter, or NULL. */
 static const struct tern_wr *tern_wq_find(const struct tern_wq *wq, u16 counter)
 {
 	const struct tern_wr *wr =
@@ -23,7 +23,7 @@ static const struct tern_wr *tern_wq_find(const struct tern_wq *wq, u16 counter)
 	return wr;
 }
 
-/* Whether a signalled request before @wr has yet to complete. */
+/* Returns whether a signalled request before @wr has yet to complete. */
 static bool tern_wr_overtakes(const struct tern_wq *wq,
 			      const struct tern_wr *wr)
 {
@@ -104,7 +104,7 @@ static bool tern_cqe_is_receive(const struct tern_cqe *cqe)
 	       TERN_QUEUE_SEND;
 }
 
-/* The queue of @qp that @cqe names, or NULL if that completes on another CQ. */
+/* Returns the queue that @cqe names, or NULL if it completes on another CQ. */
 static struct tern_wq *tern_cqe_queue(struct tern_cq *cq, struct tern_qp *qp,
 				      const struct tern_cqe *cqe)
 {
@@ -208,7 +208,7 @@ static void tern_cq_consume(struct tern_cq *cq)
 		WRITE_ONCE(entry->qpn, 0);
 }
 
-/* Returns false if there is no entry, or none that can be believed. */
+/* Returns false if there is no entry, or if the CQ has overrun. */
 static bool tern_cq_copy_next(struct tern_cq *cq, struct tern_cqe *cqe)
 {
 	const struct tern_cqe *entry = tern_ring_cqe(&cq->queue.ring, cq->ci);
@@ -236,8 +236,9 @@ static int tern_poll_flushed(struct tern_cq *cq, int budget, struct ib_wc *wc)
 	int polled = 0;
 
 	while (polled < budget && !list_empty(&cq->flushing)) {
-		struct tern_wq *wq = list_first_entry(
-			&cq->flushing, struct tern_wq, flush_link);
+		struct tern_wq *wq = list_first_entry(&cq->flushing,
+						      struct tern_wq,
+						      flush_link);
 		const struct tern_wr *wr = tern_wq_find(wq, wq->ci);
 
 		if (!wr) {
@@ -249,6 +250,18 @@ static int tern_poll_flushed(struct tern_cq *cq, int budget, struct ib_wc *wc)
 	return polled;
 }
 
+/**
+ * tern_poll_cq() - Take completions from a kernel CQ.
+ * @ibcq: the CQ
+ * @budget: the most to take
+ * @wc: receives them
+ *
+ * An entry that names no outstanding request of this CQ's QPs is counted and
+ * passed over.
+ *
+ * Context: any.
+ * Return: how many completions were taken.
+ */
 int tern_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
 {
 	struct tern_dev *dev = to_tern_dev(ibcq->device);
@@ -293,7 +306,7 @@ int tern_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
 	return polled;
 }
 
-/* The counter after the entries that wait to be polled */
+/* Returns the counter after the entries that wait to be polled. */
 static u32 tern_cq_end(const struct tern_cq *cq)
 {
 	const struct tern_ring *ring = &cq->queue.ring;
@@ -317,6 +330,15 @@ static bool tern_cq_has_entries(struct tern_cq *cq)
 	return tern_cq_has_entries_locked(cq);
 }
 
+/**
+ * tern_req_notify_cq() - Arm a kernel CQ.
+ * @ibcq: the CQ
+ * @flags: which completions raise the event, and whether to report waiting
+ *	ones
+ *
+ * Context: any.
+ * Return: 1 if a report was asked for and completions are waiting, or else 0.
+ */
 int tern_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 {
 	bool report = flags & IB_CQ_REPORT_MISSED_EVENTS;
@@ -343,7 +365,15 @@ int tern_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 	return report && tern_cq_has_entries_locked(cq);
 }
 
-/* End a hold of a kernel CQ. */
+/**
+ * tern_cq_resume_events() - End a hold of a kernel CQ's events.
+ * @cq: the CQ
+ *
+ * An event that was held back is delivered if completions are waiting.
+ * Otherwise the CQ is armed again, as its consumer expects.
+ *
+ * Context: process.
+ */
 void tern_cq_resume_events(struct tern_cq *cq)
 {
 	if (!tern_cq_release_events(cq))
@@ -358,13 +388,28 @@ void tern_cq_resume_events(struct tern_cq *cq)
 		tern_cq_raise_event(cq);
 }
 
-/* With a table of its own, a CQ's poller shares no lock with other CQs'. */
+/**
+ * tern_cq_add_qp() - Let a kernel CQ's pollers find a QP.
+ * @cq: the CQ
+ * @qp: the QP
+ *
+ * Each CQ has a table of its own, so that pollers of different CQs share no
+ * lock.
+ *
+ * Return: 0 or -ENOMEM.
+ */
 int tern_cq_add_qp(struct tern_cq *cq, struct tern_qp *qp)
 {
 	return xa_err(xa_store_irq(&cq->qps, qp->qpn, qp, GFP_KERNEL));
 }
 
-/* Afterwards no poller of @cq is using @qp. */
+/**
+ * tern_cq_remove_qp() - Hide a QP from a kernel CQ's pollers.
+ * @cq: the CQ
+ * @qp: the QP
+ *
+ * Afterwards no poller of @cq is using @qp.
+ */
 void tern_cq_remove_qp(struct tern_cq *cq, struct tern_qp *qp)
 {
 	guard(spinlock_irqsave)(&cq->lock);
@@ -413,7 +458,12 @@ static void tern_cq_purge(struct tern_cq *cq, struct tern_qp *qp)
 	tern_cq_publish_ci(cq);
 }
 
-/* The adapter must have finished with the QP. User CQs are not ours to edit. */
+/**
+ * tern_qp_purge_cqs() - Remove a QP's unpolled entries from its CQs.
+ * @qp: a QP for which the adapter writes no more entries
+ *
+ * A program's CQs are left to its provider.
+ */
 void tern_qp_purge_cqs(struct tern_qp *qp)
 {
 	if (qp->user)

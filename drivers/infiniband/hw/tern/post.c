@@ -69,6 +69,15 @@ static int tern_post_one_send(struct tern_qp *qp,
 	return 0;
 }
 
+/**
+ * tern_post_send() - Post send requests to a kernel QP, with one doorbell.
+ * @ibqp: the QP
+ * @wr: the list of requests
+ * @bad_wr: receives the request that failed; those before it are posted
+ *
+ * Context: any.
+ * Return: 0, -ENOMEM if the queue is full, -EOPNOTSUPP or -EINVAL.
+ */
 int tern_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		   const struct ib_send_wr **bad_wr)
 {
@@ -136,6 +145,15 @@ static int tern_post_one_recv(struct tern_qp *qp, const struct ib_recv_wr *wr)
 	return 0;
 }
 
+/**
+ * tern_post_recv() - Post receive requests to a kernel QP.
+ * @ibqp: the QP
+ * @wr: the list of requests
+ * @bad_wr: receives the request that failed; those before it are posted
+ *
+ * Context: any.
+ * Return: 0, -ENOMEM if the queue is full, or -EINVAL.
+ */
 int tern_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 		   const struct ib_recv_wr **bad_wr)
 {
@@ -181,7 +199,11 @@ static void tern_wq_restart(struct tern_wq *wq)
 	WRITE_ONCE(wq->tail, 0);
 }
 
-/* Follow the adapter's reset of a kernel QP. */
+/**
+ * tern_qp_restart() - Empty the queues of a kernel QP that the adapter has
+ *	reset.
+ * @qp: the QP, whose state lock is held
+ */
 void tern_qp_restart(struct tern_qp *qp)
 {
 	/* The work must not list the queues for a flush in software again. */

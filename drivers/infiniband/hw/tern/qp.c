@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* Making, finding and destroying QPs. */
+/* Creating and destroying QPs. */
 #include <rdma/tern-abi.h>
 
 #include "context.h"
@@ -275,9 +275,12 @@ static int tern_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 	return 0;
 }
 
-/* Tern's provider does the same for a program's CQs. */
-static void tern_qp_for_flushed_cqs(struct tern_qp *qp,
-				    void (*step)(struct tern_cq *cq))
+/*
+ * Call @step for each CQ on which the adapter flushes a kernel QP that is being
+ * destroyed. Tern's provider does the same for a program's CQs.
+ */
+static void tern_qp_visit_flushed_cqs(struct tern_qp *qp,
+				      void (*step)(struct tern_cq *cq))
 {
 	if (qp->user || qp->format->flushes_itself)
 		return;
@@ -300,11 +303,11 @@ static int tern_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	cancel_work_sync(&qp->flush);
 
 	/* Pollers still find the QP, so that they return its receives to an SRQ. */
-	tern_qp_for_flushed_cqs(qp, tern_cq_hold_events);
+	tern_qp_visit_flushed_cqs(qp, tern_cq_hold_events);
 	err = tern_qp_destroy_hw(qp);
 	tern_qp_purge_cqs(qp);
 	tern_qp_leave_cqs(qp);
-	tern_qp_for_flushed_cqs(qp, tern_cq_resume_events);
+	tern_qp_visit_flushed_cqs(qp, tern_cq_resume_events);
 
 	if (protocol->disconnect_qp)
 		protocol->disconnect_qp(qp);

@@ -14,32 +14,92 @@
 	(TERN_ACCESS_ATTRS | IB_QP_PATH_MTU | IB_QP_TIMEOUT | \
 	 IB_QP_RETRY_CNT | IB_QP_RNR_RETRY | IB_QP_MIN_RNR_TIMER)
 
-/* What the driver remembers of a posted request, out of the adapter's reach. */
+/**
+ * struct tern_wr - A posted request, in memory that the adapter cannot
+ *	write.
+ * @wr_id: the consumer's name for it
+ * @length: the length of its buffers
+ * @counter: the counter of its first entry in the ring
+ * @sequence: its position among the queue's requests
+ * @signals_before: how many signalled requests preceded it
+ * @signalled: it must get a completion of its own
+ * @slots: how many entries of the ring it takes
+ * @opcode: the enum ib_wc_opcode of a send request's completion
+ */
 struct tern_wr {
 	u64 wr_id;
-	u32 length; /* of its buffers */
-	u16 counter; /* of its first slot */
-	u16 sequence; /* among requests */
-	u16 signals_before; /* how many signalled requests preceded it */
+	u32 length;
+	u16 counter;
+	u16 sequence;
+	u16 signals_before;
 	bool signalled;
 	u8 slots;
-	u8 opcode; /* enum ib_wc_opcode, for sends */
+	u8 opcode;
 };
 
+/**
+ * struct tern_wq - The send queue or the receive queue of a QP.
+ * @queue: its ring
+ * @shape: what it holds
+ * @qp: its QP
+ * @lock: is taken in any context
+ * @wrs: the outstanding requests, by the position of their first entry
+ * @pi: counts the ring entries that have been posted
+ * @head: counts the requests that have been posted
+ * @signals: counts the signalled ones among those
+ * @ci: counts the ring entries that have been retired; under the CQ's lock
+ * @tail: counts the requests that have been retired; likewise
+ * @signals_seen: counts the signalled ones among those; likewise
+ * @flush_link: is in the CQ's list of queues that software flushes;
+ *	likewise
+ *
+ * Only kernel QPs use the members from @qp on.
+ */
 struct tern_wq {
 	struct tern_queue queue;
 	struct tern_wq_shape shape;
 
-	/* The rest is for kernel QPs. */
 	struct tern_qp *qp;
-	spinlock_t lock; /* guards pi, head and signals; any context */
-	struct tern_wr *wrs; /* by the position of their first slot */
-	u16 pi, head, signals; /* slots, requests and signalled ones posted */
-	/* Under the CQ's lock */
-	u16 ci, tail, signals_seen; /* the same retired */
+	spinlock_t lock; /* Guards @pi, @head and @signals. */
+	struct tern_wr *wrs;
+	u16 pi, head, signals;
+	u16 ci, tail, signals_seen;
 	struct list_head flush_link;
 };
 
+/**
+ * struct tern_qp - A queue pair.
+ * @ibqp: ib_core's part
+ * @dev: the adapter
+ * @consumer_handler: the event handler that it was created with
+ * @format: its format
+ * @sq: its send queue
+ * @rq: its receive queue
+ * @qpn: its number
+ * @cookie: the value by which an iWARP peer's adapter knows it
+ * @type: its transport
+ * @signal_all: every send request gets a completion
+ * @user: the driver neither posts to it nor polls for it
+ * @stock: it belongs to the stock provider, which cannot restart its queues
+ * @refs: one for being in the table, and one for each tern_qp_get()
+ * @unused: is completed when the last reference is dropped
+ * @state_lock: is held across the commands that change the QP
+ * @state: its state
+ * @attr: the attributes that are in force
+ * @groups: its multicast groups
+ * @handed_over: it has a connection of a connection manager, or is getting
+ *	one
+ * @stale_counters: the adapter has reset counters that its provider still
+ *	uses
+ * @stopped: the adapter carries out none of its requests any more
+ * @flushed_in_software: the adapter has refused to flush it; until it
+ *	restarts
+ * @destroying: it is being destroyed, so nothing of it is flushed
+ * @last_wqe_reached: it has had the last-WQE event
+ * @flush: flushes it; see flush.c
+ * @conn: its iWARP connection, which the connection manager guards
+ * @hang_up: ends that connection when the adapter has closed the TCP stream
+ */
 struct tern_qp {
 	struct ib_qp ibqp;
 	struct tern_dev *dev;
@@ -50,28 +110,27 @@ struct tern_qp {
 	u32 cookie;
 	enum tern_qp_type type;
 	bool signal_all;
-	bool user; /* the driver neither posts to it nor polls for it */
-	bool stock; /* that provider cannot restart its queues */
+	bool user;
+	bool stock;
 
-	/* One for being in the table, and one for each tern_qp_get(). */
 	refcount_t refs;
 	struct completion unused;
 
-	struct mutex state_lock; /* guards changes to the next five */
+	struct mutex state_lock; /* Guards changes to the next five members. */
 	enum ib_qp_state state;
-	struct ib_qp_attr attr; /* what is in force */
-	struct list_head groups; /* of multicast */
-	bool handed_over; /* it has, or is just getting, an iWARP connection */
-	bool stale_counters; /* a stock QP whose counters the adapter has forgotten */
+	struct ib_qp_attr attr;
+	struct list_head groups;
+	bool handed_over;
+	bool stale_counters;
 
 	bool stopped;
-	bool flushed_in_software; /* the adapter has refused; until a restart */
-	bool destroying; /* it is being destroyed, and nothing of it is flushed */
-	bool last_wqe_reached; /* it has had the last-WQE event */
+	bool flushed_in_software;
+	bool destroying;
+	bool last_wqe_reached;
 	struct work_struct flush;
 
-	struct tern_conn *conn; /* under tern_iwarp.lock */
-	struct work_struct hang_up; /* the adapter has closed its TCP stream */
+	struct tern_conn *conn;
+	struct work_struct hang_up;
 };
 
 static inline struct tern_qp *to_tern_qp(struct ib_qp *ibqp)

@@ -1,10 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /*
- * A QP's attributes, apart from its state. The QP keeps those that are in
- * force, which on the base adapter are not those that were asked for.
+ * A QP's attributes, apart from its state. The QP records the values that are
+ * in force. The base adapter ignores several attributes, so these can differ
+ * from the values that were asked for.
  */
 #include "qp.h"
 
+/**
+ * tern_check_attr() - Check that the attributes of a modify verb are within
+ *	range.
+ * @qp: the QP
+ * @attr: the attributes
+ * @mask: which of the attributes are valid
+ *
+ * Return: 0, -EOPNOTSUPP if the QP lacks an attribute, or -EINVAL.
+ */
 int tern_check_attr(const struct tern_qp *qp, const struct ib_qp_attr *attr,
 		    int mask)
 {
@@ -30,44 +40,46 @@ int tern_check_attr(const struct tern_qp *qp, const struct ib_qp_attr *attr,
 	return 0;
 }
 
-static void tern_remember_attr(struct ib_qp_attr *to,
-			       const struct ib_qp_attr *from, int mask)
+static void tern_copy_attr(struct ib_qp_attr *to, const struct ib_qp_attr *from,
+			   int mask)
 {
-#define ATTRIBUTE(bit, field)                                  \
-	{                                                      \
-		bit, offsetof(struct ib_qp_attr, field),       \
-			sizeof_field(struct ib_qp_attr, field) \
-	}
-	static const struct {
-		int bit;
-		u16 offset, size;
-	} attributes[] = {
-		ATTRIBUTE(IB_QP_ACCESS_FLAGS, qp_access_flags),
-		ATTRIBUTE(IB_QP_PORT, port_num),
-		ATTRIBUTE(IB_QP_QKEY, qkey),
-		ATTRIBUTE(IB_QP_AV, ah_attr),
-		ATTRIBUTE(IB_QP_PATH_MTU, path_mtu),
-		ATTRIBUTE(IB_QP_TIMEOUT, timeout),
-		ATTRIBUTE(IB_QP_RETRY_CNT, retry_cnt),
-		ATTRIBUTE(IB_QP_RNR_RETRY, rnr_retry),
-		ATTRIBUTE(IB_QP_RQ_PSN, rq_psn),
-		ATTRIBUTE(IB_QP_SQ_PSN, sq_psn),
-		ATTRIBUTE(IB_QP_MAX_QP_RD_ATOMIC, max_rd_atomic),
-		ATTRIBUTE(IB_QP_MAX_DEST_RD_ATOMIC, max_dest_rd_atomic),
-		ATTRIBUTE(IB_QP_MIN_RNR_TIMER, min_rnr_timer),
-		ATTRIBUTE(IB_QP_DEST_QPN, dest_qp_num),
-	};
-
-	for (int i = 0; i < ARRAY_SIZE(attributes); i++)
-		if (mask & attributes[i].bit)
-			memcpy((void *)to + attributes[i].offset,
-			       (void *)from + attributes[i].offset,
-			       attributes[i].size);
-	/* That reference is the caller's. */
+	if (mask & IB_QP_ACCESS_FLAGS)
+		to->qp_access_flags = from->qp_access_flags;
+	if (mask & IB_QP_PORT)
+		to->port_num = from->port_num;
+	if (mask & IB_QP_QKEY)
+		to->qkey = from->qkey;
+	if (mask & IB_QP_AV)
+		to->ah_attr = from->ah_attr;
+	if (mask & IB_QP_PATH_MTU)
+		to->path_mtu = from->path_mtu;
+	if (mask & IB_QP_TIMEOUT)
+		to->timeout = from->timeout;
+	if (mask & IB_QP_RETRY_CNT)
+		to->retry_cnt = from->retry_cnt;
+	if (mask & IB_QP_RNR_RETRY)
+		to->rnr_retry = from->rnr_retry;
+	if (mask & IB_QP_RQ_PSN)
+		to->rq_psn = from->rq_psn;
+	if (mask & IB_QP_SQ_PSN)
+		to->sq_psn = from->sq_psn;
+	if (mask & IB_QP_MAX_QP_RD_ATOMIC)
+		to->max_rd_atomic = from->max_rd_atomic;
+	if (mask & IB_QP_MAX_DEST_RD_ATOMIC)
+		to->max_dest_rd_atomic = from->max_dest_rd_atomic;
+	if (mask & IB_QP_MIN_RNR_TIMER)
+		to->min_rnr_timer = from->min_rnr_timer;
+	if (mask & IB_QP_DEST_QPN)
+		to->dest_qp_num = from->dest_qp_num;
+	/* The reference to the GID's attributes belongs to the caller. */
 	to->ah_attr.grh.sgid_attr = NULL;
 }
 
-/* Take the attributes that the adapter gives to a new QP. */
+/**
+ * tern_qp_reset_attr() - Record the attributes that the adapter gives a new
+ *	QP.
+ * @qp: the QP
+ */
 void tern_qp_reset_attr(struct tern_qp *qp)
 {
 	const struct tern_protocol_ops *protocol = qp->dev->protocol;
@@ -99,7 +111,7 @@ void tern_qp_merge_attr(const struct tern_qp *qp, struct ib_qp_attr *to,
 	int fixed = qp->dev->protocol->fixed_attrs(qp->dev);
 
 	lockdep_assert_held(&qp->state_lock);
-	tern_remember_attr(to, from, mask & ~fixed);
+	tern_copy_attr(to, from, mask & ~fixed);
 	if (mask & fixed & IB_QP_PATH_MTU)
 		to->path_mtu = tern_active_mtu(qp->dev);
 }

@@ -21,6 +21,12 @@ struct tern_qp *tern_qp_get(struct tern_dev *dev, u32 qpn)
 	return qp;
 }
 
+/**
+ * tern_qp_put() - Drop a reference to a QP.
+ * @qp: the QP
+ *
+ * Context: any.
+ */
 void tern_qp_put(struct tern_qp *qp)
 {
 	if (refcount_dec_and_test(&qp->refs))
@@ -45,7 +51,7 @@ void tern_qp_mark_stopped(struct tern_qp *qp)
 /* Returns an enum ib_event_type, or -EPROTO if this QP has no such event. */
 static int tern_qp_event_type(const struct tern_qp *qp, enum tern_event type)
 {
-	if (type >= BITS_PER_TYPE(u32) || !(qp->format->events & BIT(type)))
+	if (type > TERN_EVENT_LAST_WQE || !(qp->format->events & BIT(type)))
 		return -EPROTO;
 	switch (type) {
 	case TERN_EVENT_QP_FATAL:
@@ -80,7 +86,15 @@ static void tern_qp_report(struct tern_qp *qp, enum ib_event_type type)
 		qp->ibqp.event_handler(&event, qp->ibqp.qp_context);
 }
 
-/* Report an event of the AEQ. Returns false if it fits no QP. */
+/**
+ * tern_qp_event() - Pass an asynchronous event on to a QP's consumer.
+ * @dev: the adapter
+ * @qpn: the QP's number, which is not trusted
+ * @type: the type of event, which is not trusted either
+ *
+ * Context: any.
+ * Return: false if there is no such QP, or if it cannot have such an event.
+ */
 bool tern_qp_event(struct tern_dev *dev, u32 qpn, enum tern_event type)
 {
 	struct tern_qp *qp = tern_qp_get(dev, qpn);
@@ -95,7 +109,7 @@ bool tern_qp_event(struct tern_dev *dev, u32 qpn, enum tern_event type)
 	event = tern_qp_event_type(qp, type);
 	if (event >= 0)
 		tern_qp_report(qp, event);
-	/* Nobody would bring it back, and no connection can be made without it. */
+	/* ib_core never restarts QP 1, and no connection can be made without it. */
 	if (qp->ibqp.qp_type == IB_QPT_GSI && READ_ONCE(qp->stopped))
 		tern_adapter_fail_soon(dev, "QP 1 has failed");
 	tern_qp_put(qp);

@@ -6,7 +6,13 @@
 #include "qp.h"
 #include "trace.h"
 
-/* Follow a transition that the adapter has accepted, or need not see. */
+/**
+ * tern_qp_enter() - Record a transition that the adapter has made or need
+ *	not see.
+ * @qp: the QP, whose state lock is held
+ * @transition: what the change involves
+ * @state: the new state
+ */
 void tern_qp_enter(struct tern_qp *qp, struct tern_transition transition,
 		   enum ib_qp_state state)
 {
@@ -32,7 +38,7 @@ void tern_qp_enter(struct tern_qp *qp, struct tern_transition transition,
 		tern_qp_restart(qp);
 }
 
-/* Whether the adapter may be moving data for this QP. */
+/* Returns whether the adapter may be moving data for this QP. */
 static bool tern_qp_is_live(const struct tern_qp *qp)
 {
 	/* Only the errors of RC are sure to stop both queues. */
@@ -72,6 +78,16 @@ static bool tern_qp_needs_restart(struct tern_qp *qp)
 	return READ_ONCE(qp->flushed_in_software);
 }
 
+/**
+ * tern_qp_move() - Change a QP's state, on the adapter and in the driver.
+ * @qp: the QP, whose state lock is held
+ * @from: the state that it is taken to be in
+ * @to: the new state
+ * @attr: the attributes of the modify verb, or NULL
+ * @mask: which of the attributes are valid
+ *
+ * Return: 0, -EINVAL if the change is not allowed, or the command's error.
+ */
 int tern_qp_move(struct tern_qp *qp, enum ib_qp_state from, enum ib_qp_state to,
 		 const struct ib_qp_attr *attr, int mask)
 {
@@ -90,7 +106,7 @@ int tern_qp_move(struct tern_qp *qp, enum ib_qp_state from, enum ib_qp_state to,
 		err = dev->protocol->set_state(qp, transition.code, attr, mask);
 	if (err && transition.flags & TERN_STOPS)
 		err = tern_qp_stop_refused(qp, err);
-	/* ib_core does not try again, and no connection can be made without it. */
+	/* ib_core does not try again, and no connection can be made without QP 1. */
 	if (err && qp->ibqp.qp_type == IB_QPT_GSI && from < IB_QPS_RTS)
 		tern_adapter_fail_soon(dev, "QP 1 could not be started");
 	if (!err)
@@ -98,7 +114,11 @@ int tern_qp_move(struct tern_qp *qp, enum ib_qp_state from, enum ib_qp_state to,
 	return err;
 }
 
-/* Move to IB_QPS_ERR or, in iWARP mode, to IB_QPS_SQD. */
+/**
+ * tern_qp_stop() - Stop a QP, so that its work is flushed.
+ * @qp: the QP, whose state lock is not held
+ * @state: IB_QPS_ERR, or IB_QPS_SQD to close an iWARP connection in order
+ */
 void tern_qp_stop(struct tern_qp *qp, enum ib_qp_state state)
 {
 	guard(mutex)(&qp->state_lock);
@@ -130,6 +150,15 @@ int tern_qp_destroy_hw(struct tern_qp *qp)
 	return err;
 }
 
+/**
+ * tern_modify_qp() - Carry out the modify verb.
+ * @ibqp: the QP
+ * @attr: the attributes
+ * @mask: which of the attributes are valid
+ * @udata: the driver data of the verb, or NULL for a caller in the kernel
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		   struct ib_udata *udata)
 {
@@ -139,6 +168,16 @@ int tern_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 	return err ?: qp->dev->protocol->modify_qp(qp, attr, mask);
 }
 
+/**
+ * tern_query_qp() - Report a QP's state and the attributes that are in
+ *	force.
+ * @ibqp: the QP
+ * @attr: receives them
+ * @mask: is ignored, because all attributes are reported
+ * @init_attr: receives the attributes that it was created with
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		  struct ib_qp_init_attr *init_attr)
 {

@@ -8,6 +8,13 @@
 #include "queue.h"
 #include "tern.h"
 
+/**
+ * struct tern_quarantined - What is kept of an object until the next reset.
+ * @link: is in the device's quarantine
+ * @ids: the kind of its number
+ * @number: its number
+ * @queues: its rings, of which the missing ones have no depth
+ */
 struct tern_quarantined {
 	struct llist_node link;
 	struct tern_ids *ids;
@@ -15,12 +22,12 @@ struct tern_quarantined {
 	struct tern_queue queues[2];
 };
 
-static void tern_free_remains(struct tern_dev *dev,
-			      struct tern_quarantined *remains)
+static void tern_free_quarantined(struct tern_dev *dev,
+				  struct tern_quarantined *object)
 {
-	for (int i = 0; i < ARRAY_SIZE(remains->queues); i++)
-		tern_queue_free(dev, &remains->queues[i]);
-	tern_id_release(remains->ids, remains->number);
+	for (int i = 0; i < ARRAY_SIZE(object->queues); i++)
+		tern_queue_free(dev, &object->queues[i]);
+	tern_id_release(object->ids, object->number);
 }
 
 /**
@@ -40,36 +47,38 @@ void tern_release_object(struct tern_dev *dev, int err, struct tern_ids *ids,
 			 const struct tern_queue *second)
 {
 	struct tern_quarantined *kept,
-		remains = { .ids = ids, .number = number };
+		object = { .ids = ids, .number = number };
 
 	if (first)
-		remains.queues[0] = *first;
+		object.queues[0] = *first;
 	if (second)
-		remains.queues[1] = *second;
+		object.queues[1] = *second;
 	/* An adapter that has failed has let go of everything. */
 	if (err && err != -ENODEV) {
-		kept = kmemdup(&remains, sizeof(remains), GFP_KERNEL);
+		kept = kmemdup(&object, sizeof(object), GFP_KERNEL);
 		if (kept) {
-			tern_warn(
-				dev,
-				"the adapter refused to destroy an object; its memory and its number, %u, are kept until the next reset\n",
-				number);
+			tern_warn(dev,
+				  "the adapter refused to destroy an object; its memory and its number, %u, are kept until the next reset\n",
+				  number);
 			llist_add(&kept->link, &dev->quarantine);
 			return;
 		}
 		tern_adapter_fail(dev, "an object could not be destroyed");
 	}
-	tern_free_remains(dev, &remains);
+	tern_free_quarantined(dev, &object);
 }
 
-/* The adapter must have been stopped. */
+/**
+ * tern_quarantine_cleanup() - Free all that has been kept.
+ * @dev: the adapter, which has been stopped
+ */
 void tern_quarantine_cleanup(struct tern_dev *dev)
 {
 	struct llist_node *all = llist_del_all(&dev->quarantine);
 	struct tern_quarantined *kept, *next;
 
 	llist_for_each_entry_safe(kept, next, all, link) {
-		tern_free_remains(dev, kept);
+		tern_free_quarantined(dev, kept);
 		kfree(kept);
 	}
 }

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/*
+ * The memory of CQs and work queues, which is allocated for the kernel and
+ * pinned for programs.
+ */
 #include <rdma/ib_umem.h>
 #include <rdma/iter.h>
 #include <rdma/tern-abi.h>
@@ -42,6 +46,16 @@ const struct tern_queue_kind tern_watched_cq_kind = {
 	.after_record = sizeof(struct tern_cq_progress),
 };
 
+/**
+ * tern_queue_alloc() - Allocate the memory of a kernel queue.
+ * @dev: the adapter
+ * @queue: is filled in
+ * @kind: the kind of queue
+ * @depth: the number of entries, a power of two; 0 allocates nothing
+ * @stride: the bytes of each entry
+ *
+ * Return: 0 or -ENOMEM.
+ */
 int tern_queue_alloc(struct tern_dev *dev, struct tern_queue *queue,
 		     const struct tern_queue_kind *kind, u32 depth, u32 stride)
 {
@@ -99,14 +113,32 @@ int tern_mtt_from_umem(struct tern_dev *dev, struct tern_mtt *mtt,
 	return 0;
 }
 
+/**
+ * tern_queue_user_size() - Find how much memory a provider gives to a ring.
+ * @depth: the number of entries, a power of two
+ * @stride: the bytes of each entry
+ *
+ * Return: the size in bytes.
+ */
 size_t tern_queue_user_size(u32 depth, u32 stride)
 {
 	return ALIGN((size_t)depth * stride, TERN_ABI_ALIGN);
 }
 
-/*
- * All is pinned for writing, even what the adapter only reads: a page that
- * the program has not yet written would otherwise be replaced when it does.
+/**
+ * tern_queue_pin() - Pin the memory of a program's queue.
+ * @dev: the adapter
+ * @queue: is filled in
+ * @kind: the kind of queue
+ * @depth: the number of entries, a power of two; 0 pins nothing
+ * @stride: the bytes of each entry
+ * @addr: the address of the ring in the program
+ * @record: the address of its doorbell record
+ *
+ * Even what the adapter only reads is pinned for writing. A page that the
+ * program has not yet written would otherwise be replaced when it does.
+ *
+ * Return: 0 or a negative errno.
  */
 int tern_queue_pin(struct tern_dev *dev, struct tern_queue *queue,
 		   const struct tern_queue_kind *kind, u32 depth, u32 stride,
@@ -168,7 +200,17 @@ int tern_queue_request(struct ib_udata *udata,
 	return req->reserved ? -EOPNOTSUPP : 0;
 }
 
-/* Pin the one ring that @udata names, or without @udata allocate one. */
+/**
+ * tern_queue_get() - Pin the ring that a program names, or allocate one.
+ * @dev: the adapter
+ * @queue: is filled in
+ * @kind: the kind of queue
+ * @depth: the number of entries, a power of two
+ * @stride: the bytes of each entry
+ * @udata: the driver data of the verb, or NULL for a caller in the kernel
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_queue_get(struct tern_dev *dev, struct tern_queue *queue,
 		   const struct tern_queue_kind *kind, u32 depth, u32 stride,
 		   struct ib_udata *udata)
@@ -187,6 +229,11 @@ int tern_queue_get(struct tern_dev *dev, struct tern_queue *queue,
 			      req.records);
 }
 
+/**
+ * tern_queue_free() - Free or unpin the memory of a queue.
+ * @dev: the adapter
+ * @queue: a queue that the adapter does not use
+ */
 void tern_queue_free(struct tern_dev *dev, struct tern_queue *queue)
 {
 	if (!queue->depth)
@@ -200,7 +247,12 @@ void tern_queue_free(struct tern_dev *dev, struct tern_queue *queue)
 	ib_umem_release(queue->record_umem);
 }
 
-/* The last doorbell value of a program's queue, or 0 before the first. */
+/**
+ * tern_queue_user_record() - Read the doorbell record of a program's queue.
+ * @queue: the queue
+ *
+ * Return: the last doorbell value, which is not trusted, or 0 before the first.
+ */
 u64 tern_queue_user_record(const struct tern_queue *queue)
 {
 	__le64 record = 0;

@@ -11,26 +11,46 @@ struct ib_umem;
 struct tern_create_queue_req;
 struct tern_ids;
 
-/* What the commands that create queues can describe. */
+/**
+ * struct tern_queue_kind - What a command can describe of one kind of
+ *	queue.
+ * @max_page_shift: log2 of the largest pages of a program's ring
+ * @kernel_page_shift: log2 of the page size that is given for a kernel ring
+ * @max_inline_pages: how many pages the command can list without a table
+ * @after_record: how many bytes a program shares with the driver behind its
+ *	record
+ * @kernel_doorbell: the offset of the kernel's doorbell in the BAR
+ */
 struct tern_queue_kind {
-	u8 max_page_shift; /* for users */
+	u8 max_page_shift;
 	u8 kernel_page_shift;
 	u8 max_inline_pages;
-	u8 after_record; /* bytes that a user shares there with the driver */
+	u8 after_record;
 	u32 kernel_doorbell;
 };
 
 extern const struct tern_queue_kind tern_sq_kind, tern_rq_kind, tern_srq_kind,
 	tern_cq_kind, tern_watched_cq_kind;
 
+/**
+ * struct tern_queue - The memory of a CQ or of a work queue.
+ * @depth: the number of entries, or 0 if there is no memory
+ * @stride: the bytes of each entry
+ * @mtt: its pages
+ * @offset: where the ring starts in its first page
+ * @record_dma: the bus address of its doorbell record
+ * @ring: the ring of a kernel queue
+ * @umem: the ring of a program's queue
+ * @record_umem: the record of a program's queue
+ */
 struct tern_queue {
-	u32 depth; /* 0 if there is no memory */
+	u32 depth;
 	u32 stride;
 	struct tern_mtt mtt;
-	u32 offset; /* in the first page */
+	u32 offset;
 	dma_addr_t record_dma;
-	struct tern_ring ring; /* kernel queues */
-	struct ib_umem *umem, *record_umem; /* user queues */
+	struct tern_ring ring;
+	struct ib_umem *umem, *record_umem;
 };
 
 int tern_queue_alloc(struct tern_dev *dev, struct tern_queue *queue,

@@ -9,6 +9,11 @@
 #include "qp.h"
 #include "verbs.h"
 
+/**
+ * struct tern_detail - One value that "rdma resource show" prints.
+ * @name: its name
+ * @value: its value
+ */
 struct tern_detail {
 	const char *name;
 	u64 value;

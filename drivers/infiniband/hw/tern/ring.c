@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/* Allocating rings in coherent memory. */
 #include <linux/dmapool.h>
 
 #include "tern.h"
@@ -33,6 +34,11 @@ int tern_ring_alloc(struct tern_dev *dev, struct tern_ring *ring, u32 depth,
 	return 0;
 }
 
+/**
+ * tern_ring_free() - Free a ring and its doorbell record.
+ * @dev: the adapter
+ * @ring: a ring that the adapter does not use
+ */
 void tern_ring_free(struct tern_dev *dev, struct tern_ring *ring)
 {
 	dma_free_coherent(&dev->pdev->dev,

@@ -10,10 +10,21 @@
 
 struct tern_dev;
 
+/**
+ * struct tern_ring - A ring in coherent memory, with its doorbell.
+ * @entries: the entries
+ * @dma: their bus address
+ * @depth: how many there are, a power of two
+ * @entry_size: the bytes of each
+ * @record: the doorbell record, in which the adapter can read the last
+ *	value
+ * @record_dma: its bus address
+ * @doorbell: the doorbell in the BAR
+ */
 struct tern_ring {
 	void *entries;
 	dma_addr_t dma;
-	u32 depth; /* a power of two */
+	u32 depth;
 	u32 entry_size;
 	__le64 *record;
 	dma_addr_t record_dma;
@@ -61,7 +72,23 @@ static inline void tern_ring_doorbell(const struct tern_ring *ring, u64 value)
 	writeq(value, ring->doorbell);
 }
 
-/* For work queues. Only a wide one ever has its quiet word set. */
+/**
+ * tern_ring_wq_doorbell() - Tell the adapter of new entries in a work
+ *	queue.
+ * @ring: the ring of the work queue
+ * @value: the doorbell's value, with the new producer index
+ *
+ * A doorbell is a write to the BAR, which under a hypervisor is a trap. An
+ * extended adapter that is polling the record anyway sets the queue's quiet
+ * word, and the doorbell is then left out. The word of a base queue is never
+ * set.
+ *
+ * No entry can be missed when the adapter stops polling. The driver writes the
+ * record and then reads the quiet word. The adapter clears the quiet word and
+ * then reads the record once more. With a full barrier on each side, at least
+ * one of them sees the other's write, so either the doorbell is rung or the
+ * adapter finds the entry.
+ */
 static inline void tern_ring_wq_doorbell(const struct tern_ring *ring,
 					 u64 value)
 {
@@ -72,13 +99,13 @@ static inline void tern_ring_wq_doorbell(const struct tern_ring *ring,
 		writeq(value, ring->doorbell);
 }
 
-/* Whether @counter is one of those from @first up to, but without, @end. */
+/* Returns whether @counter lies from @first up to, but not including, @end. */
 static inline bool tern_counter_within(u16 counter, u16 first, u16 end)
 {
 	return (u16)(counter - first) < (u16)(end - first);
 }
 
-/* The CQE at @counter, if the adapter has written it. */
+/* Returns the CQE at @counter, or NULL if the adapter has not written it. */
 static inline struct tern_cqe *tern_ring_cqe(const struct tern_ring *ring,
 					     u32 counter)
 {

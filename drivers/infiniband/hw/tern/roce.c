@@ -44,24 +44,24 @@ static int tern_query_pkey(struct ib_device *ibdev, u32 port, u16 index,
 	return 0;
 }
 
-/* The QP's attributes as they will be after a modify verb. */
-static struct tern_policy tern_next_policy(const struct ib_qp_attr *old,
-					   const struct ib_qp_attr *new,
+/* Every command carries the whole policy, as it will be after the modify verb. */
+static struct tern_policy tern_next_policy(const struct tern_qp *qp,
+					   const struct ib_qp_attr *attr,
 					   int mask)
 {
-#define NEXT(bit, field) ((mask & (bit) ? new : old)->field)
+	struct ib_qp_attr next = qp->attr;
+
+	tern_qp_merge_attr(qp, &next, attr, mask);
 	return (struct tern_policy){
-		.access = tern_access_bits(
-				  NEXT(IB_QP_ACCESS_FLAGS, qp_access_flags)) &
+		.access = tern_access_bits(next.qp_access_flags) &
 			  ~TERN_ACCESS_LOCAL,
-		.mtu = NEXT(IB_QP_PATH_MTU, path_mtu),
-		.timeout = NEXT(IB_QP_TIMEOUT, timeout),
-		.retry_count = NEXT(IB_QP_RETRY_CNT, retry_cnt),
-		.rnr_retry = NEXT(IB_QP_RNR_RETRY, rnr_retry),
-		.rnr_timer = NEXT(IB_QP_MIN_RNR_TIMER, min_rnr_timer),
-		.max_reads = NEXT(IB_QP_MAX_QP_RD_ATOMIC, max_rd_atomic),
-		.max_peer_reads =
-			NEXT(IB_QP_MAX_DEST_RD_ATOMIC, max_dest_rd_atomic),
+		.mtu = next.path_mtu,
+		.timeout = next.timeout,
+		.retry_count = next.retry_cnt,
+		.rnr_retry = next.rnr_retry,
+		.rnr_timer = next.min_rnr_timer,
+		.max_reads = next.max_rd_atomic,
+		.max_peer_reads = next.max_dest_rd_atomic,
 	};
 }
 
@@ -73,7 +73,7 @@ static void tern_roce_qp_params(const struct tern_qp *qp,
 	u32 dest_qpn = qp->attr.dest_qp_num;
 
 	*params = (struct tern_roce_params){
-		.policy = tern_next_policy(&qp->attr, attr, mask),
+		.policy = tern_next_policy(qp, attr, mask),
 	};
 	if (mask & IB_QP_DEST_QPN) {
 		dest_qpn = attr->dest_qp_num;
@@ -141,10 +141,9 @@ static int tern_roce_modify_qp(struct tern_qp *qp,
 	    !ib_modify_qp_is_ok(from, to, qp->ibqp.qp_type, mask))
 		return -EINVAL;
 	if (qp->stale_counters && to != IB_QPS_RESET) {
-		tern_warn(
-			qp->dev,
-			"QP %u has carried work, and its provider cannot restart it after a reset; create a new QP, or use the tern provider\n",
-			qp->qpn);
+		tern_warn(qp->dev,
+			  "QP %u has carried work, and its provider cannot restart it after a reset; create a new QP, or use the tern provider\n",
+			  qp->qpn);
 		return -EOPNOTSUPP;
 	}
 	/* Cut to the adapter's width, a larger number would name another QP. */

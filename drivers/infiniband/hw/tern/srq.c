@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* Only the AEQ's handler looks an SRQ up, and destruction waits for that. */
+/*
+ * Shared receive queues.
+ *
+ * An SRQ has no reference count. Only the AEQ's handler looks it up, and
+ * destruction waits for that handler.
+ */
 #include <rdma/tern-abi.h>
 
 #include "context.h"
@@ -9,7 +14,14 @@
 #include "verbs.h"
 #include "wqe.h"
 
-/* Returns whether there is such an SRQ. */
+/**
+ * tern_srq_limit_reached() - Tell an SRQ's consumer that it has run low.
+ * @dev: the adapter
+ * @srqn: the SRQ's number, which is not trusted
+ *
+ * Context: the AEQ's lock is held.
+ * Return: whether there is such an SRQ.
+ */
 bool tern_srq_limit_reached(struct tern_dev *dev, u32 srqn)
 {
 	struct tern_srq *srq = xa_load(&dev->srqs.table, srqn);
@@ -74,8 +86,8 @@ static int tern_srq_post_one(struct tern_srq *srq, const struct ib_recv_wr *wr)
 		(struct tern_srq_wr){ wr->wr_id, length, .posted = true };
 	srq->posted++;
 	tern_ring_write(&srq->queue.ring, srq->pi, &rqe, slots);
-	if (srq->successor)
-		tern_ring_write(srq->successor, srq->pi, &rqe, slots);
+	if (srq->next_ring)
+		tern_ring_write(srq->next_ring, srq->pi, &rqe, slots);
 	srq->pi++;
 	return 0;
 }
@@ -94,8 +106,8 @@ static int tern_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 			break;
 		}
 	}
-	if (srq->successor)
-		tern_ring_wq_doorbell(srq->successor, tern_srq_doorbell(srq));
+	if (srq->next_ring)
+		tern_ring_wq_doorbell(srq->next_ring, tern_srq_doorbell(srq));
 	tern_ring_wq_doorbell(&srq->queue.ring, tern_srq_doorbell(srq));
 	return err;
 }
@@ -202,27 +214,27 @@ static int tern_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
 }
 
 /* Posting goes on while the adapter changes rings, so both must be current. */
-static void tern_srq_mirror(struct tern_srq *srq, struct tern_ring *successor)
+static void tern_srq_mirror(struct tern_srq *srq, struct tern_ring *next_ring)
 {
 	const struct tern_ring *ring = &srq->queue.ring;
 
 	guard(spinlock_irqsave)(&srq->lock);
-	srq->successor = successor;
-	if (!successor)
+	srq->next_ring = next_ring;
+	if (!next_ring)
 		return;
 	for (u32 age = 1; age <= srq->posted; age++)
-		memcpy(tern_ring_entry(successor, srq->pi - age),
+		memcpy(tern_ring_entry(next_ring, srq->pi - age),
 		       tern_ring_entry(ring, srq->pi - age), ring->entry_size);
-	tern_ring_wq_doorbell(successor, tern_srq_doorbell(srq));
+	tern_ring_wq_doorbell(next_ring, tern_srq_doorbell(srq));
 }
 
-/* Leaves the old memory in @queue and @wrs. */
+/* Switch to the new memory, and leave the old memory in @queue and @wrs. */
 static void tern_srq_move(struct tern_srq *srq, struct tern_queue *queue,
 			  struct tern_srq_wr **wrs,
 			  const struct tern_wq_shape *shape)
 {
 	guard(spinlock_irqsave)(&srq->lock);
-	srq->successor = NULL;
+	srq->next_ring = NULL;
 	swap(srq->queue, *queue);
 	swap(srq->wrs, *wrs);
 	if (srq->wrs) {

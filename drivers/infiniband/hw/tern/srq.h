@@ -6,7 +6,15 @@
 #include "queue.h"
 #include "tern.h"
 
-/* Receives complete in any order, so each has a tag that indexes these. */
+/**
+ * struct tern_srq_wr - A receive of a kernel SRQ, or a free tag.
+ * @wr_id: the consumer's name for it
+ * @length: the length of its buffers
+ * @next_free: the next free tag, if this one is free
+ * @posted: the tag is in use
+ *
+ * Receives complete in any order, so each has a tag that indexes these.
+ */
 struct tern_srq_wr {
 	u64 wr_id;
 	u32 length;
@@ -14,15 +22,29 @@ struct tern_srq_wr {
 	bool posted;
 };
 
+/**
+ * struct tern_srq - A shared receive queue.
+ * @ibsrq: ib_core's part
+ * @queue: its ring, which is replaced under the device's resize lock
+ * @shape: what it holds
+ * @srqn: its number
+ * @lock: is taken in any context
+ * @next_ring: the new ring during a resize, which gets every RQE too
+ * @wrs: the receives, by tag
+ * @posted: how many are outstanding
+ * @first_free: the first free tag
+ * @pi: counts the RQEs that have been posted
+ *
+ * Only kernel SRQs use the members from @lock on.
+ */
 struct tern_srq {
 	struct ib_srq ibsrq;
-	struct tern_queue queue; /* replaced under tern_dev.resize_lock */
+	struct tern_queue queue;
 	struct tern_wq_shape shape;
 	u32 srqn;
 
-	/* The rest is for kernel SRQs. */
-	spinlock_t lock; /* guards all of this structure; any context */
-	struct tern_ring *successor; /* gets every RQE too, during a resize */
+	spinlock_t lock; /* Guards all members of a kernel SRQ. */
+	struct tern_ring *next_ring;
 	struct tern_srq_wr *wrs;
 	u32 posted;
 	u16 first_free;

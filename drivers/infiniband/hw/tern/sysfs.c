@@ -56,11 +56,11 @@ static ssize_t capabilities_show(struct device *device,
 {
 	const struct tern_dev *dev = tern_dev_of(device);
 
-	return sysfs_emit(
-		text,
-		"atomics=%d multi-level-mtt=%d extended-doorbells=%d masked-atomics=%d\n",
-		dev->caps.atomics, dev->caps.multi_level_mtt,
-		dev->caps.extended_db, tern_offers_masked_atomics(dev));
+	return sysfs_emit(text,
+			  "atomics=%d multi-level-mtt=%d extended-doorbells=%d masked-atomics=%d\n",
+			  dev->caps.atomics, dev->caps.multi_level_mtt,
+			  dev->caps.extended_db,
+			  tern_offers_masked_atomics(dev));
 }
 static DEVICE_ATTR_RO(capabilities);
 

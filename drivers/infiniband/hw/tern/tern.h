@@ -131,7 +131,7 @@ static inline enum ib_mtu tern_active_mtu(const struct tern_dev *dev)
 	return dev->protocol->path_mtu(READ_ONCE(dev->netdev->mtu));
 }
 
-/* A device that is ending takes no new users and no new connections. */
+/* A device that has failed or is being removed takes no new users and no new connections. */
 static inline bool tern_is_ending(const struct tern_dev *dev)
 {
 	return READ_ONCE(dev->failed) || READ_ONCE(dev->unregistering);
@@ -142,7 +142,7 @@ static inline void tern_count(struct tern_dev *dev, enum tern_counter counter)
 	atomic64_inc(&dev->counters[counter]);
 }
 
-/* For what the adapter, a peer or a user can make happen at will. */
+/* The adapter, a peer or a user can cause these warnings at will. */
 #define tern_warn(tern, ...) \
 	dev_warn_ratelimited(&(tern)->pdev->dev, __VA_ARGS__)
 

@@ -1,27 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/* The tables of QP state changes, for each protocol. */
 #include "transitions.h"
 
 #define NR_STATES (IB_QPS_ERR + 1)
 
-#define STAY                 \
+/* A change is accepted without effect, made without a command, or commanded. */
+#define UNCHANGED            \
 	{                    \
 		TERN_ALLOWED \
 	}
-#define NOTE                               \
+#define NO_COMMAND                         \
 	{                                  \
 		TERN_ALLOWED | TERN_ENTERS \
 	}
-#define TELL(code, flags)                                                   \
+#define COMMAND(code, flags)                                                \
 	{                                                                   \
 		TERN_ALLOWED | TERN_ENTERS | TERN_COMMAND | (flags), (code) \
 	}
 
-#define ROCE(state) TELL(TERN_ROCE_##state, 0)
+#define ROCE(state) COMMAND(TERN_ROCE_##state, 0)
 /* Any state can go to RESET and to ERR. */
-#define ROCE_ROW(...)                                                         \
-	{                                                                     \
-		[IB_QPS_RESET] = TELL(TERN_ROCE_RESET, TERN_RESTARTS),        \
-		[IB_QPS_ERR] = TELL(TERN_ROCE_ERROR, TERN_STOPS), __VA_ARGS__ \
+#define ROCE_ROW(...)                                                     \
+	{                                                                 \
+		[IB_QPS_RESET] = COMMAND(TERN_ROCE_RESET, TERN_RESTARTS), \
+		[IB_QPS_ERR] = COMMAND(TERN_ROCE_ERROR, TERN_STOPS),      \
+		__VA_ARGS__                                               \
 	}
 
 static const struct tern_transition tern_roce_table[NR_STATES][NR_STATES] = {
@@ -42,12 +45,13 @@ static const struct tern_transition tern_roce_table[NR_STATES][NR_STATES] = {
  * "closing", and SQE is "terminate". iw_cm asks for SQD to disconnect and for
  * ERR to abort, in whatever state the QP is by then.
  */
-#define IWARP_STOP(state) TELL(TERN_IWARP_##state, TERN_STOPS)
-#define IWARP_IDLE                                                                \
-	{                                                                         \
-		[IB_QPS_RESET] = NOTE, [IB_QPS_INIT] = NOTE, [IB_QPS_RTR] = NOTE, \
-		[IB_QPS_RTS] = TELL(TERN_IWARP_RTS, TERN_BY_CM),                  \
-		[IB_QPS_SQD] = STAY, [IB_QPS_ERR] = IWARP_STOP(ERROR),            \
+#define IWARP_STOP(state) COMMAND(TERN_IWARP_##state, TERN_STOPS)
+#define IWARP_IDLE                                                          \
+	{                                                                   \
+		[IB_QPS_RESET] = NO_COMMAND, [IB_QPS_INIT] = NO_COMMAND,    \
+		[IB_QPS_RTR] = NO_COMMAND,                                  \
+		[IB_QPS_RTS] = COMMAND(TERN_IWARP_RTS, TERN_BY_CM),         \
+		[IB_QPS_SQD] = UNCHANGED, [IB_QPS_ERR] = IWARP_STOP(ERROR), \
 	}
 
 static const struct tern_transition tern_iwarp_table[NR_STATES][NR_STATES] = {
@@ -56,25 +60,25 @@ static const struct tern_transition tern_iwarp_table[NR_STATES][NR_STATES] = {
 	[IB_QPS_RTR] = IWARP_IDLE,
 	[IB_QPS_RTS] = {
 		/* Programs that manage their own QPs repeat these steps. */
-		[IB_QPS_INIT] = STAY,
-		[IB_QPS_RTR] = STAY,
-		[IB_QPS_RTS] = STAY,
+		[IB_QPS_INIT] = UNCHANGED,
+		[IB_QPS_RTR] = UNCHANGED,
+		[IB_QPS_RTS] = UNCHANGED,
 		[IB_QPS_SQD] = IWARP_STOP(CLOSING),
 		[IB_QPS_SQE] = IWARP_STOP(TERMINATE),
 		[IB_QPS_ERR] = IWARP_STOP(ERROR),
 	},
 	[IB_QPS_SQD] = {
-		[IB_QPS_RESET] = NOTE,
-		[IB_QPS_INIT] = NOTE,
-		[IB_QPS_SQD] = STAY,
+		[IB_QPS_RESET] = NO_COMMAND,
+		[IB_QPS_INIT] = NO_COMMAND,
+		[IB_QPS_SQD] = UNCHANGED,
 		[IB_QPS_ERR] = IWARP_STOP(ERROR),
 	},
 	[IB_QPS_SQE] = {
-		[IB_QPS_SQD] = STAY,
-		[IB_QPS_SQE] = STAY,
-		[IB_QPS_ERR] = NOTE,
+		[IB_QPS_SQD] = UNCHANGED,
+		[IB_QPS_SQE] = UNCHANGED,
+		[IB_QPS_ERR] = NO_COMMAND,
 	},
-	[IB_QPS_ERR] = { [IB_QPS_SQD] = STAY, [IB_QPS_ERR] = STAY },
+	[IB_QPS_ERR] = { [IB_QPS_SQD] = UNCHANGED, [IB_QPS_ERR] = UNCHANGED },
 };
 
 /**
@@ -109,7 +113,7 @@ struct tern_transition tern_iwarp_transition(enum ib_qp_state from,
 	if (from >= NR_STATES || to >= NR_STATES)
 		return (struct tern_transition){};
 	if (resettable && to == IB_QPS_RESET)
-		return (struct tern_transition)TELL(TERN_IWARP_IDLE,
-						    TERN_RESTARTS);
+		return (struct tern_transition)COMMAND(TERN_IWARP_IDLE,
+						       TERN_RESTARTS);
 	return tern_iwarp_table[from][to];
 }

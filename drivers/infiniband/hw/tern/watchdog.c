@@ -29,6 +29,12 @@ static void tern_watchdog(struct work_struct *work)
 	queue_delayed_work(dev->wq, &dev->watchdog.dwork, TERN_WATCHDOG_PERIOD);
 }
 
+/**
+ * tern_watchdog_start() - Start the periodic check of the adapter.
+ * @dev: the adapter
+ *
+ * Return: 0.
+ */
 int tern_watchdog_start(struct tern_dev *dev)
 {
 	tern_init_work(&dev->watchdog, tern_watchdog);
@@ -37,6 +43,10 @@ int tern_watchdog_start(struct tern_dev *dev)
 	return 0;
 }
 
+/**
+ * tern_watchdog_stop() - Stop that check, and wait until it has ended.
+ * @dev: the adapter
+ */
 void tern_watchdog_stop(struct tern_dev *dev)
 {
 	tern_disable_work(&dev->watchdog);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/* Encoding work requests as SQEs and RQEs. */
 #include "ah.h"
 #include "mr.h"
 #include "wqe.h"
@@ -31,6 +32,7 @@ static int tern_encode_payload(const struct tern_sqe_context *context,
 	bool is_inline = wr->send_flags & IB_SEND_INLINE &&
 			 wr->opcode != IB_WR_RDMA_READ;
 	u64 length = 0;
+	u8 count;
 
 	if (wr->num_sge < 0 || wr->num_sge > context->max_sge)
 		return -EINVAL;
@@ -49,10 +51,9 @@ static int tern_encode_payload(const struct tern_sqe_context *context,
 		offset += size;
 	}
 	sqe->data.length = cpu_to_le32(length);
-	sqe->header = cpu_to_le64(
-		is_inline ? TERN_SQE_INLINE |
-				    FIELD_PREP(TERN_SQE_COUNT, (u8)length) :
-			    FIELD_PREP(TERN_SQE_COUNT, wr->num_sge));
+	count = is_inline ? length : wr->num_sge;
+	sqe->header = cpu_to_le64(FIELD_PREP(TERN_SQE_COUNT, count) |
+				  (is_inline ? TERN_SQE_INLINE : 0));
 	return offset;
 }
 
@@ -197,6 +198,13 @@ static int tern_encode_invalidate(const struct tern_sqe_context *context,
 #define TERN_CONNECTED (TERN_RC | BIT(TERN_QP_UC))
 #define TERN_ANY (TERN_CONNECTED | BIT(TERN_QP_UD))
 
+/**
+ * struct tern_operation - How one opcode of the verbs is posted.
+ * @encode: writes the SQE's body
+ * @opcode: the adapter's opcode
+ * @completion: the opcode of its completion
+ * @qp_types: a bit for each enum tern_qp_type that has it
+ */
 static const struct tern_operation {
 	tern_encoder *encode;
 	enum tern_opcode opcode;
@@ -267,6 +275,7 @@ int tern_encode_sqe(const struct tern_sqe_context *context,
 	const struct tern_operation *operation;
 	u32 opcodes = context->format->opcodes;
 	unsigned int flags = wr->send_flags;
+	u64 header;
 	int size;
 
 	if (wr->opcode >= ARRAY_SIZE(tern_operations) ||
@@ -292,18 +301,29 @@ int tern_encode_sqe(const struct tern_sqe_context *context,
 	summary->signalled = flags & IB_SEND_SIGNALED;
 	summary->length = tern_sqe_length(operation, sqe);
 	summary->completion = operation->completion;
-	sqe->header |= cpu_to_le64(
-		FIELD_PREP(TERN_SQE_EXTRA_SLOTS, summary->entries - 1) |
-		FIELD_PREP(TERN_SQE_QPN, context->qpn) |
-		FIELD_PREP(TERN_SQE_OPCODE, operation->opcode) |
-		(flags & IB_SEND_FENCE ? TERN_SQE_FENCE : 0) |
-		(flags & IB_SEND_SOLICITED ? TERN_SQE_SOLICITED : 0) |
-		(flags & IB_SEND_SIGNALED ? TERN_SQE_SIGNALLED : 0) |
-		(u16)(context->pi + summary->entries));
+	header = FIELD_PREP(TERN_SQE_EXTRA_SLOTS, summary->entries - 1) |
+		 FIELD_PREP(TERN_SQE_QPN, context->qpn) |
+		 FIELD_PREP(TERN_SQE_OPCODE, operation->opcode) |
+		 (flags & IB_SEND_FENCE ? TERN_SQE_FENCE : 0) |
+		 (flags & IB_SEND_SOLICITED ? TERN_SQE_SOLICITED : 0) |
+		 (flags & IB_SEND_SIGNALED ? TERN_SQE_SIGNALLED : 0) |
+		 (u16)(context->pi + summary->entries);
+	sqe->header |= cpu_to_le64(header);
 	return 0;
 }
 
-/* Leaves the tag and count 0. Returns the slots that it fills, or -EINVAL. */
+/**
+ * tern_encode_rqe() - Turn a receive request into an RQE, without tag and
+ *	count.
+ * @qpn: the number of the QP or SRQ
+ * @pi: the counter that the RQE will have
+ * @max_sge: the most SGEs that the queue takes
+ * @wr: the request
+ * @rqe: receives the entry
+ * @length: receives the length of its buffers
+ *
+ * Return: how many slots it fills, or -EINVAL.
+ */
 int tern_encode_rqe(u32 qpn, u16 pi, u32 max_sge, const struct ib_recv_wr *wr,
 		    struct tern_rqe *rqe, u32 *length)
 {

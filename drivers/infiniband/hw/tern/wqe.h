@@ -12,7 +12,18 @@
 #define TERN_MASKED_ATOMICS true
 #endif
 
-/* What an SQE takes from its QP. */
+/**
+ * struct tern_sqe_context - What an SQE takes from its QP.
+ * @format: the QP's format
+ * @qpn: its number
+ * @qkey: its Q_Key, which a request can ask for
+ * @pi: the counter that the SQE will have
+ * @type: the QP's transport
+ * @max_sge: the most SGEs of a request
+ * @max_inline: the most bytes of inline data
+ * @signal_all: every request gets a completion
+ * @atomics: the adapter has atomic operations
+ */
 struct tern_sqe_context {
 	const struct tern_qp_format *format;
 	u32 qpn;
@@ -24,10 +35,17 @@ struct tern_sqe_context {
 	bool atomics;
 };
 
-/* What the driver keeps of it. */
+/**
+ * struct tern_sqe_summary - What the driver keeps of an SQE.
+ * @slots: how many slots hold something
+ * @entries: how many entries of the ring it takes
+ * @length: the length of its buffers
+ * @signalled: it gets a completion
+ * @completion: the opcode of that completion
+ */
 struct tern_sqe_summary {
-	unsigned int slots; /* that hold something */
-	unsigned int entries; /* of the ring that it takes */
+	unsigned int slots;
+	unsigned int entries;
 	u32 length;
 	bool signalled;
 	enum ib_wc_opcode completion;

@@ -16,12 +16,13 @@ static int tern_alloc_xrcd(struct ib_xrcd *ibxrcd, struct ib_udata *udata)
 			       &to_tern_xrcd(ibxrcd)->number, GFP_KERNEL);
 }
 
+/*
+ * This verb alone does not refuse unknown driver data. After any refusal ib_core
+ * counts one user too many, and the domain could never be destroyed.
+ */
 static int tern_dealloc_xrcd(struct ib_xrcd *ibxrcd, struct ib_udata *udata)
 {
-	int err = ib_no_udata_io(udata);
-
-	if (err)
-		return err;
+	ib_respond_empty_udata(udata);
 	tern_id_release(&to_tern_dev(ibxrcd->device)->pds,
 			to_tern_xrcd(ibxrcd)->number);
 	return 0;
