@@ -3,8 +3,7 @@
 obj-$(CONFIG_INFINIBAND_TERN) += tern.o
 
 # The objects are listed by layer, from the lowest to the highest.
-tern-y := trace.o ids.o ring.o mtt.o adapter.o cmdq.o eq.o failure.o
-tern-y += format.o
+tern-y := trace.o ids.o ring.o mtt.o adapter.o cmdq.o eq.o failure.o format.o
 tern-y += cmd.o queue.o quarantine.o
 tern-y += context.o pd.o mr.o ah.o cq_events.o overrun.o qp_events.o poll.o cq.o
 tern-y += wqe.o post.o flush.o qp_attr.o qp_state.o qp.o

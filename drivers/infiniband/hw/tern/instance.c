@@ -112,11 +112,13 @@ static void tern_protocol_cleanup(struct tern_dev *dev)
  *
  * One list of stages serves a start, a failed start and the removal.
  */
-static const struct tern_stage {
+struct tern_stage {
 	const char *name;
 	int (*init)(struct tern_dev *dev);
 	void (*cleanup)(struct tern_dev *dev);
-} tern_stages[] = {
+};
+
+static const struct tern_stage tern_stages[] = {
 	{ "registers", tern_identify },
 	{ "object tables", tern_tables_init, tern_tables_cleanup },
 	{ "command queue", tern_commands_init, tern_cmdq_cleanup },

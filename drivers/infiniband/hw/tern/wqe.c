@@ -205,12 +205,14 @@ static int tern_encode_invalidate(const struct tern_sqe_context *context,
  * @completion: the opcode of its completion
  * @qp_types: a bit for each enum tern_qp_type that has it
  */
-static const struct tern_operation {
+struct tern_operation {
 	tern_encoder *encode;
 	enum tern_opcode opcode;
 	enum ib_wc_opcode completion;
 	u8 qp_types;
-} tern_operations[] = {
+};
+
+static const struct tern_operation tern_operations[] = {
 	[IB_WR_SEND] = { tern_encode_send, TERN_OP_SEND, IB_WC_SEND, TERN_ANY },
 	[IB_WR_SEND_WITH_IMM] = { tern_encode_send, TERN_OP_SEND_IMM,
 				  IB_WC_SEND, TERN_ANY },
