@@ -4,7 +4,9 @@
  * plain TCP sockets.
  */
 #include <netinet/tcp.h>
+#include <pthread.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -12,9 +14,11 @@
 #include <tern/ext.h>
 
 #include "ask.h"
+#include "inject.h"
 #include "rig.h"
 
 #define SILENT_CLIENTS 1000
+#define SLOW_COMMAND "command delay=3s kind=modify-qp nth=1"
 #define FIXED_PORT 18552
 #define REQUEST "MPA ID Req Frame"
 #define REPLY "MPA ID Rep Frame"
@@ -477,7 +481,7 @@ static void destroy_id(struct end *end)
 
 static void peer_sees_end(const void *data)
 {
-	void (*end_it)(struct end *end) = data;
+	void (*end_it)(struct end * end) = data;
 
 	for (int side = 0; side < 2; side++) {
 		struct end *other = side ? a : b;
@@ -534,6 +538,13 @@ static void qp_goes_before_accept(const void *data)
 	await_event(a, RDMA_CM_EVENT_REJECTED);
 }
 
+/* With no QP in the id, librdmacm modifies none before it accepts. */
+static void take_qp_from_id(void)
+{
+	connection.qp_num = b->qp->qp_num;
+	b->id->qp = NULL;
+}
+
 static void adapter_refuses_accept(const void *data)
 {
 	const char *adapter = own_adapter();
@@ -541,9 +552,7 @@ static void adapter_refuses_accept(const void *data)
 
 	put(fd, BYTES(GOOD_REQUEST));
 	take_request(b);
-	connection.qp_num = b->qp->qp_num;
-	/* With no QP in the id, librdmacm modifies none before it accepts. */
-	b->id->qp = NULL;
+	take_qp_from_id();
 	EXPECT(ask_lab("ternctl fault %s command fail kind=modify-qp nth=1",
 		       adapter));
 	err = rdma_accept(b->id, &connection);
@@ -551,6 +560,76 @@ static void adapter_refuses_accept(const void *data)
 	EXPECT(err);
 	expect_frame(fd, BYTES(REPLY "\x20\x81\x00\x00" EXTENSION));
 	expect_closed(fd);
+}
+
+static long faults_injected(void)
+{
+	const char *name = " faults_injected ";
+	char *counters = ask_lab("ternctl counters %s", own_adapter());
+
+	EXPECT(counters && strstr(counters, name));
+	return strtol(strstr(counters, name) + strlen(name), NULL, 10);
+}
+
+/* Make the next change of a QP slow. Returns the count of faults so far. */
+static long delay_next_command(void)
+{
+	long before = faults_injected();
+
+	inject(SLOW_COMMAND);
+	return before;
+}
+
+/*
+ * Once the slow command has begun, take another client from listening to
+ * rejection. That needs no command, which would queue behind the slow one. It
+ * must end before @slow gets the event that its command leads to.
+ */
+static void overtake(struct end *slow, long faults_before)
+{
+	struct end other = {};
+	int fd;
+
+	while (faults_injected() == faults_before)
+		usleep(10000);
+	fd = tcp_connect(rdma_get_src_port(
+		listen_on(&other, device_address.sin_addr, 0)));
+	put(fd, BYTES(GOOD_REQUEST));
+	expect_data(&other, RDMA_CM_EVENT_CONNECT_REQUEST, "hi", 2);
+	EXPECT(!rdma_reject(other.id, NULL, 0));
+	expect_frame(fd, BYTES(REPLY "\x20\x81\x00\x00"));
+	EXPECT(!is_readable(slow->events->fd, 0));
+}
+
+static void slow_connect(const void *data)
+{
+	int fd = connect_to_tcp();
+	long before = delay_next_command();
+
+	put(fd, BYTES(GOOD_REPLY));
+	overtake(a, before);
+	await_event(a, RDMA_CM_EVENT_ESTABLISHED);
+}
+
+static void *accept_request(void *unused)
+{
+	EXPECT(!rdma_accept(b->id, &connection));
+	return NULL;
+}
+
+static void slow_accept(const void *data)
+{
+	pthread_t thread;
+	long before;
+
+	put(tcp_connect(start_listener(0)), BYTES(GOOD_REQUEST));
+	take_request(b);
+	take_qp_from_id();
+	before = delay_next_command();
+	EXPECT(!pthread_create(&thread, NULL, accept_request, NULL));
+	overtake(b, before);
+	EXPECT(!pthread_join(thread, NULL));
+	await_event(b, RDMA_CM_EVENT_ESTABLISHED);
 }
 
 static void peer_goes_before_accept(const void *data)
@@ -604,7 +683,10 @@ static void timeouts(const void *data)
 	expect_traffic(&rig);
 }
 
-#define CASE(name, run, data) { name, run, data, IWARP }
+#define CASE(name, run, data)          \
+	{                              \
+		name, run, data, IWARP \
+	}
 
 static const struct test_case cases[] = {
 	CASE("private data both ways", private_data, NULL),
@@ -648,6 +730,8 @@ static const struct test_case cases[] = {
 	CASE("a QP goes before the accept", qp_goes_before_accept, NULL),
 	CASE("an accept that the adapter refuses is a reject",
 	     adapter_refuses_accept, NULL),
+	CASE("a slow connect holds up no other handshake", slow_connect, NULL),
+	CASE("a slow accept holds up no other handshake", slow_accept, NULL),
 	CASE("the peer goes before the accept", peer_goes_before_accept, NULL),
 	CASE("every timeout, and a thousand silent clients", timeouts, NULL),
 };
