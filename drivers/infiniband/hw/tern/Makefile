@@ -8,11 +8,12 @@ tern-y += cmd.o queue.o quarantine.o
 tern-y += context.o pd.o mr.o ah.o cq_events.o overrun.o qp_events.o poll.o cq.o
 tern-y += wqe.o post.o flush.o qp_attr.o qp_state.o qp.o
 tern-y += methods.o restrack.o stats.o
-tern-y += transitions.o roce.o iwarp_qp.o iwarp.o
-tern-y += iwarp_cm.o iwarp_handover.o iwarp_port.o iwarp_socket.o mpa.o
+tern-y += transitions.o roce.o iwarp_qp.o
+tern-y += mpa.o iwarp_socket.o iwarp_port.o iwarp_handover.o iwarp_conn.o
+tern-y += iwarp_active.o iwarp_passive.o iwarp_cm.o iwarp.o
 tern-y += events.o watchdog.o netdev.o limits.o sysfs.o device.o instance.o main.o
 
 tern-$(CONFIG_INFINIBAND_TERN_EXTENDED) += ext_caps.o ext_format.o ext_cmd.o \
-	ext_cq.o ext_mr.o mw.o srq.o xrcd.o multicast.o ext_device.o
+	ext_cq.o ext_mr.o mw.o srq.o xrcd.o multicast.o iwarp_stream.o ext_device.o
 
 CFLAGS_trace.o := -I$(src)

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* The protocol operations of iWARP. */
 #include "iwarp.h"
+#include "iwarp_qp.h"
 #include "transitions.h"
+
+#define TERN_BY_HAND \
+	"%s tried to connect an iWARP QP by hand; use rdma_cm (in perftest, -R)\n"
 
 static void tern_iwarp_describe_port(const struct tern_dev *dev,
 				     struct ib_port_immutable *port)
@@ -10,7 +14,7 @@ static void tern_iwarp_describe_port(const struct tern_dev *dev,
 	port->gid_tbl_len = 1;
 }
 
-/* Repeating what is lost is TCP's affair, so no adapter takes those attributes. */
+/* TCP retransmits by itself, so no adapter takes timeouts or retry counts. */
 static int tern_iwarp_fixed_attrs(const struct tern_dev *dev)
 {
 	if (tern_has(dev, TERN_CAP_IWARP_POLICY))
@@ -41,10 +45,7 @@ static int tern_iwarp_move(struct tern_qp *qp, const struct ib_qp_attr *attr,
 
 	if (mask & (IB_QP_AV | IB_QP_DEST_QPN) ||
 	    tern_qp_transition(qp, qp->state, to).flags & TERN_BY_CM) {
-		tern_warn(
-			qp->dev,
-			"%s tried to connect an iWARP QP by hand; use rdma_cm (in perftest, -R)\n",
-			current->comm);
+		tern_warn(qp->dev, TERN_BY_HAND, current->comm);
 		return -EOPNOTSUPP;
 	}
 	return tern_qp_move(qp, qp->state, to, NULL, 0);
@@ -88,7 +89,7 @@ static bool tern_iwarp_qp_event(struct tern_qp *qp, enum tern_event type)
 	    !tern_has(qp->dev, TERN_CAP_TCP_STREAMS))
 		return false;
 	tern_qp_mark_stopped(qp);
-	queue_work(qp->dev->wq, &qp->hang_up);
+	queue_work(qp->dev->iwarp->wq, &qp->hang_up);
 	return true;
 }
 

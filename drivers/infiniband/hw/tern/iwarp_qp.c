@@ -73,14 +73,27 @@ static struct tern_transition tern_qp_connecting(struct tern_qp *qp)
 	return tern_qp_transition(qp, qp->state, IB_QPS_RTS);
 }
 
-/* Whether an iWARP QP can be connected. */
+/**
+ * tern_qp_is_idle() - Check whether an iWARP QP can be connected.
+ * @qp: the QP, whose state lock is not held
+ *
+ * Return: whether its state lets the connection manager move it to RTS.
+ */
 bool tern_qp_is_idle(struct tern_qp *qp)
 {
 	guard(mutex)(&qp->state_lock);
 	return tern_qp_connecting(qp).flags & TERN_BY_CM;
 }
 
-/* Hand an iWARP QP its TCP connection. */
+/**
+ * tern_qp_connect() - Give an iWARP QP its connection, and move it to RTS.
+ * @qp: the QP, whose state lock is not held
+ * @params: the connection and its read limits
+ *
+ * Context: may sleep, and waits for the adapter.
+ * Return: 0, -ECONNABORTED if the QP is no longer idle or the device is ending,
+ * or the error of a command.
+ */
 int tern_qp_connect(struct tern_qp *qp, const struct tern_iwarp_params *params)
 {
 	const struct ib_qp_attr limits = {

@@ -8,77 +8,91 @@
 #include <net/tcp.h>
 #include <rdma/ib_addr.h>
 
-#include "iwarp.h"
+#include "iwarp_socket.h"
 
-/* Sockets served before other work gets the worker. */
-#define TERN_SOCKET_BUDGET 64
-#define TERN_PROBE_SECONDS 1
+#define TERN_KEEPALIVE_SECONDS 1
 
-/* Have the socket's owner called soon. Any context. */
-void tern_socket_poke(struct tern_socket *socket)
+static void tern_socket_free(struct kref *refs)
 {
-	struct tern_iwarp *iwarp = socket->iwarp;
+	struct tern_socket *socket =
+		container_of(refs, struct tern_socket, refs);
 
-	guard(spinlock_irqsave)(&iwarp->ready_lock);
-	if (list_empty(&socket->ready))
-		list_add_tail(&socket->ready, &iwarp->ready);
-	queue_work(iwarp->dev->wq, &iwarp->work);
+	mutex_destroy(&socket->lock);
+	socket->ops->free(socket);
 }
 
-static struct tern_socket *tern_next_ready(struct tern_iwarp *iwarp)
+/**
+ * tern_socket_put() - Drop a reference to a socket and its owner.
+ * @socket: the socket, whose mutex the caller holds only if it has another
+ *	reference too
+ */
+void tern_socket_put(struct tern_socket *socket)
 {
-	struct tern_socket *socket;
-
-	guard(spinlock_irqsave)(&iwarp->ready_lock);
-	socket = list_first_entry_or_null(&iwarp->ready, struct tern_socket,
-					  ready);
-	if (socket)
-		list_del_init(&socket->ready);
-	return socket;
+	kref_put(&socket->refs, tern_socket_free);
 }
 
-void tern_socket_work(struct work_struct *work)
+/**
+ * tern_socket_schedule() - Have a socket's owner called soon.
+ * @socket: a socket that is open, or to which the caller has a reference
+ *
+ * Context: any.
+ */
+void tern_socket_schedule(struct tern_socket *socket)
 {
-	struct tern_iwarp *iwarp = container_of(work, struct tern_iwarp, work);
+	tern_socket_get(socket);
+	if (!queue_work(socket->iwarp->wq, &socket->work))
+		tern_socket_put(socket);
+}
 
-	for (int i = 0; i < TERN_SOCKET_BUDGET; i++) {
-		struct tern_socket *socket;
+static void tern_socket_work(struct work_struct *work)
+{
+	struct tern_socket *socket =
+		container_of(work, struct tern_socket, work);
 
-		/* Closing takes the mutex too, so the socket stays. */
-		guard(mutex)(&iwarp->lock);
-		socket = tern_next_ready(iwarp);
-		if (!socket)
-			return;
-		socket->advance(socket);
-	}
-	queue_work(iwarp->dev->wq, work);
+	socket->ops->advance(socket);
+	tern_socket_put(socket);
 }
 
 static int tern_socket_woken(wait_queue_entry_t *wait, unsigned int mode,
 			     int flags, void *key)
 {
-	tern_socket_poke(container_of(wait, struct tern_socket, wait));
+	tern_socket_schedule(container_of(wait, struct tern_socket, wait));
 	return 0;
 }
 
 static void tern_socket_expired(struct timer_list *timer)
 {
-	tern_socket_poke(container_of(timer, struct tern_socket, timer));
+	tern_socket_schedule(container_of(timer, struct tern_socket, timer));
 }
 
+/**
+ * tern_socket_init() - Prepare a socket that has no TCP socket yet.
+ * @socket: zeroed memory
+ * @iwarp: the connection manager
+ * @ops: the owner's operations
+ *
+ * The socket gets two references. One is the caller's, and tern_socket_close()
+ * drops the other.
+ */
 void tern_socket_init(struct tern_socket *socket, struct tern_iwarp *iwarp,
-		      void (*advance)(struct tern_socket *socket))
+		      const struct tern_socket_ops *ops)
 {
 	socket->iwarp = iwarp;
-	socket->advance = advance;
-	INIT_LIST_HEAD(&socket->ready);
+	socket->ops = ops;
+	kref_init(&socket->refs);
+	tern_socket_get(socket);
+	INIT_WORK(&socket->work, tern_socket_work);
 	init_waitqueue_func_entry(&socket->wait, tern_socket_woken);
 	timer_setup(&socket->timer, tern_socket_expired, 0);
 }
 
-/* End the TCP socket, if there is one. @socket can then get another. */
+/**
+ * tern_socket_release() - End the TCP socket, if there is one.
+ * @socket: the socket, which can then listen or connect again
+ */
 void tern_socket_release(struct tern_socket *socket)
 {
+	lockdep_assert_held(&socket->lock);
 	if (!socket->sock)
 		return;
 	remove_wait_queue(&socket->sock->wq.wait, &socket->wait);
@@ -89,18 +103,23 @@ void tern_socket_release(struct tern_socket *socket)
 /* Unlike replaced callbacks, a waiter is not inherited by accepted sockets. */
 static void tern_socket_adopt(struct tern_socket *socket, struct socket *sock)
 {
+	lockdep_assert_held(&socket->lock);
 	socket->sock = sock;
 	add_wait_queue(&sock->wq.wait, &socket->wait);
 }
 
-/* Afterwards the owner is not called again, and may be freed. */
+/**
+ * tern_socket_close() - End a socket for good.
+ * @socket: the socket, to which the caller has a reference of its own
+ *
+ * Neither the network nor the timer queues the socket's work afterwards.
+ */
 void tern_socket_close(struct tern_socket *socket)
 {
-	lockdep_assert_held(&socket->iwarp->lock);
 	tern_socket_release(socket);
 	timer_shutdown_sync(&socket->timer);
-	scoped_guard(spinlock_irqsave, &socket->iwarp->ready_lock)
-		list_del(&socket->ready);
+	socket->closed = true;
+	tern_socket_put(socket);
 }
 
 /* rdma_cm puts a wildcard listener on every adapter, so each keeps to its netdev. */
@@ -134,6 +153,15 @@ static struct socket *tern_bound_socket(struct tern_socket *socket,
 	return sock;
 }
 
+/**
+ * tern_socket_listen() - Listen for clients.
+ * @socket: a socket that has no TCP socket
+ * @net: the network namespace
+ * @local: the address and port, or a wildcard and a port
+ * @ipv6_only: whether an IPv6 wildcard leaves IPv4 to others
+ *
+ * Return: 0 or a negative errno.
+ */
 int tern_socket_listen(struct tern_socket *socket, struct net *net,
 		       const struct sockaddr_storage *local, bool ipv6_only)
 {
@@ -149,19 +177,28 @@ int tern_socket_listen(struct tern_socket *socket, struct net *net,
 	return err;
 }
 
+/**
+ * tern_socket_accept() - Take one client from a listening socket.
+ * @socket: receives the client's connection
+ * @listener: the listening socket, whose mutex the caller holds too
+ *
+ * Return: 0, -EAGAIN if no client waits, or another negative errno.
+ */
 int tern_socket_accept(struct tern_socket *socket, struct tern_socket *listener)
 {
 	struct socket *sock;
-	int err = kernel_accept(listener->sock, &sock, O_NONBLOCK);
+	int err;
 
+	lockdep_assert_held(&listener->lock);
+	err = kernel_accept(listener->sock, &sock, O_NONBLOCK);
 	if (err)
 		return err;
 	tern_socket_adopt(socket, sock);
-	/* Its request may have come already. */
-	tern_socket_poke(socket);
+	/* The client's request may have come already. */
+	tern_socket_schedule(socket);
 	/* Asking is far cheaper than an accept that finds nobody. */
 	if (inet_csk_listen_poll(listener->sock->sk))
-		tern_socket_poke(listener);
+		tern_socket_schedule(listener);
 	return 0;
 }
 
@@ -184,7 +221,16 @@ static int tern_connect_from(struct tern_socket *socket, struct net *net,
 	return err;
 }
 
-/* This ends any earlier connection of @socket. */
+/**
+ * tern_socket_connect() - Start to connect, and end any earlier connection.
+ * @socket: the socket
+ * @net: the consumer's network namespace
+ * @local: the source address, and the source port that is preferred
+ * @remote: the destination
+ * @tos: the IP type of service
+ *
+ * Return: 0 if TCP's handshake has begun, or a negative errno.
+ */
 int tern_socket_connect(struct tern_socket *socket, struct net *net,
 			const struct sockaddr_storage *local,
 			const struct sockaddr_storage *remote, u8 tos)
@@ -205,18 +251,22 @@ int tern_socket_connect(struct tern_socket *socket, struct net *net,
 	return tern_connect_from(socket, net, any_port, *remote, tos);
 }
 
-/*
+/**
+ * tern_socket_set_keepalive() - Turn frequent keep-alive probes on or off.
+ * @socket: a connected socket
+ * @on: whether to probe
+ *
  * TCP never repeats a reset, so a side that only waits can miss that its peer
  * has hung up. Keep-alive probes draw the reset again. The owner's timeout, and
  * not their count, decides when a silent peer is given up.
  */
-void tern_socket_probe_peer(struct tern_socket *socket, bool on)
+void tern_socket_set_keepalive(struct tern_socket *socket, bool on)
 {
 	struct sock *sk = socket->sock->sk;
 
 	if (on) {
-		tcp_sock_set_keepidle(sk, TERN_PROBE_SECONDS);
-		tcp_sock_set_keepintvl(sk, TERN_PROBE_SECONDS);
+		tcp_sock_set_keepidle(sk, TERN_KEEPALIVE_SECONDS);
+		tcp_sock_set_keepintvl(sk, TERN_KEEPALIVE_SECONDS);
 		tcp_sock_set_keepcnt(sk, MAX_TCP_KEEPCNT);
 		sock_set_keepalive(sk);
 	} else {
@@ -226,9 +276,14 @@ void tern_socket_probe_peer(struct tern_socket *socket, bool on)
 	}
 }
 
-/* A timeout of 0 is none. */
+/**
+ * tern_socket_set_timeout() - Have the owner called after some time.
+ * @socket: an open socket
+ * @timeout: in jiffies from now, or 0 to cancel the earlier timeout
+ */
 void tern_socket_set_timeout(struct tern_socket *socket, unsigned long timeout)
 {
+	lockdep_assert_held(&socket->lock);
 	socket->deadline = jiffies + timeout;
 	if (timeout)
 		mod_timer(&socket->timer, socket->deadline);
@@ -236,12 +291,23 @@ void tern_socket_set_timeout(struct tern_socket *socket, unsigned long timeout)
 		timer_delete(&socket->timer);
 }
 
+/**
+ * tern_socket_timed_out() - Check the timeout that was set last.
+ * @socket: the socket
+ *
+ * Return: whether that time has passed.
+ */
 bool tern_socket_timed_out(const struct tern_socket *socket)
 {
 	return time_after_eq(jiffies, socket->deadline);
 }
 
-/* Returns 0 if connected, -EAGAIN if not yet, or why not any more. */
+/**
+ * tern_socket_status() - Find out whether TCP is connected.
+ * @socket: a socket that has connected or been accepted
+ *
+ * Return: 0 if it is, -EAGAIN during the handshake, or why the connection ended.
+ */
 int tern_socket_status(struct tern_socket *socket)
 {
 	struct sock *sk = socket->sock->sk;
@@ -257,7 +323,14 @@ int tern_socket_status(struct tern_socket *socket)
 	}
 }
 
-/* The one frame that a socket sends always fits its buffer. */
+/**
+ * tern_socket_send() - Send an MPA frame.
+ * @socket: a connected socket
+ * @kind: whether the frame is a request or a reply
+ * @frame: the frame. It is the only one on this socket, so it fits the buffer.
+ *
+ * Return: 0, or a negative errno other than -EAGAIN.
+ */
 int tern_socket_send(struct tern_socket *socket, enum tern_mpa_kind kind,
 		     const struct tern_mpa_frame *frame)
 {
@@ -266,6 +339,7 @@ int tern_socket_send(struct tern_socket *socket, enum tern_mpa_kind kind,
 	struct kvec data = { &bytes, tern_mpa_size(frame) };
 	int sent;
 
+	lockdep_assert_held(&socket->lock);
 	tern_mpa_encode(&bytes, kind, frame);
 	sent = kernel_sendmsg(socket->sock, &msg, &data, 1, data.iov_len);
 	if (sent == data.iov_len)
@@ -273,13 +347,23 @@ int tern_socket_send(struct tern_socket *socket, enum tern_mpa_kind kind,
 	return sent < 0 && sent != -EAGAIN ? sent : -ENOBUFS;
 }
 
-/* Returns as tern_mpa_parse() does, or an error of the socket. */
+/**
+ * tern_socket_receive() - Read as much of an MPA frame as has arrived.
+ * @socket: a connected socket
+ * @input: collects the bytes from call to call
+ * @kind: the frame that is expected
+ * @frame: receives the frame once it is complete
+ *
+ * Return: as tern_mpa_parse(), or an error of the socket. That is -ECONNRESET if
+ * the peer closed the connection before its first byte.
+ */
 int tern_socket_receive(struct tern_socket *socket,
 			struct tern_mpa_input *input, enum tern_mpa_kind kind,
 			struct tern_mpa_frame *frame)
 {
 	int err = -EAGAIN;
 
+	lockdep_assert_held(&socket->lock);
 	while (err == -EAGAIN) {
 		struct kvec room = { (void *)input + input->received,
 				     tern_mpa_room(input, kind) };
@@ -297,7 +381,13 @@ int tern_socket_receive(struct tern_socket *socket,
 	return err;
 }
 
-/* Unlike the socket's names, these outlast its connection. */
+/**
+ * tern_socket_addresses() - Get both ends of a connection.
+ * @socket: a socket that has been connected
+ * @addresses: receives the ends
+ *
+ * Unlike kernel_getpeername(), this still works after the peer has hung up.
+ */
 void tern_socket_addresses(struct tern_socket *socket,
 			   struct tern_addresses *addresses)
 {

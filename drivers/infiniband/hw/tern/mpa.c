@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/* Encoding, parsing and negotiating MPA frames. This file touches no socket. */
 #include <linux/bitops.h>
 #include <linux/errno.h>
 #include <linux/limits.h>
@@ -24,12 +25,12 @@
 #define TERN_MPA_OWN_IRD GENMASK(23, 16)
 #define TERN_MPA_OWN_HAS_LIMITS(kind) BIT(24 + (kind))
 
-/* Beside the IRD, and beside the ORD */
+/* The first two flags share a word with the IRD, and the others with the ORD. */
 #define TERN_MPA_PEER_TO_PEER BIT(15)
 #define TERN_MPA_RTR_SEND BIT(14)
 #define TERN_MPA_RTR_WRITE BIT(15)
 #define TERN_MPA_RTR_READ BIT(14)
-/* All ones leave the limit to the programs. */
+/* A limit of all ones leaves the negotiation to the consumers. */
 #define TERN_MPA_READS GENMASK(13, 0)
 
 #define TERN_MPA_ALL_RTRS GENMASK(TERN_RTR_SEND, TERN_RTR_WRITE)
@@ -51,7 +52,7 @@ static const char *const tern_mpa_keys[] = {
 /* RFC 6581 calls a frame with read limits enhanced. */
 static bool tern_mpa_is_enhanced(const struct tern_mpa_frame *frame)
 {
-	return frame->has_limits && frame->revision != TERN_MPA_OWN;
+	return frame->has_limits && tern_mpa_is_standard(frame);
 }
 
 static size_t tern_mpa_private_offset(const struct tern_mpa_frame *frame)
@@ -61,12 +62,18 @@ static size_t tern_mpa_private_offset(const struct tern_mpa_frame *frame)
 	return frame->has_limits ? TERN_MPA_ENHANCED_SIZE : 0;
 }
 
-/* The part of the body that the length field leaves out */
+/* Returns the size of the part of the body that the length field leaves out. */
 static size_t tern_mpa_uncounted(u8 revision)
 {
 	return revision == TERN_MPA_OWN ? TERN_MPA_OWN_SIZE : 0;
 }
 
+/**
+ * tern_mpa_size() - Work out how long a frame is on the wire.
+ * @frame: the frame
+ *
+ * Return: its size in bytes.
+ */
 size_t tern_mpa_size(const struct tern_mpa_frame *frame)
 {
 	return TERN_MPA_HEADER_SIZE + tern_mpa_private_offset(frame) +
@@ -76,14 +83,15 @@ size_t tern_mpa_size(const struct tern_mpa_frame *frame)
 static void tern_mpa_encode_limits(struct tern_mpa_bytes *bytes,
 				   const struct tern_mpa_frame *frame)
 {
-	bytes->enhanced.ird = cpu_to_be16(
-		(frame->peer_to_peer ? TERN_MPA_PEER_TO_PEER : 0) |
-		(frame->rtrs & BIT(TERN_RTR_SEND) ? TERN_MPA_RTR_SEND : 0) |
-		frame->ird);
-	bytes->enhanced.ord = cpu_to_be16(
-		(frame->rtrs & BIT(TERN_RTR_WRITE) ? TERN_MPA_RTR_WRITE : 0) |
-		(frame->rtrs & BIT(TERN_RTR_READ) ? TERN_MPA_RTR_READ : 0) |
-		frame->ord);
+	u16 ird = frame->ird |
+		  (frame->peer_to_peer ? TERN_MPA_PEER_TO_PEER : 0) |
+		  (frame->rtrs & BIT(TERN_RTR_SEND) ? TERN_MPA_RTR_SEND : 0);
+	u16 ord = frame->ord |
+		  (frame->rtrs & BIT(TERN_RTR_WRITE) ? TERN_MPA_RTR_WRITE : 0) |
+		  (frame->rtrs & BIT(TERN_RTR_READ) ? TERN_MPA_RTR_READ : 0);
+
+	bytes->enhanced.ird = cpu_to_be16(ird);
+	bytes->enhanced.ord = cpu_to_be16(ord);
 }
 
 static void tern_mpa_encode_own(struct tern_mpa_bytes *bytes,
@@ -100,16 +108,23 @@ static void tern_mpa_encode_own(struct tern_mpa_bytes *bytes,
 	bytes->own.options = cpu_to_be32(options);
 }
 
+/**
+ * tern_mpa_encode() - Write a frame as it is on the wire.
+ * @bytes: receives tern_mpa_size() bytes
+ * @kind: whether the frame is a request or a reply
+ * @frame: the frame
+ */
 void tern_mpa_encode(struct tern_mpa_bytes *bytes, enum tern_mpa_kind kind,
 		     const struct tern_mpa_frame *frame)
 {
+	u16 flags = (frame->crc ? TERN_MPA_CRC : 0) |
+		    (frame->reject ? TERN_MPA_REJECT : 0) |
+		    (tern_mpa_is_enhanced(frame) ? TERN_MPA_ENHANCED : 0) |
+		    FIELD_PREP(TERN_MPA_RESERVED, frame->reserved) |
+		    frame->revision;
+
 	memcpy(bytes->key, tern_mpa_keys[kind], sizeof(bytes->key));
-	bytes->flags = cpu_to_be16(
-		(frame->crc ? TERN_MPA_CRC : 0) |
-		(frame->reject ? TERN_MPA_REJECT : 0) |
-		(tern_mpa_is_enhanced(frame) ? TERN_MPA_ENHANCED : 0) |
-		FIELD_PREP(TERN_MPA_RESERVED, frame->reserved) |
-		frame->revision);
+	bytes->flags = cpu_to_be16(flags);
 	bytes->length =
 		cpu_to_be16(tern_mpa_size(frame) - TERN_MPA_HEADER_SIZE -
 			    tern_mpa_uncounted(frame->revision));
@@ -133,9 +148,15 @@ static size_t tern_mpa_claimed_size(const struct tern_mpa_bytes *bytes)
 	       tern_mpa_uncounted(tern_mpa_revision(bytes));
 }
 
-/*
- * How many bytes to read next, unless tern_mpa_parse() has failed. Only a
- * standard reply may be followed by more, and that belongs to the adapter.
+/**
+ * tern_mpa_room() - Work out how many bytes to read next.
+ * @input: what has arrived, which tern_mpa_parse() has not refused
+ * @kind: the frame that is expected
+ *
+ * Only a standard reply may be followed by more bytes, and those belong to the
+ * adapter. After any other frame there is room for one, which is then an error.
+ *
+ * Return: the number of bytes.
  */
 size_t tern_mpa_room(const struct tern_mpa_input *input,
 		     enum tern_mpa_kind kind)
@@ -221,7 +242,7 @@ static void tern_mpa_decode(const struct tern_mpa_bytes *bytes,
 }
 
 /**
- * tern_mpa_parse() - Judge what has arrived so far.
+ * tern_mpa_parse() - Check what has arrived so far.
  * @input: the bytes
  * @kind: the frame that is expected
  * @frame: receives a complete frame, with a pointer into @input
@@ -254,39 +275,43 @@ int tern_mpa_parse(const struct tern_mpa_input *input, enum tern_mpa_kind kind,
 	return 0;
 }
 
-/*
- * Give a request its revision, and ask for all that this has to offer.
- * @keeps_limits says that the adapter obeys read limits in its own revision too.
+/**
+ * tern_mpa_propose() - Make a request ask for all that a revision offers.
+ * @request: the request, which has the consumer's read limits
+ * @revision: an enum tern_mpa_revision
+ * @obeys_limits: whether the adapter obeys read limits in its own revision too
  */
 void tern_mpa_propose(struct tern_mpa_frame *request, u8 revision,
-		      bool keeps_limits)
+		      bool obeys_limits)
 {
 	request->revision = revision;
 	request->crc = revision != TERN_MPA_OWN;
-	request->has_limits = revision == TERN_MPA_OWN ? keeps_limits :
+	request->has_limits = revision == TERN_MPA_OWN ? obeys_limits :
 							 revision == TERN_MPA_2;
 	request->peer_to_peer = tern_mpa_is_enhanced(request);
 	request->rtrs = TERN_MPA_ALL_RTRS;
 }
 
-/* A write costs the least, and a send the most. */
+/* Of the ready-to-receive messages, a write costs the least and a send the most. */
 static enum tern_rtr tern_mpa_best_rtr(u8 rtrs)
 {
 	return rtrs ? __ffs(rtrs) : TERN_RTR_NONE;
 }
 
-/*
- * Fit a reply, which has the consumer's read limits, to its request.
- * @keeps_limits is as for tern_mpa_propose().
+/**
+ * tern_mpa_answer() - Fit a reply to its request.
+ * @reply: the reply, which has the consumer's read limits
+ * @request: the peer's request
+ * @obeys_limits: as for tern_mpa_propose()
  */
 void tern_mpa_answer(struct tern_mpa_frame *reply,
-		     const struct tern_mpa_frame *request, bool keeps_limits)
+		     const struct tern_mpa_frame *request, bool obeys_limits)
 {
 	reply->revision = request->revision;
 	reply->reserved = request->reserved;
 	reply->crc = request->crc;
 	reply->has_limits = request->has_limits &&
-			    (keeps_limits || request->revision != TERN_MPA_OWN);
+			    (obeys_limits || tern_mpa_is_standard(request));
 	reply->peer_to_peer = request->peer_to_peer;
 	if (!reply->has_limits)
 		return;
@@ -336,6 +361,13 @@ int tern_mpa_settle(enum tern_mpa_kind kind, const struct tern_mpa_frame *ours,
 	return ours->peer_to_peer && terms->rtr ? 0 : -EPROTO;
 }
 
+/**
+ * tern_mpa_agree_congestion() - Choose a connection's congestion control.
+ * @ours: the algorithm that this adapter prefers
+ * @theirs: the peer's frame
+ *
+ * Return: that algorithm if the peer prefers it too, and otherwise CUBIC.
+ */
 u8 tern_mpa_agree_congestion(u8 ours, const struct tern_mpa_frame *theirs)
 {
 	if (FIELD_GET(TERN_MPA_CONGESTION, theirs->congestion) != ours)

@@ -9,6 +9,7 @@
 
 #define TERN_MPA_MAX_BODY 512
 
+/* The active side sends the request, and the passive side the reply. */
 enum tern_mpa_kind {
 	TERN_MPA_REQUEST,
 	TERN_MPA_REPLY
@@ -20,7 +21,19 @@ enum tern_mpa_revision {
 	TERN_MPA_OWN = 129, /* the adapter's, which pairs QPs by cookies */
 };
 
-/* A frame as it is on the wire. Private data is the end of its body. */
+/**
+ * struct tern_mpa_bytes - A frame as it is on the wire.
+ * @key: the text that tells a request from a reply
+ * @flags: the flags and the revision
+ * @length: the length of the body; the adapter's own revision leaves @own out
+ * @body: it ends with the consumer's private data
+ * @own: the start of the body in the adapter's own revision
+ * @own.cookie: names the sender's QP
+ * @own.options: the congestion control and the read limits
+ * @enhanced: the start of the body in an enhanced frame of revision 2
+ * @enhanced.ird: the IRD, with the peer-to-peer flag and one RTR flag
+ * @enhanced.ord: the ORD, with the other RTR flags
+ */
 struct tern_mpa_bytes {
 	char key[16];
 	__be16 flags;
@@ -38,41 +51,73 @@ struct tern_mpa_bytes {
 	};
 };
 
+/**
+ * struct tern_mpa_frame - What a request or a reply says.
+ * @revision: an enum tern_mpa_revision
+ * @reject: this reply refuses the connection
+ * @crc: the sender wants CRCs in the FPDUs
+ * @unsupported: the sender wants something that tern cannot give, such as markers
+ * @private_length: the length of @private_data
+ * @private_data: the consumer's private data
+ * @has_limits: the frame carries @ird and @ord. If a received frame does not,
+ *	both are TERN_MAX_READS.
+ * @ird: how many reads the sender can answer at a time
+ * @ord: how many reads the sender may have outstanding
+ * @reserved: own revision: the reserved flags, which a reply echoes
+ * @cookie: own revision: names the sender's QP
+ * @congestion: own revision: the congestion control. In a received frame this is
+ *	the whole word of options.
+ * @peer_to_peer: revision 2: the active side sends a ready-to-receive message
+ * @rtrs: revision 2: a bit for each enum tern_rtr that the sender takes
+ */
 struct tern_mpa_frame {
 	u8 revision;
 	bool reject;
 	bool crc;
-	bool unsupported; /* the sender wants what we cannot give */
+	bool unsupported;
 	u8 private_length;
 	const void *private_data;
 
-	/* A frame that arrives without read limits gets the highest. */
 	bool has_limits;
-	u16 ird, ord; /* reads that the sender answers, and makes */
+	u16 ird, ord;
 
-	/* The adapter's own revision */
-	u8 reserved; /* a reply echoes these bits */
+	u8 reserved;
 	u32 cookie;
-	u32 congestion; /* if received, with the other bits of its word */
+	u32 congestion;
 
-	/* Revision 2 sends these along with its read limits. */
 	bool peer_to_peer;
-	u8 rtrs; /* a bit for each enum tern_rtr that the sender takes */
+	u8 rtrs;
 };
 
-/* What a request and its reply come to, for the sender of one */
+/**
+ * struct tern_mpa_terms - What a request and its reply mean for one side.
+ * @crc: FPDUs carry CRCs
+ * @rtr: the kind of ready-to-receive message, if there is one
+ * @ird: how many reads this side answers at a time
+ * @ord: how many reads this side may have outstanding
+ */
 struct tern_mpa_terms {
 	bool crc;
 	enum tern_rtr rtr;
 	u8 ird, ord;
 };
 
-/* A frame that is still arriving. */
+/**
+ * struct tern_mpa_input - A frame that is still arriving.
+ * @bytes: the frame
+ * @excess: room for one more byte, so that a byte too many is noticed
+ * @received: how many bytes have arrived
+ */
 struct tern_mpa_input {
 	struct tern_mpa_bytes bytes;
-	u8 excess; /* room to notice a byte too many */
+	u8 excess;
 	size_t received;
 };
+
+static inline bool tern_mpa_is_standard(const struct tern_mpa_frame *frame)
+{
+	return frame->revision != TERN_MPA_OWN;
+}
 
 size_t tern_mpa_size(const struct tern_mpa_frame *frame);
 void tern_mpa_encode(struct tern_mpa_bytes *bytes, enum tern_mpa_kind kind,
@@ -83,9 +128,9 @@ int tern_mpa_parse(const struct tern_mpa_input *input, enum tern_mpa_kind kind,
 		   struct tern_mpa_frame *frame);
 
 void tern_mpa_propose(struct tern_mpa_frame *request, u8 revision,
-		      bool keeps_limits);
+		      bool obeys_limits);
 void tern_mpa_answer(struct tern_mpa_frame *reply,
-		     const struct tern_mpa_frame *request, bool keeps_limits);
+		     const struct tern_mpa_frame *request, bool obeys_limits);
 int tern_mpa_settle(enum tern_mpa_kind kind, const struct tern_mpa_frame *ours,
 		    const struct tern_mpa_frame *theirs,
 		    struct tern_mpa_terms *terms);

@@ -4,12 +4,12 @@
  *
  * Lock order, outermost first:
  *
- *   tern_iwarp.lock > lock_sock() > tern_qp.state_lock          (mutexes)
+ *   the iWARP mutexes (see iwarp.h) > lock_sock() > tern_qp.state_lock
  *   tern_qp.state_lock > tern_dev.fail_lock                     (mutexes)
  *   tern_dev.resize_lock, tern_pd.lock > tern_dev.fail_lock     (mutexes)
  *   tern_eq.lock > tern_cq.lock > the lock of any xarray        (spinlocks)
  *
- * tern_wq.lock, tern_srq.lock, tern_cmdq.lock and tern_iwarp.ready_lock nest
+ * tern_wq.lock, tern_srq.lock, tern_cmdq.lock and tern_iwarp.lock nest
  * inside these, and nothing nests inside them.
  */
 #ifndef TERN_H
