@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/* Getting and freeing the memory of queues. */
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -44,7 +45,18 @@ static void put_memory(const struct tern_buffer *buffer)
 		     resource_type(buffer));
 }
 
-/* Whole pages, so that a fork takes nothing else from the child. */
+/**
+ * tern_buffer_alloc() - Get zeroed memory for a queue.
+ * @buffer: receives the memory
+ * @pd: a domain, whose allocator is used if it has one, or NULL
+ * @resource: the kind of queue
+ * @rings_size: the size of the queue's rings
+ *
+ * A child of fork() does not inherit the memory. The memory is made of whole pages,
+ * so that the child loses nothing else with it.
+ *
+ * Return: 0 or ENOMEM.
+ */
 int tern_buffer_alloc(struct tern_buffer *buffer, struct ibv_pd *pd,
 		      enum tern_resource resource, size_t rings_size)
 {
@@ -68,6 +80,10 @@ int tern_buffer_alloc(struct tern_buffer *buffer, struct ibv_pd *pd,
 	return 0;
 }
 
+/**
+ * tern_buffer_free() - Free the memory of a queue that the adapter no longer uses.
+ * @buffer: the buffer, which may have no memory
+ */
 void tern_buffer_free(struct tern_buffer *buffer)
 {
 	if (!buffer->rings)
@@ -78,6 +94,12 @@ void tern_buffer_free(struct tern_buffer *buffer)
 		to_pd(buffer->pd)->users--;
 }
 
+/**
+ * tern_buffer_request() - Describe a buffer to the driver.
+ * @buffer: the buffer
+ *
+ * Return: the driver data of the verb that creates or resizes its queue.
+ */
 struct tern_create_queue_req
 tern_buffer_request(const struct tern_buffer *buffer)
 {

@@ -12,13 +12,22 @@ enum tern_resource {
 	TERN_RESOURCE_SRQ,
 };
 
+/**
+ * struct tern_buffer - The memory of a CQ, QP or SRQ.
+ * @rings: the start of the memory, or NULL if there is none
+ * @records: two doorbell records, in a cache line of their own
+ * @size: the size of all of the memory
+ * @pd: the domain of the queue, or NULL
+ * @resource: the kind of queue
+ * @custom: whether the memory is from the allocator of that domain
+ */
 struct tern_buffer {
 	u8 *rings;
-	__le64 *records; /* two */
+	__le64 *records;
 	size_t size;
-	struct ibv_pd *pd; /* may be NULL */
+	struct ibv_pd *pd;
 	enum tern_resource resource;
-	bool custom; /* from the allocator of that domain */
+	bool custom;
 };
 
 static inline size_t tern_align(size_t size, size_t unit)
@@ -26,7 +35,6 @@ static inline size_t tern_align(size_t size, size_t unit)
 	return (size + unit - 1) / unit * unit;
 }
 
-/* The memory is zeroed. Returns 0 or an errno. */
 int tern_buffer_alloc(struct tern_buffer *buffer, struct ibv_pd *pd,
 		      enum tern_resource resource, size_t rings_size);
 void tern_buffer_free(struct tern_buffer *buffer);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* Opening a device, and what it says of itself. */
+/* Opening and querying a device. */
+#include <ccan/array_size.h>
 #include <infiniband/cmd_write.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -89,27 +90,46 @@ static void set_ops(struct tern_context *context)
 		.query_device_ex = query_device,
 		.query_port = query_port,
 	}, clock_ops = { .query_rt_values = query_clock };
-	struct verbs_context *verbs = &context->verbs;
+	const struct tern_caps *caps = &context->caps;
+	const struct {
+		const struct verbs_context_ops *ops;
+		bool present;
+	} groups[] = {
+		{ &own_ops, true },
+		{ &tern_domain_ops, true },
+		{ &tern_mr_ops, true },
+		{ &tern_cq_ops, true },
+		{ &tern_qp_ops, true },
+		{ &clock_ops, caps->clock },
+		{ &tern_cq_modify_ops, caps->cq_modify },
+		{ &tern_rereg_mr_ops, caps->rereg_mr },
+		{ &tern_window_ops, caps->windows },
+		{ &tern_srq_ops, caps->srq },
+		{ &tern_xrc_ops, caps->xrc },
+		{ &tern_datagram_ops, caps->datagrams },
+	};
 
-	verbs_set_ops(verbs, &own_ops);
-	verbs_set_ops(verbs, &tern_domain_ops);
-	verbs_set_ops(verbs, &tern_mr_ops);
-	verbs_set_ops(verbs, &tern_cq_ops);
-	verbs_set_ops(verbs, &tern_qp_ops);
-	if (!context->wide)
-		return;
-	verbs_set_ops(verbs, &clock_ops);
-	verbs_set_ops(verbs, &tern_wide_mr_ops);
-	verbs_set_ops(verbs, &tern_wide_cq_ops);
-	verbs_set_ops(verbs, &tern_srq_ops);
-	if (!context->roce)
-		return;
-	verbs_set_ops(verbs, &tern_datagram_ops);
-	verbs_set_ops(verbs, &tern_xrc_ops);
+	for (size_t i = 0; i < ARRAY_SIZE(groups); i++)
+		if (groups[i].present)
+			verbs_set_ops(&context->verbs, groups[i].ops);
 }
 
-static int negotiate(struct tern_context *context,
-		     struct tern_context_resp *agreed)
+/* Only a CQ with spare entries has to know how long its ring may be. */
+static int query_cq_limit(struct tern_context *context)
+{
+	struct ibv_device_attr limits;
+	int err;
+
+	if (context->caps.cq_format.publishes_ci)
+		return 0;
+	err = ibv_query_device(&context->verbs.context, &limits);
+	if (!err)
+		context->max_cqe = limits.max_cqe;
+	return err;
+}
+
+static int get_context(struct tern_context *context,
+		       struct tern_context_resp *agreed)
 {
 	struct {
 		struct ibv_get_context core;
@@ -126,8 +146,8 @@ static int negotiate(struct tern_context *context,
 	return err;
 }
 
-static int recall(struct tern_context *context,
-		  struct tern_context_resp *agreed)
+static int query_context(struct tern_context *context,
+			 struct tern_context_resp *agreed)
 {
 	DECLARE_COMMAND_BUFFER(own, UVERBS_OBJECT_DEVICE,
 			       UVERBS_METHOD_QUERY_CONTEXT, 1);
@@ -136,10 +156,27 @@ static int recall(struct tern_context *context,
 	return ibv_cmd_query_context(&context->verbs.context, own);
 }
 
+static int set_up(struct tern_context *context, bool imported)
+{
+	const struct ibv_device *device = context->verbs.context.device;
+	struct tern_context_resp agreed = {};
+	int err = (imported ? query_context : get_context)(context, &agreed);
+
+	if (err)
+		return err;
+	/* The kernel shapes queues for the provider that opened the context. */
+	if (!(agreed.flags & TERN_CONTEXT_OWN_PROVIDER))
+		return EOPNOTSUPP;
+	pthread_mutex_init(&context->tables, NULL);
+	context->caps = tern_decode_caps(&agreed, device->transport_type ==
+							  IBV_TRANSPORT_IB);
+	set_ops(context);
+	return map_doorbells(context, &agreed) ?: query_cq_limit(context);
+}
+
 static struct verbs_context *open_context(struct ibv_device *device, int fd,
 					  bool imported)
 {
-	struct tern_context_resp agreed = {};
 	struct tern_context *context;
 	int err;
 
@@ -147,30 +184,36 @@ static struct verbs_context *open_context(struct ibv_device *device, int fd,
 					       RDMA_DRIVER_ERDMA);
 	if (!context)
 		return NULL;
-	err = (imported ? recall : negotiate)(context, &agreed);
-	/* The kernel shapes queues for the provider that opened the context. */
-	if (!err && !(agreed.flags & TERN_CONTEXT_OWN_PROVIDER))
-		err = EOPNOTSUPP;
-	if (!err)
-		err = map_doorbells(context, &agreed);
+	err = set_up(context, imported);
 	if (err) {
 		free_context(&context->verbs.context);
 		return tern_fail(err);
 	}
-	pthread_mutex_init(&context->tables, NULL);
-	context->wide = agreed.features & TERN_FEATURE_WIDE;
-	context->atomics = agreed.flags & TERN_CONTEXT_ATOMICS;
-	context->roce = device->transport_type == IBV_TRANSPORT_IB;
-	set_ops(context);
 	return &context->verbs;
 }
 
+/**
+ * tern_alloc_context() - Open a device, for libibverbs.
+ * @device: the device
+ * @fd: its uverbs file, which the context owns from now on
+ * @private_data: not used
+ *
+ * Return: the context, or NULL with errno set.
+ */
 struct verbs_context *tern_alloc_context(struct ibv_device *device, int fd,
 					 void *private_data)
 {
 	return open_context(device, fd, false);
 }
 
+/**
+ * tern_import_context() - Join a context that another process has opened.
+ * @device: the device
+ * @fd: a copy of that process's uverbs file
+ *
+ * Return: the context, or NULL with errno set. It is EOPNOTSUPP if the stock
+ * provider opened the context.
+ */
 struct verbs_context *tern_import_context(struct ibv_device *device, int fd)
 {
 	return open_context(device, fd, true);

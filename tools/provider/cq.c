@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/* Creating, arming, resizing and destroying CQs. */
 #include <tern/overrun.h>
 
 #include "cq.h"
 #include "domain.h"
 
-/* The base adapter is not known to take a smaller one. */
+/* The base adapter is not known to take a smaller CQ. */
 #define MIN_BASE_DEPTH 64
 #define MAX_DEPTH (TERN_DB_CI + 1)
 
@@ -14,17 +15,17 @@ static int check_attr(const struct tern_context *context,
 	u64 fields = IBV_WC_STANDARD_FLAGS;
 	u32 known = IBV_CREATE_CQ_ATTR_SINGLE_THREADED;
 
-	if (context->wide) {
+	if (context->caps.cq_format.timestamps)
 		fields |= IBV_WC_EX_WITH_COMPLETION_TIMESTAMP;
+	if (context->caps.cq_format.publishes_ci)
 		known |= IBV_CREATE_CQ_ATTR_IGNORE_OVERRUN;
-	}
 	if (attr->wc_flags & ~fields || flags & ~known)
 		return EOPNOTSUPP;
 	return attr->cqe && attr->cqe <= MAX_DEPTH ? 0 : EINVAL;
 }
 
-static int announce(struct ibv_context *context, struct tern_cq *cq,
-		    struct ibv_cq_init_attr_ex *attr)
+static int create_in_kernel(struct ibv_context *context, struct tern_cq *cq,
+			    struct ibv_cq_init_attr_ex *attr)
 {
 	struct {
 		struct ibv_create_cq_ex core;
@@ -45,26 +46,18 @@ static int announce(struct ibv_context *context, struct tern_cq *cq,
 	return err;
 }
 
-static int choose_depth(struct ibv_context *context, struct tern_cq *cq,
-			u32 entries)
+static u32 choose_depth(const struct tern_context *context, u32 entries)
 {
-	struct ibv_device_attr limits;
-	int err;
+	u32 depth;
 
-	cq->depth = tern_power_of_two(entries);
-	if (cq->wide)
-		return 0;
-	err = ibv_query_device(context, &limits);
-	if (err)
-		return err;
-	cq->depth = tern_base_cq_depth(entries, limits.max_cqe);
-	if (cq->depth < MIN_BASE_DEPTH)
-		cq->depth = MIN_BASE_DEPTH;
-	return 0;
+	if (context->caps.cq_format.publishes_ci)
+		return tern_power_of_two(entries);
+	depth = tern_base_cq_depth(entries, context->max_cqe);
+	return depth < MIN_BASE_DEPTH ? MIN_BASE_DEPTH : depth;
 }
 
 /* Set a base CQ up so that an overrun shows. */
-static void start_watching(struct tern_cq *cq, u32 entries)
+static void watch_for_overrun(struct tern_cq *cq, u32 entries)
 {
 	u32 capacity = tern_base_cq_capacity(cq->depth, entries);
 
@@ -93,19 +86,19 @@ static struct ibv_cq_ex *create_cq_ex(struct ibv_context *context,
 	cq->lock = flags & IBV_CREATE_CQ_ATTR_SINGLE_THREADED ?
 			   tern_new_lock(false) :
 			   tern_lock_for(pd);
-	cq->wide = to_context(context)->wide;
-	err = choose_depth(context, cq, attr->cqe) ?:
-		      tern_buffer_alloc(&cq->buffer, pd, TERN_RESOURCE_CQ,
-					cq->depth * sizeof(struct tern_cqe));
+	cq->format = to_context(context)->caps.cq_format;
+	cq->depth = choose_depth(to_context(context), attr->cqe);
+	err = tern_buffer_alloc(&cq->buffer, pd, TERN_RESOURCE_CQ,
+				cq->depth * sizeof(struct tern_cqe));
 	if (err)
 		return tern_discard(cq, err);
-	err = announce(context, cq, attr);
+	err = create_in_kernel(context, cq, attr);
 	if (err) {
 		tern_buffer_free(&cq->buffer);
 		return tern_discard(cq, err);
 	}
-	if (!cq->wide)
-		start_watching(cq, attr->cqe);
+	if (!cq->format.publishes_ci)
+		watch_for_overrun(cq, attr->cqe);
 	tern_set_poll_ops(&cq->verbs.cq_ex);
 	return &cq->verbs.cq_ex;
 }
@@ -144,7 +137,7 @@ static int arm_cq(struct ibv_cq *ibcq, int solicited_only)
 		    FIELD_PREP(TERN_DB_EVENT_COUNT, cq->events) |
 		    (__atomic_load_n(&cq->ci, __ATOMIC_RELAXED) & TERN_DB_CI);
 
-	if (cq->wide) {
+	if (cq->format.publishes_ci) {
 		tern_write_doorbell(doorbell, value);
 		return 0;
 	}
@@ -154,6 +147,10 @@ static int arm_cq(struct ibv_cq *ibcq, int solicited_only)
 	return 0;
 }
 
+/**
+ * tern_cq_rearm() - Arm a CQ again after an event that the program did not get.
+ * @cq: the CQ, which gets the same kind of arm as the last time
+ */
 void tern_cq_rearm(struct tern_cq *cq)
 {
 	cq->events++;
@@ -217,7 +214,7 @@ static int modify_cq(struct ibv_cq *cq, struct ibv_modify_cq_attr *attr)
 	return tern_result(ibv_cmd_modify_cq(cq, attr, &cmd, sizeof(cmd)));
 }
 
-const struct verbs_context_ops tern_wide_cq_ops = {
+const struct verbs_context_ops tern_cq_modify_ops = {
 	.modify_cq = modify_cq,
 	.resize_cq = resize_cq,
 };

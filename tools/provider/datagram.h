@@ -5,6 +5,11 @@
 
 #include "provider.h"
 
+/**
+ * struct tern_ah - An address handle.
+ * @ah: libibverbs' part
+ * @number: the adapter's number for it, which an SQE names
+ */
 struct tern_ah {
 	struct ibv_ah ah;
 	u32 number;

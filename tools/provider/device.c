@@ -8,8 +8,9 @@
 #include "provider.h"
 
 /*
- * This must hold for a device that is leaving, and so has no link to its
- * driver, or has just gone: librdmacm opens the successor with that provider.
+ * This must also recognise a device that is being removed, and so has no link to
+ * its driver, or that has just gone. librdmacm opens such a device's successor with
+ * the provider that was chosen here.
  */
 static bool is_driven_by_tern(const struct verbs_sysfs_dev *device)
 {

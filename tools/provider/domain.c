@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/* Protection, parent and thread domains. */
 #include "domain.h"
 
+/**
+ * struct tern_td - A thread domain, whose queues take no locks.
+ * @td: libibverbs' part
+ * @users: counts the parent domains that refer to it
+ */
 struct tern_td {
 	struct ibv_td td;
 	atomic_int users;

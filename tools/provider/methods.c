@@ -1,5 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /*
+ * Flushing on the base adapter, with the driver's help.
+ *
+ * That adapter differs from what the verbs promise in two ways. First, it is not
+ * known to flush what is posted to a QP that has already stopped. So once the
+ * provider knows that a QP has stopped, each post asks the driver for a flush.
+ *
+ * Second, a QP must be stopped before it is destroyed, which flushes requests that
+ * the program expects to vanish. Pollers pass over those entries, but the first of
+ * them would still raise the CQ's event and use up its arm. So the driver holds the
+ * CQ's events back during the destruction. If it has held one, the provider looks
+ * at the ring afterwards. It has the event delivered if a real completion waits,
+ * and otherwise arms the CQ again.
+ *
  * An older driver lacks these methods, and a device that has failed refuses
  * them. Neither is a reason to fail the verb that they are a part of.
  */
@@ -20,23 +33,33 @@ static void call_cq_method(struct ibv_cq *cq, enum tern_cq_method method,
 	execute_ioctl(cq->context, call);
 }
 
-static bool has_base_events(struct ibv_cq *cq)
+static bool needs_hold(struct ibv_cq *cq)
 {
-	return cq->channel && !to_cq(cq)->wide;
+	return cq->channel &&
+	       !to_context(cq->context)->caps.qp_format.flushes_itself;
 }
 
+/**
+ * tern_cq_hold_events() - Hold back the events of a CQ while a QP is destroyed.
+ * @cq: a CQ of that QP
+ */
 void tern_cq_hold_events(struct ibv_cq *cq)
 {
-	if (has_base_events(cq))
+	if (needs_hold(cq))
 		call_cq_method(cq, TERN_METHOD_CQ_HOLD_EVENTS, NULL);
 }
 
-/* An entry that comes after the look at the ring gives an event by the new arm. */
+/**
+ * tern_cq_resume_events() - End a hold, and make up for an event that was held.
+ * @cq: the CQ, whose lock is not held
+ *
+ * An entry that comes after the look at the ring raises an event by the new arm.
+ */
 void tern_cq_resume_events(struct ibv_cq *cq)
 {
 	u32 held = false;
 
-	if (has_base_events(cq))
+	if (needs_hold(cq))
 		call_cq_method(cq, TERN_METHOD_CQ_RELEASE_EVENTS, &held);
 	if (!held)
 		return;
@@ -46,6 +69,10 @@ void tern_cq_resume_events(struct ibv_cq *cq)
 		tern_cq_rearm(to_cq(cq));
 }
 
+/**
+ * tern_reflush() - Have the adapter flush what was posted after a QP stopped.
+ * @qp: the QP
+ */
 void tern_reflush(struct ibv_qp *qp)
 {
 	DECLARE_COMMAND_BUFFER(call, UVERBS_OBJECT_QP, TERN_METHOD_QP_REFLUSH,

@@ -5,10 +5,8 @@
 
 #include "provider.h"
 
-/* Between these two, flushing a QP for its destruction gives the CQ no event. */
 void tern_cq_hold_events(struct ibv_cq *cq);
 void tern_cq_resume_events(struct ibv_cq *cq);
-/* Have the adapter flush what was posted to a base QP after it stopped. */
 void tern_reflush(struct ibv_qp *qp);
 
 #endif

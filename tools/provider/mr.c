@@ -60,6 +60,10 @@ static int rereg_mr(struct verbs_mr *mr, int flags, struct ibv_pd *pd,
 				sizeof(resp));
 }
 
+const struct verbs_context_ops tern_rereg_mr_ops = {
+	.rereg_mr = rereg_mr,
+};
+
 static struct ibv_mw *alloc_mw(struct ibv_pd *pd, enum ibv_mw_type type)
 {
 	struct ibv_mw *mw = calloc(1, sizeof(*mw));
@@ -83,7 +87,7 @@ static int dealloc_mw(struct ibv_mw *mw)
 	return err;
 }
 
-/* The new key byte is any but the old one. */
+/* The new key byte is random, but never the old one. */
 static int bind_mw(struct ibv_qp *qp, struct ibv_mw *mw,
 		   struct ibv_mw_bind *bind)
 {
@@ -95,9 +99,8 @@ static int bind_mw(struct ibv_qp *qp, struct ibv_mw *mw,
 	return tern_result(err);
 }
 
-const struct verbs_context_ops tern_wide_mr_ops = {
+const struct verbs_context_ops tern_window_ops = {
 	.alloc_mw = alloc_mw,
 	.bind_mw = bind_mw,
 	.dealloc_mw = dealloc_mw,
-	.rereg_mr = rereg_mr,
 };

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* Turning CQEs into work completions, for both ways of polling. */
+/*
+ * Turning CQEs into work completions, for both ways of polling. A CQE is copied
+ * once, and is passed over unless it names an outstanding request.
+ */
 #include <tern/overrun.h>
 
 #include "cq.h"
@@ -33,15 +36,16 @@ static struct tern_cqe *written_entry(const struct tern_cq *cq, u32 counter)
 
 static bool is_known_overrun(const struct tern_cq *cq)
 {
-	return !cq->wide && cq->progress->flags & TERN_PROGRESS_OVERRUN;
+	return !cq->format.publishes_ci &&
+	       cq->progress->flags & TERN_PROGRESS_OVERRUN;
 }
 
-/* Whether a base CQ has lost entries. It stays so, and the driver reports it. */
+/* Check whether a base CQ has lost entries. That is final, and the driver reports it. */
 static bool has_overrun(struct tern_cq *cq)
 {
 	u32 header;
 
-	if (cq->wide)
+	if (cq->format.publishes_ci)
 		return false;
 	/* An entry that was read before is sound if the guard still has its mark. */
 	udma_from_device_barrier();
@@ -60,7 +64,7 @@ static bool has_overrun(struct tern_cq *cq)
 /* Move past one entry. In a base CQ, the mark lets an overrun show. */
 static void consume(struct tern_cq *cq)
 {
-	if (!cq->wide) {
+	if (!cq->format.publishes_ci) {
 		__atomic_store_n(&entry_at(cq, cq->ci)->qpn, 0,
 				 __ATOMIC_RELAXED);
 		__atomic_store_n(&cq->progress->ci, cq->ci + 1,
@@ -71,7 +75,7 @@ static void consume(struct tern_cq *cq)
 
 static void publish_ci(struct tern_cq *cq)
 {
-	if (!cq->wide)
+	if (!cq->format.publishes_ci)
 		return;
 	/* The adapter may overwrite the entries as soon as it sees this. */
 	udma_from_device_barrier();
@@ -111,7 +115,7 @@ static void decode_receive(const struct tern_cqe *cqe, bool datagram,
 	}
 }
 
-/* The outstanding request whose first entry has this counter, or NULL. */
+/* Returns the outstanding request whose first entry has this counter, or NULL. */
 static const struct tern_wr *find_request(struct tern_wq *wq, u16 counter)
 {
 	const struct tern_wr *wr;
@@ -127,7 +131,7 @@ static const struct tern_wr *find_request(struct tern_wq *wq, u16 counter)
 	return wr;
 }
 
-/* This also retires the unsignalled requests before that one. */
+/* Retiring a request also retires the unsignalled requests before it. */
 static bool retire(struct tern_wq *wq, u16 counter, struct ibv_wc *wc)
 {
 	const struct tern_wr *wr = find_request(wq, counter);
@@ -154,7 +158,7 @@ static u8 status_of(const struct tern_cqe *cqe)
 	return FIELD_GET(TERN_CQE_STATUS, be32toh(cqe->header));
 }
 
-/* Whether the entry only comes of the destruction of its QP. */
+/* A flush that only the destruction of its QP has caused is hidden. */
 static bool is_hidden(const struct tern_cq *cq, const struct tern_cqe *cqe)
 {
 	const struct tern_qp *qp;
@@ -162,7 +166,7 @@ static bool is_hidden(const struct tern_cq *cq, const struct tern_cqe *cqe)
 	if (status_of(cqe) != TERN_WC_FLUSHED)
 		return false;
 	qp = qp_of(cq, cqe);
-	return qp && qp->leaving;
+	return qp && qp->destroying;
 }
 
 static u64 sqe_header(struct tern_wq *sq, u16 counter)
@@ -170,7 +174,7 @@ static u64 sqe_header(struct tern_wq *sq, u16 counter)
 	return le64toh(*(__le64 *)tern_entry(&sq->shape, sq->ring, counter));
 }
 
-/* The outstanding request before @wr, which in a base SQ can take several slots. */
+/* Find the outstanding request before @wr. In a base SQ it can take several slots. */
 static const struct tern_wr *
 previous_request(struct tern_wq *wq, const struct tern_wr *wr, bool is_send)
 {
@@ -189,9 +193,17 @@ previous_request(struct tern_wq *wq, const struct tern_wr *wr, bool is_send)
 }
 
 /*
- * An adapter may report an error ahead of the requests before it, which that
- * entry would retire without a completion. So the signalled ones are flushed
- * first, one for each call. Returns whether @wc was filled.
+ * Flush in software the requests that an error has overtaken.
+ *
+ * An adapter may report the error of one request before it has completed the
+ * earlier requests of that queue. Taking the entry would retire those requests
+ * without a completion. So the entry stays in the ring, and each call completes
+ * the oldest earlier request that is owed a completion, as flushed. Whether a send
+ * is signalled is read from its SQE, which keeps that work out of posting. When no
+ * such request is left, the caller takes the entry. If the adapter's own flushes
+ * of those requests come later, they name nothing and are passed over.
+ *
+ * Returns whether @wc was filled.
  */
 static bool flush_overtaken(struct tern_cq *cq, const struct tern_cqe *cqe,
 			    struct ibv_wc *wc)
@@ -202,7 +214,7 @@ static bool flush_overtaken(struct tern_cq *cq, const struct tern_cqe *cqe,
 	u16 counter = be32toh(cqe->counter);
 	struct tern_wq *wq;
 
-	if (!qp || qp->leaving)
+	if (!qp || qp->destroying)
 		return false;
 	wq = is_send ? &qp->sq : &qp->rq;
 	wr = find_request(wq, counter);
@@ -233,7 +245,8 @@ static bool decode(struct tern_cq *cq, const struct tern_cqe *cqe,
 	struct tern_srq *srq;
 
 	*wc = (struct ibv_wc){
-		.status = (enum ibv_wc_status)tern_cqe_status(header, cq->wide),
+		.status = (enum ibv_wc_status)tern_cqe_status(
+			header, cq->format.exact_status),
 		.vendor_err = FIELD_GET(TERN_CQE_STATUS, header),
 		.byte_len = be32toh(cqe->length),
 		.qp_num = be32toh(cqe->qpn),
@@ -258,7 +271,7 @@ static bool decode(struct tern_cq *cq, const struct tern_cqe *cqe,
 	return true;
 }
 
-/* Returns false if there is no completion. @cqe receives the entry behind it. */
+/* Returns whether there is a completion. @cqe receives the entry that caused it. */
 static bool poll_one(struct tern_cq *cq, struct tern_cqe *cqe,
 		     struct ibv_wc *wc)
 {
@@ -278,6 +291,14 @@ static bool poll_one(struct tern_cq *cq, struct tern_cqe *cqe,
 	return false;
 }
 
+/**
+ * tern_poll_cq() - Carry out ibv_poll_cq().
+ * @ibcq: the CQ
+ * @budget: the most completions to return
+ * @wc: receives them
+ *
+ * Return: their number, or -EOVERFLOW if a base CQ has lost entries.
+ */
 int tern_poll_cq(struct ibv_cq *ibcq, int budget, struct ibv_wc *wc)
 {
 	struct tern_cq *cq = to_cq(ibcq);
@@ -295,7 +316,12 @@ int tern_poll_cq(struct ibv_cq *ibcq, int budget, struct ibv_wc *wc)
 	return polled;
 }
 
-/* Whether a poll would have something to tell the program. */
+/**
+ * tern_cq_has_completions() - Look ahead without taking an entry.
+ * @cq: the CQ, whose lock is not held
+ *
+ * Return: whether a poll would give the program a completion or an error.
+ */
 bool tern_cq_has_completions(struct tern_cq *cq)
 {
 	const struct tern_cqe *cqe;
@@ -317,7 +343,15 @@ static bool belongs_to(const struct tern_cqe *cqe, u32 number, bool xrc)
 	       be32toh(xrc ? cqe->srqn : cqe->qpn) == number;
 }
 
-/* The others move towards the newest, after which the adapter goes on. */
+/**
+ * tern_cq_purge() - Remove the unpolled entries of one QP or XRC SRQ.
+ * @ibcq: the CQ, whose lock is not held
+ * @number: the QP or SRQ, for which the adapter writes no more entries
+ * @xrc: whether @number is that of an XRC SRQ
+ *
+ * The other entries move towards the newest entry, because the adapter goes on
+ * writing after it.
+ */
 void tern_cq_purge(struct ibv_cq *ibcq, u32 number, bool xrc)
 {
 	const __be32 owner = htobe32(TERN_CQE_OWNER);
@@ -408,6 +442,10 @@ READER(u8, sl, wc.sl)
 READER(u8, dlid_path_bits, wc.dlid_path_bits)
 READER(uint64_t, completion_ts, time)
 
+/**
+ * tern_set_poll_ops() - Give a CQ the operations of the extended way of polling.
+ * @cq: the new CQ
+ */
 void tern_set_poll_ops(struct ibv_cq_ex *cq)
 {
 	cq->start_poll = start_poll;

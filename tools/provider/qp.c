@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/* Creating, modifying and destroying QPs. */
 #include "cq.h"
 #include "domain.h"
 #include "qp.h"
@@ -12,13 +13,14 @@ static bool has_rq(const struct ibv_qp_init_attr_ex *attr)
 	return !attr->srq && attr->qp_type != IBV_QPT_XRC_SEND;
 }
 
-/* The kernel has the exact limits. These keep the arithmetic sound. */
-static int check_attr(const struct tern_qp *qp,
+/* The kernel has the exact limits. These checks only prevent overflows here. */
+static int check_attr(const struct tern_context *context,
+		      const struct tern_qp *qp,
 		      const struct ibv_qp_init_attr_ex *attr)
 {
 	const struct ibv_qp_cap *cap = &attr->cap;
 
-	if (!qp->opcodes || (attr->srq && !qp->wide) ||
+	if (!qp->opcodes || (attr->srq && !context->caps.srq) ||
 	    (attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS &&
 	     attr->send_ops_flags & ~tern_send_ops(qp->opcodes)))
 		return EOPNOTSUPP;
@@ -53,16 +55,16 @@ static int make_queues(struct tern_qp *qp, struct ibv_qp_init_attr_ex *attr)
 	size_t rq_offset;
 	int err;
 
-	/* A base QP has both rings. */
-	if (!qp->wide) {
+	/* Neither ring of a base QP can be empty. */
+	if (!qp->format.strided) {
 		cap->max_send_wr = cap->max_send_wr ?: 1;
 		cap->max_recv_wr = cap->max_recv_wr ?: 1;
-		qp->draft = calloc(1, sizeof(*qp->draft));
-		if (!qp->draft)
+		qp->staging = calloc(1, sizeof(*qp->staging));
+		if (!qp->staging)
 			return ENOMEM;
 	}
-	*sq = tern_sq_shape(qp->wide, cap->max_send_wr, cap->max_send_sge,
-			    cap->max_inline_data);
+	*sq = tern_sq_shape(qp->format.strided, cap->max_send_wr,
+			    cap->max_send_sge, cap->max_inline_data);
 	if (has_rq(attr))
 		*rq = tern_rq_shape(cap->max_recv_wr, cap->max_recv_sge);
 	rq_offset = tern_align((size_t)sq->depth * sq->stride, TERN_ABI_ALIGN);
@@ -82,12 +84,12 @@ static void free_qp(struct tern_qp *qp)
 	tern_buffer_free(&qp->buffer);
 	free(qp->sq.wrs);
 	free(qp->rq.wrs);
-	free(qp->draft);
+	free(qp->staging);
 	free(qp);
 }
 
-static int announce(struct ibv_context *context, struct tern_qp *qp,
-		    struct ibv_qp_init_attr_ex *attr)
+static int create_in_kernel(struct ibv_context *context, struct tern_qp *qp,
+			    struct ibv_qp_init_attr_ex *attr)
 {
 	struct {
 		struct ibv_create_qp_ex core;
@@ -126,14 +128,14 @@ static struct ibv_qp *create_qp_ex(struct ibv_context *ibcontext,
 	qp = calloc(1, sizeof(*qp));
 	if (!qp)
 		return NULL;
-	qp->wide = context->wide;
-	qp->roce = context->roce;
+	qp->format = context->caps.qp_format;
+	qp->roce = context->caps.roce;
 	qp->signal_all = attr->sq_sig_all;
-	qp->opcodes = tern_send_opcodes(context, attr->qp_type);
+	qp->opcodes = tern_send_opcodes(&context->caps, attr->qp_type);
 	if (has_queues)
-		err = check_attr(qp, attr) ?: make_queues(qp, attr);
+		err = check_attr(context, qp, attr) ?: make_queues(qp, attr);
 	if (!err)
-		err = announce(ibcontext, qp, attr);
+		err = create_in_kernel(ibcontext, qp, attr);
 	if (err) {
 		free_qp(qp);
 		return tern_fail(err);
@@ -190,11 +192,11 @@ static int destroy_qp(struct ibv_qp *qp)
 	int err;
 
 	/* A UD QP lives on if it is still in a group, and must then miss nothing. */
-	to_qp(qp)->leaving = qp->qp_type != IBV_QPT_UD;
+	to_qp(qp)->destroying = qp->qp_type != IBV_QPT_UD;
 	visit_cqs(qp, tern_cq_hold_events);
 	err = tern_destroyed(ibv_cmd_destroy_qp(qp));
 	if (err)
-		to_qp(qp)->leaving = false;
+		to_qp(qp)->destroying = false;
 	else if (to_qp(qp)->buffer.rings)
 		purge_cqs(qp);
 	visit_cqs(qp, tern_cq_resume_events);
@@ -230,7 +232,7 @@ static int modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
 		return tern_result(err);
 	/* A base iWARP QP keeps its counters for life. */
 	if (attr->qp_state == IBV_QPS_RESET && qp->buffer.rings &&
-	    (qp->roce || qp->wide)) {
+	    (qp->roce || qp->format.resettable)) {
 		purge_cqs(ibqp);
 		restart_wq(&qp->sq);
 		restart_wq(&qp->rq);
@@ -243,11 +245,11 @@ static int modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
 	return 0;
 }
 
-/* Each event of a base QP says that it has failed. */
+/* Later posts to a QP that has failed may have to ask for their flush. */
 static void note_event(struct ibv_context *context,
 		       struct ibv_async_event *event)
 {
-	if (!to_context(context)->wide &&
+	if (!to_context(context)->caps.qp_format.flushes_itself &&
 	    (event->event_type == IBV_EVENT_QP_FATAL ||
 	     event->event_type == IBV_EVENT_QP_REQ_ERR ||
 	     event->event_type == IBV_EVENT_QP_ACCESS_ERR))

@@ -6,44 +6,87 @@
 #include "buffer.h"
 #include "methods.h"
 
+/**
+ * struct tern_wr - What the provider remembers of a posted request.
+ * @wr_id: the program's id for it
+ * @counter: the producer index of its first entry
+ * @sequence: how many requests were posted before it
+ * @opcode: for a send, the enum ibv_wc_opcode of its completion
+ */
 struct tern_wr {
 	u64 wr_id;
-	u16 counter; /* of its first entry */
-	u16 sequence; /* among requests */
-	u8 opcode; /* enum ibv_wc_opcode, for sends */
+	u16 counter;
+	u16 sequence;
+	u8 opcode;
 };
 
+/**
+ * struct tern_wq - A send queue or a receive queue.
+ * @lock: guards all members but @tail
+ * @shape: the size of the ring and of its requests
+ * @ring: the entries
+ * @record: the doorbell record
+ * @doorbell: the doorbell
+ * @wrs: the requests, by the position of their first entry
+ * @pi: the producer index, which counts the entries that were posted
+ * @head: counts the requests that were posted
+ * @tail: counts the requests that were retired; guarded by the CQ's lock
+ */
 struct tern_wq {
-	struct tern_lock lock; /* guards all but the tail */
+	struct tern_lock lock;
 	struct tern_wq_shape shape;
 	u8 *ring;
 	__le64 *record, *doorbell;
-	struct tern_wr *wrs; /* by the position of their first entry */
-	u16 pi, head; /* entries and requests posted */
-	u16 tail; /* requests retired, under the CQ's lock */
+	struct tern_wr *wrs;
+	u16 pi, head;
+	u16 tail;
 };
 
-/* The requests that the adapter has not been told of. The SQ's lock is held. */
+/**
+ * struct tern_batch - The send requests that the adapter has not been told of.
+ * @sqe: the SQE that is being built, or NULL if none is open
+ * @header: the header of that SQE so far
+ * @size: how many bytes that SQE holds so far
+ * @opcode: the opcode of that SQE
+ * @pi: what the SQ's @pi will be after the finished requests
+ * @head: what the SQ's @head will be after them
+ * @err: the first error, or 0
+ */
 struct tern_batch {
-	union tern_sqe *sqe; /* the last, while it is open */
+	union tern_sqe *sqe;
 	u64 header;
-	u32 size; /* of what it holds */
+	u32 size;
 	enum tern_opcode opcode;
-	u16 pi, head; /* after those before it */
+	u16 pi, head;
 	int err;
 };
 
+/**
+ * struct tern_qp - A queue pair.
+ * @verbs: libibverbs' part
+ * @sq: the send queue
+ * @rq: the receive queue, whose shape is all 0 if the QP has none
+ * @batch: the current post; guarded by the SQ's lock
+ * @buffer: the memory of both queues; a receiving XRC QP has none
+ * @opcodes: a bit for each enum tern_opcode that the QP can send
+ * @format: a copy of the context's, which saves each post a load
+ * @roce: whether the protocol is RoCEv2
+ * @signal_all: whether every send is signalled
+ * @stopped: the provider has learnt that the QP is in error or disconnected
+ * @destroying: the QP is being destroyed, so its flushes are hidden
+ * @staging: where an SQE is built if it may wrap around the ring; otherwise NULL
+ */
 struct tern_qp {
 	struct verbs_qp verbs;
 	struct tern_wq sq, rq;
 	struct tern_batch batch;
 	struct tern_buffer buffer;
-	u32 opcodes; /* a bit for each enum tern_opcode that it can send */
-	bool wide, roce, signal_all;
-	atomic_bool stopped; /* as far as the provider has been told */
-	atomic_bool leaving; /* it is being destroyed, so its flush is hidden */
-	union tern_sqe
-		*draft; /* for a base SQE, which may wrap around the ring */
+	u32 opcodes;
+	struct tern_qp_format format;
+	bool roce, signal_all;
+	atomic_bool stopped;
+	atomic_bool destroying;
+	union tern_sqe *staging;
 };
 
 static inline struct tern_qp *to_qp(struct ibv_qp *qp)
@@ -73,14 +116,13 @@ static inline bool tern_qp_takes_work(const struct tern_qp *qp,
 /* The base adapter is not known to flush a stopped QP on a doorbell. */
 static inline void tern_flush_if_needed(struct tern_qp *qp)
 {
-	if (!qp->wide && (qp->stopped || qp->verbs.qp.state == IBV_QPS_ERR))
+	if (!qp->format.flushes_itself &&
+	    (qp->stopped || qp->verbs.qp.state == IBV_QPS_ERR))
 		tern_reflush(&qp->verbs.qp);
 }
 
 /* send.c */
-u32 tern_send_opcodes(const struct tern_context *context,
-		      enum ibv_qp_type type);
-/* The IBV_QP_EX_WITH_* flags of those */
+u32 tern_send_opcodes(const struct tern_caps *caps, enum ibv_qp_type type);
 u64 tern_send_ops(u32 opcodes);
 void tern_set_send_ops(struct ibv_qp_ex *qp);
 int tern_post_send(struct ibv_qp *qp, struct ibv_send_wr *wr,

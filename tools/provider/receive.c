@@ -2,7 +2,18 @@
 /* Posting receives. */
 #include "qp.h"
 
-/* Leaves the tag and the count alone. Returns 0 or EINVAL. */
+/**
+ * tern_write_rqe() - Write a receive request into the ring of an RQ or SRQ.
+ * @shape: the queue's shape
+ * @ring: its entries
+ * @number: the number of the QP or SRQ
+ * @pi: the producer index of the entry
+ * @wr: the request
+ *
+ * The caller fills in the tag and the count, if its queue has them.
+ *
+ * Return: 0, or EINVAL if the request has too many SGEs.
+ */
 int tern_write_rqe(const struct tern_wq_shape *shape, u8 *ring, u32 number,
 		   u16 pi, const struct ibv_recv_wr *wr)
 {
@@ -40,17 +51,26 @@ static int post_one(struct tern_qp *qp, const struct ibv_recv_wr *wr)
 	if (err)
 		return err;
 	rqe = tern_entry(&rq->shape, rq->ring, rq->pi);
-	if (qp->wide)
+	if (qp->format.strided)
 		rqe->count = htole32(wr->num_sge);
 	rq->wrs[rq->pi & (rq->shape.depth - 1)] =
 		(struct tern_wr){ wr->wr_id, rq->pi, rq->pi };
 	__atomic_store_n(&rq->head, ++rq->pi, __ATOMIC_RELAXED);
-	/* The base adapter is known to work only with a doorbell for each. */
-	if (!qp->wide)
+	/* The base adapter is known to work only with a doorbell for each receive. */
+	if (!qp->format.batches_receives)
 		ring_rq(qp);
 	return 0;
 }
 
+/**
+ * tern_post_recv() - Carry out ibv_post_recv().
+ * @ibqp: the QP
+ * @wr: the list of requests
+ * @bad_wr: receives the first request that was not posted, if there is one
+ *
+ * Return: 0, ENOMEM if the queue is full, or EINVAL. The requests before @bad_wr
+ * are posted all the same.
+ */
 int tern_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *wr,
 		   struct ibv_recv_wr **bad_wr)
 {
@@ -71,7 +91,7 @@ int tern_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *wr,
 		wr = next;
 	}
 	if (wr != first) {
-		if (qp->wide)
+		if (qp->format.batches_receives)
 			ring_rq(qp);
 		tern_flush_if_needed(qp);
 	}

@@ -2,33 +2,38 @@
 /* Posting to the send queue: ibv_post_send() and the ibv_wr_*() calls. */
 #include "sqe.h"
 
-#define OP(name) BIT(TERN_OP_##name)
-#define SENDS (OP(SEND) | OP(SEND_IMM))
-#define WRITES (OP(WRITE) | OP(WRITE_IMM))
-#define ATOMICS (OP(CMP_SWAP) | OP(FETCH_ADD))
-#define WINDOWS (OP(BIND) | OP(LOCAL_INV))
+#define SENDS (TERN_OP(SEND) | TERN_OP(SEND_IMM))
+#define WRITES (TERN_OP(WRITE) | TERN_OP(WRITE_IMM))
+#define READS (TERN_OP(READ) | TERN_OP(READ_SCATTER))
+#define ATOMICS (TERN_OP(CMP_SWAP) | TERN_OP(FETCH_ADD))
+#define WINDOWS (TERN_OP(BIND) | TERN_OP(LOCAL_INV))
 
-u32 tern_send_opcodes(const struct tern_context *context, enum ibv_qp_type type)
+/**
+ * tern_send_opcodes() - Work out what a type of QP can send.
+ * @caps: the context's capabilities
+ * @type: any value that a program passes as the type
+ *
+ * Return: a bit for each enum tern_opcode, or 0 if there is no such send queue.
+ */
+u32 tern_send_opcodes(const struct tern_caps *caps, enum ibv_qp_type type)
 {
-	u32 reliable = SENDS | WRITES | OP(SEND_INV) |
-		       (context->atomics ? ATOMICS : 0);
+	u32 opcodes = caps->qp_format.opcodes & ~(caps->atomics ? 0 : ATOMICS);
 
-	if (!context->wide)
-		return type == IBV_QPT_RC ? reliable | OP(READ) : 0;
-	switch (type) {
-	case IBV_QPT_RC:
-	case IBV_QPT_XRC_SEND:
-		return reliable | WINDOWS | OP(READ_SCATTER) | OP(FLUSH) |
-		       OP(ATOMIC_WRITE);
-	case IBV_QPT_UC:
-		return SENDS | WRITES | WINDOWS;
-	case IBV_QPT_UD:
-		return SENDS;
-	default:
+	if ((u32)type > IBV_QPT_XRC_SEND ||
+	    !(caps->qp_format.types & BIT(type)))
 		return 0;
-	}
+	if (type == IBV_QPT_UD)
+		return opcodes & SENDS;
+	return type == IBV_QPT_UC ? opcodes & (SENDS | WRITES | WINDOWS) :
+				    opcodes;
 }
 
+/**
+ * tern_send_ops() - Translate opcodes for the extended way of posting.
+ * @opcodes: from tern_send_opcodes()
+ *
+ * Return: their IBV_QP_EX_WITH_* flags.
+ */
 u64 tern_send_ops(u32 opcodes)
 {
 	static const u16 flags[TERN_OP_COUNT] = {
@@ -130,7 +135,7 @@ static bool add_operands(struct tern_qp *qp, enum tern_opcode opcode,
 
 static void add_request(struct tern_qp *qp, const struct ibv_send_wr *wr)
 {
-	const u32 fetches = ATOMICS | OP(READ) | OP(READ_SCATTER);
+	const u32 fetches = ATOMICS | READS;
 	enum tern_opcode opcode = opcode_of(qp, wr->opcode);
 
 	tern_sqe_open(qp, opcode, wr->wr_id, wr->send_flags);
@@ -149,6 +154,15 @@ static void add_request(struct tern_qp *qp, const struct ibv_send_wr *wr)
 				wr->sg_list[i].length);
 }
 
+/**
+ * tern_post_send() - Carry out ibv_post_send().
+ * @ibqp: the QP
+ * @wr: the list of requests
+ * @bad_wr: receives the first request that was not posted, if there is one
+ *
+ * Return: 0, ENOMEM if the queue is full, or EINVAL. The requests before @bad_wr
+ * are posted all the same.
+ */
 int tern_post_send(struct ibv_qp *ibqp, struct ibv_send_wr *wr,
 		   struct ibv_send_wr **bad_wr)
 {
@@ -168,7 +182,7 @@ int tern_post_send(struct ibv_qp *ibqp, struct ibv_send_wr *wr,
 	return tern_result(err);
 }
 
-/* All of the batch, or none */
+/* Post all of the batch, or none of it if it has an error. */
 static int complete(struct tern_qp *qp)
 {
 	int err = tern_batch_close(qp);
@@ -180,6 +194,15 @@ static int complete(struct tern_qp *qp)
 	return err;
 }
 
+/**
+ * tern_post_bind() - Post the bind of a memory window of type 1.
+ * @ibqp: the QP
+ * @mw: the window
+ * @key: its new key, of which only the key byte is used
+ * @bind: the program's request
+ *
+ * Return: 0, ENOMEM if the queue is full, or EINVAL.
+ */
 int tern_post_bind(struct ibv_qp *ibqp, struct ibv_mw *mw, u32 key,
 		   const struct ibv_mw_bind *bind)
 {
@@ -333,6 +356,10 @@ static void wr_set_sge(struct ibv_qp_ex *ex, u32 key, uint64_t addr, u32 length)
 	wr_set_sges(ex, 1, &(struct ibv_sge){ addr, length, key });
 }
 
+/**
+ * tern_set_send_ops() - Give a QP the operations of the extended way of posting.
+ * @ex: the new QP
+ */
 void tern_set_send_ops(struct ibv_qp_ex *ex)
 {
 	ex->wr_start = wr_start;

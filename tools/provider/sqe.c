@@ -1,14 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/* The provider's encoder of SQEs. It must agree with tests/vectors/. */
 #include "datagram.h"
 #include "sqe.h"
 
 #define MAX_LENGTH BIT(31)
 
-static const struct layout {
-	u8 completion; /* enum ibv_wc_opcode */
-	u8 size; /* before any payload */
+/**
+ * struct layout - What an opcode implies.
+ * @completion: the enum ibv_wc_opcode of its completion
+ * @size: the size of its SQE before any payload
+ * @payload: whether a list of SGEs follows
+ * @inline_too: whether inline data can take the place of that list
+ */
+struct layout {
+	u8 completion;
+	u8 size;
 	bool payload, inline_too;
-} layouts[TERN_OP_COUNT] = {
+};
+
+static const struct layout layouts[TERN_OP_COUNT] = {
 	[TERN_OP_SEND] = { IBV_WC_SEND, TERN_SQE_RC_SEND_PAYLOAD, true, true },
 	[TERN_OP_SEND_IMM] = { IBV_WC_SEND, TERN_SQE_RC_SEND_PAYLOAD, true,
 			       true },
@@ -40,12 +50,22 @@ static bool is_atomic(const struct tern_batch *batch)
 	       batch->opcode == TERN_OP_FETCH_ADD;
 }
 
+/**
+ * tern_batch_start() - Take the SQ's lock, and start an empty batch.
+ * @qp: the QP
+ */
 void tern_batch_start(struct tern_qp *qp)
 {
 	tern_lock(&qp->sq.lock);
 	qp->batch = (struct tern_batch){ .pi = qp->sq.pi, .head = qp->sq.head };
 }
 
+/**
+ * tern_batch_close() - Finish the open request, if there is one.
+ * @qp: the QP, whose batch has been started
+ *
+ * Return: the batch's first error, or 0.
+ */
 int tern_batch_close(struct tern_qp *qp)
 {
 	struct tern_batch *batch = &qp->batch;
@@ -54,13 +74,13 @@ int tern_batch_close(struct tern_qp *qp)
 
 	if (!sqe)
 		return batch->err;
-	if (!qp->wide)
+	if (!qp->format.strided)
 		entries = tern_align(batch->size, TERN_SLOT_SIZE) /
 			  TERN_SLOT_SIZE;
 	sqe->header = htole64(batch->header |
 			      FIELD_PREP(TERN_SQE_EXTRA_SLOTS, entries - 1) |
 			      (u16)(batch->pi + entries));
-	for (size_t i = 0; !qp->wide && i < entries; i++)
+	for (size_t i = 0; !qp->format.strided && i < entries; i++)
 		memcpy(tern_entry(&qp->sq.shape, qp->sq.ring, batch->pi + i),
 		       sqe->bytes + i * TERN_SLOT_SIZE, TERN_SLOT_SIZE);
 	batch->pi += entries;
@@ -69,6 +89,10 @@ int tern_batch_close(struct tern_qp *qp)
 	return 0;
 }
 
+/**
+ * tern_batch_commit() - Post the finished requests, and release the SQ's lock.
+ * @qp: the QP, whose batch has been started
+ */
 void tern_batch_commit(struct tern_qp *qp)
 {
 	struct tern_wq *sq = &qp->sq;
@@ -84,11 +108,22 @@ void tern_batch_commit(struct tern_qp *qp)
 	tern_unlock(&sq->lock);
 }
 
+/**
+ * tern_batch_drop() - Forget the whole batch, and release the SQ's lock.
+ * @qp: the QP, whose batch has been started
+ */
 void tern_batch_drop(struct tern_qp *qp)
 {
 	tern_unlock(&qp->sq.lock);
 }
 
+/**
+ * tern_sqe_open() - Finish the open request, and open another.
+ * @qp: the QP, whose batch has been started
+ * @opcode: the operation; one that the QP lacks is an error
+ * @wr_id: the program's id for the request
+ * @flags: its IBV_SEND_* flags
+ */
 void tern_sqe_open(struct tern_qp *qp, enum tern_opcode opcode, u64 wr_id,
 		   unsigned int flags)
 {
@@ -107,7 +142,7 @@ void tern_sqe_open(struct tern_qp *qp, enum tern_opcode opcode, u64 wr_id,
 	sq->wrs[batch->pi & (sq->shape.depth - 1)] =
 		(struct tern_wr){ wr_id, batch->pi, batch->head,
 				  layouts[opcode].completion };
-	batch->sqe = qp->draft ?: tern_entry(&sq->shape, sq->ring, batch->pi);
+	batch->sqe = qp->staging ?: tern_entry(&sq->shape, sq->ring, batch->pi);
 	memset(batch->sqe, 0, (size_t)2 * TERN_SLOT_SIZE);
 	batch->opcode = opcode;
 	batch->size = layouts[opcode].size;
@@ -123,6 +158,11 @@ void tern_sqe_open(struct tern_qp *qp, enum tern_opcode opcode, u64 wr_id,
 				 0);
 }
 
+/**
+ * tern_sqe_operand() - Set the immediate, or the key that the peer invalidates.
+ * @qp: the QP, whose batch has been started
+ * @operand: the value, in the byte order of the SQE
+ */
 void tern_sqe_operand(struct tern_qp *qp, u32 operand)
 {
 	if (qp->batch.sqe)
@@ -136,6 +176,12 @@ static void set_rdma(union tern_sqe *sqe, u32 key, u64 addr)
 	sqe->data.rdma.addr_high = htole32(addr >> 32);
 }
 
+/**
+ * tern_sqe_remote() - Set the remote buffer of a read, write, atomic or flush.
+ * @qp: the QP, whose batch has been started
+ * @key: the remote key
+ * @addr: the remote address
+ */
 void tern_sqe_remote(struct tern_qp *qp, u32 key, u64 addr)
 {
 	union tern_sqe *sqe = qp->batch.sqe;
@@ -150,6 +196,12 @@ void tern_sqe_remote(struct tern_qp *qp, u32 key, u64 addr)
 		set_rdma(sqe, key, addr);
 }
 
+/**
+ * tern_sqe_atomic() - Set the operands of an atomic.
+ * @qp: the QP, whose batch has been started
+ * @swap_add: the value to swap in or to add
+ * @compare: the value to compare with, or 0 for an addition
+ */
 void tern_sqe_atomic(struct tern_qp *qp, u64 swap_add, u64 compare)
 {
 	union tern_sqe *sqe = qp->batch.sqe;
@@ -160,6 +212,13 @@ void tern_sqe_atomic(struct tern_qp *qp, u64 swap_add, u64 compare)
 	sqe->atomic.compare = htole64(compare);
 }
 
+/**
+ * tern_sqe_flush() - Set the operands of an RDMA flush.
+ * @qp: the QP, whose batch has been started
+ * @length: the length of the range
+ * @type: the IBV_FLUSH_GLOBAL and IBV_FLUSH_PERSISTENT flags
+ * @level: IBV_FLUSH_RANGE, or IBV_FLUSH_MR for the whole MR
+ */
 void tern_sqe_flush(struct tern_qp *qp, size_t length, u8 type, u8 level)
 {
 	union tern_sqe *sqe = qp->batch.sqe;
@@ -177,12 +236,25 @@ void tern_sqe_flush(struct tern_qp *qp, size_t length, u8 type, u8 level)
 		(whole ? TERN_FLUSH_WHOLE_MR : 0));
 }
 
+/**
+ * tern_sqe_invalidate() - Set the key of a local invalidation.
+ * @qp: the QP, whose batch has been started
+ * @key: the key
+ */
 void tern_sqe_invalidate(struct tern_qp *qp, u32 key)
 {
 	if (qp->batch.sqe)
 		qp->batch.sqe->reg.key = htole32(key);
 }
 
+/**
+ * tern_sqe_bind() - Set the operands of the bind of a memory window.
+ * @qp: the QP, whose batch has been started
+ * @mw: the window
+ * @type: the type of window that this way of binding is for
+ * @key: the new key, of which only the key byte is used
+ * @info: the range and the rights
+ */
 void tern_sqe_bind(struct tern_qp *qp, const struct ibv_mw *mw,
 		   enum ibv_mw_type type, u32 key,
 		   const struct ibv_mw_bind_info *info)
@@ -209,6 +281,13 @@ void tern_sqe_bind(struct tern_qp *qp, const struct ibv_mw *mw,
 		(access & IBV_ACCESS_REMOTE_ATOMIC ? TERN_ACCESS_ATOMIC : 0));
 }
 
+/**
+ * tern_sqe_datagram() - Set the destination of a UD send.
+ * @qp: the QP, whose batch has been started
+ * @ah: the address handle
+ * @qpn: the remote QP
+ * @qkey: that QP's Q_Key
+ */
 void tern_sqe_datagram(struct tern_qp *qp, struct ibv_ah *ah, u32 qpn, u32 qkey)
 {
 	union tern_sqe *sqe = qp->batch.sqe;
@@ -222,6 +301,11 @@ void tern_sqe_datagram(struct tern_qp *qp, struct ibv_ah *ah, u32 qpn, u32 qkey)
 	sqe->data.ud.ah = htole32(to_ah(ah)->number);
 }
 
+/**
+ * tern_sqe_srq() - Set the remote SRQ of an XRC request.
+ * @qp: the QP, whose batch has been started
+ * @srqn: its number
+ */
 void tern_sqe_srq(struct tern_qp *qp, u32 srqn)
 {
 	union tern_sqe *sqe = qp->batch.sqe;
@@ -261,6 +345,12 @@ static bool has_payload(const struct tern_batch *batch)
 	return batch->header & (TERN_SQE_COUNT | TERN_SQE_INLINE);
 }
 
+/**
+ * tern_sqe_sges() - Set the request's local buffers, which can be done only once.
+ * @qp: the QP, whose batch has been started
+ * @count: their number
+ * @sges: the buffers
+ */
 void tern_sqe_sges(struct tern_qp *qp, size_t count, const struct ibv_sge *sges)
 {
 	struct tern_batch *batch = &qp->batch;
@@ -285,6 +375,12 @@ void tern_sqe_sges(struct tern_qp *qp, size_t count, const struct ibv_sge *sges)
 	batch->size += count * sizeof(*list);
 }
 
+/**
+ * tern_sqe_inline() - Append to the request's inline data.
+ * @qp: the QP, whose batch has been started
+ * @bytes: the data, which is copied at once
+ * @length: its length
+ */
 void tern_sqe_inline(struct tern_qp *qp, const void *bytes, size_t length)
 {
 	struct tern_batch *batch = &qp->batch;

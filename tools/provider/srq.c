@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/* Shared receive queues. */
 #include "cq.h"
 #include "domain.h"
 #include "qp.h"
@@ -17,6 +18,14 @@ static void free_tags(struct tern_srq *srq, u32 first, u32 end)
 	}
 }
 
+/**
+ * tern_srq_retire() - Take a receive that has completed.
+ * @srq: the SRQ, whose lock is not held
+ * @tag: from a CQE, and so not trusted
+ * @wc: receives the id of the receive
+ *
+ * Return: whether a receive with that tag was outstanding.
+ */
 bool tern_srq_retire(struct tern_srq *srq, u16 tag, struct ibv_wc *wc)
 {
 	bool posted;
@@ -92,8 +101,8 @@ static int get_memory(struct tern_srq *srq, struct ibv_pd *pd,
 				 (size_t)shape->depth * shape->stride);
 }
 
-static int announce(struct ibv_context *context, struct tern_srq *srq,
-		    struct ibv_srq_init_attr_ex *attr)
+static int create_in_kernel(struct ibv_context *context, struct tern_srq *srq,
+			    struct ibv_srq_init_attr_ex *attr)
 {
 	struct {
 		struct ibv_create_xsrq core;
@@ -131,7 +140,7 @@ static struct ibv_srq *create_srq_ex(struct ibv_context *ibcontext,
 	srq->lock = tern_lock_for(attr->pd);
 	srq->shape = tern_rq_shape(attr->attr.max_wr, attr->attr.max_sge);
 	err = get_memory(srq, attr->pd, &srq->shape, &srq->buffer) ?:
-		      announce(ibcontext, srq, attr);
+		      create_in_kernel(ibcontext, srq, attr);
 	if (err) {
 		free(srq->wrs);
 		return tern_discard(srq, err);

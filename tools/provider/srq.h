@@ -5,18 +5,36 @@
 
 #include "buffer.h"
 
-/* Receives complete in any order, so each has a tag that indexes these. */
+/**
+ * struct tern_srq_wr - What the provider remembers of one receive.
+ * @wr_id: the program's id for it
+ * @next_free: the next free tag, while this tag is free
+ * @posted: whether this tag is in use
+ */
 struct tern_srq_wr {
 	u64 wr_id;
 	u16 next_free;
 	bool posted;
 };
 
+/**
+ * struct tern_srq - A shared receive queue.
+ * @verbs: libibverbs' part
+ * @number: the adapter's number for the SRQ
+ * @lock: guards the members after it
+ * @buffer: the ring and the doorbell record
+ * @shape: the size of the ring and of its requests
+ * @wrs: the receives by their tags. They complete in any order, so a CQE names
+ *	a tag and not a position in the ring.
+ * @posted: how many receives are outstanding
+ * @first_free: the tag that the next receive gets
+ * @pi: the producer index
+ */
 struct tern_srq {
 	struct verbs_srq verbs;
 	u32 number;
 
-	struct tern_lock lock; /* guards the rest */
+	struct tern_lock lock;
 	struct tern_buffer buffer;
 	struct tern_wq_shape shape;
 	struct tern_srq_wr *wrs;
@@ -30,7 +48,6 @@ static inline struct tern_srq *to_srq(struct ibv_srq *srq)
 	return container_of(srq, struct tern_srq, verbs.srq);
 }
 
-/* Fills in the id. Returns false if no such receive is posted. */
 bool tern_srq_retire(struct tern_srq *srq, u16 tag, struct ibv_wc *wc);
 
 #endif
