@@ -481,7 +481,7 @@ static void destroy_id(struct end *end)
 
 static void peer_sees_end(const void *data)
 {
-	void (*end_it)(struct end * end) = data;
+	void (*end_it)(struct end *end) = data;
 
 	for (int side = 0; side < 2; side++) {
 		struct end *other = side ? a : b;
@@ -562,7 +562,7 @@ static void adapter_refuses_accept(const void *data)
 	expect_closed(fd);
 }
 
-static long faults_injected(void)
+static long count_faults(void)
 {
 	const char *name = " faults_injected ";
 	char *counters = ask_lab("ternctl counters %s", own_adapter());
@@ -574,7 +574,7 @@ static long faults_injected(void)
 /* Make the next change of a QP slow. Returns the count of faults so far. */
 static long delay_next_command(void)
 {
-	long before = faults_injected();
+	long before = count_faults();
 
 	inject(SLOW_COMMAND);
 	return before;
@@ -590,7 +590,7 @@ static void overtake(struct end *slow, long faults_before)
 	struct end other = {};
 	int fd;
 
-	while (faults_injected() == faults_before)
+	while (count_faults() == faults_before)
 		usleep(10000);
 	fd = tcp_connect(rdma_get_src_port(
 		listen_on(&other, device_address.sin_addr, 0)));
@@ -683,10 +683,7 @@ static void timeouts(const void *data)
 	expect_traffic(&rig);
 }
 
-#define CASE(name, run, data)          \
-	{                              \
-		name, run, data, IWARP \
-	}
+#define CASE(name, run, data) { name, run, data, IWARP }
 
 static const struct test_case cases[] = {
 	CASE("private data both ways", private_data, NULL),
