@@ -1,40 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* The expected bytes are written out from the interface's description. */
+/*
+ * The driver's encoders against literal bytes: first the vectors that the provider
+ * passes too, and then the requests that only the kernel has.
+ */
 #include <kunit/test.h>
-#include <linux/hex.h>
 
 #include "ext_format.c"
 #include "format.c"
 #include "wqe.c"
 
+#define VERBS(name) IB_##name
+#include "../vectors/wqes.h"
+
 #define LIMITS .max_sge = 6, .max_inline = 96
 #define BASE_LIMITS .format = &tern_base_qp_format, LIMITS
+#define VECTOR_QP .qpn = VECTOR_QPN, .pi = VECTOR_PI, .atomics = true
 
-static const struct tern_sqe_context rc = {
-	.qpn = 0x12345, .pi = 0xffff, .atomics = true, BASE_LIMITS
-};
-static const struct tern_sqe_context wide = { .qpn = 0x12345,
-					      .pi = 0xffff,
-					      .atomics = true,
+static const struct tern_sqe_context rc = { VECTOR_QP, BASE_LIMITS };
+static const struct tern_sqe_context wide = { VECTOR_QP,
 					      .format = &tern_wide_qp_format,
 					      LIMITS };
-static struct ib_sge sges[7] = {
-	{ 0x1122334455667788, 8, 0xaabbccdd },
-	{ 0x1000, 0x100, 0x200 },
+static const struct tern_sqe_context *const contexts[VECTOR_FORMATS] = {
+	&rc, &wide
 };
-
-#define SGE0 "8877665544332211 08000000 ddccbbaa"
-#define SGE1 "0010000000000000 00010000 00020000"
-
-/* Spaces only separate the fields. Returns the number of bytes. */
-static size_t parse_hex(struct kunit *test, u8 *bytes, const char *hex)
-{
-	size_t size = 0;
-
-	for (hex = skip_spaces(hex); *hex; hex = skip_spaces(hex + 2))
-		KUNIT_ASSERT_EQ(test, hex2bin(&bytes[size++], hex, 1), 0);
-	return size;
-}
+static struct ib_sge sges[7] = { VECTOR_SGES };
 
 /* The rest of the SQE's slots must be zero. */
 static void expect_sqe(struct kunit *test,
@@ -42,8 +31,8 @@ static void expect_sqe(struct kunit *test,
 		       const struct ib_send_wr *wr, const char *hex)
 {
 	struct tern_sqe_summary summary;
-	u8 expected[128] = {};
-	size_t size = parse_hex(test, expected, hex);
+	u8 expected[VECTOR_MAX_BYTES] = {};
+	size_t size = vector_bytes(expected, hex);
 	union tern_sqe sqe;
 
 	KUNIT_ASSERT_EQ(test, tern_encode_sqe(context, wr, &sqe, &summary), 0);
@@ -51,37 +40,86 @@ static void expect_sqe(struct kunit *test,
 	KUNIT_EXPECT_MEMEQ(test, &sqe, expected, sizeof(expected));
 }
 
-static void send_with_immediate(struct kunit *test)
+static void expect_vector(struct kunit *test, const struct sqe_vector *vector,
+			  enum vector_format format)
 {
-	struct ib_send_wr wr = {
-		.opcode = IB_WR_SEND_WITH_IMM,
-		.send_flags = IB_SEND_SIGNALED | IB_SEND_SOLICITED |
-			      IB_SEND_FENCE,
-		.ex.imm_data = cpu_to_be32(0x01020304),
-		.sg_list = sges,
-		.num_sge = 2,
-	};
+	struct tern_sqe_context context = *contexts[format];
+	struct ib_sge pieces[ARRAY_SIZE(vector->text)];
+	struct tern_ah_entry entry = { .number = VECTOR_AH };
+	struct tern_ah ah = { .entry = &entry };
+	union {
+		struct ib_send_wr wr;
+		struct ib_rdma_wr rdma;
+		struct ib_atomic_wr atomic;
+		struct ib_ud_wr ud;
+	} any;
 
-	expect_sqe(test, &rc, &wr,
-		   "0100c01945231102 01020304 08010000" SGE0 SGE1);
+	if (vector->datagram) {
+		context.type = TERN_QP_UD;
+		any.ud = (struct ib_ud_wr){ .ah = &ah.ibah,
+					    .remote_qpn = VECTOR_REMOTE_QPN,
+					    .remote_qkey = VECTOR_QKEY };
+	} else if (vector->opcode == IB_WR_ATOMIC_CMP_AND_SWP ||
+		   vector->opcode == IB_WR_ATOMIC_FETCH_AND_ADD) {
+		any.atomic = (struct ib_atomic_wr){
+			.remote_addr = VECTOR_REMOTE_ADDR,
+			.compare_add = VECTOR_COMPARE_ADD,
+			.swap = VECTOR_SWAP,
+			.rkey = VECTOR_RKEY
+		};
+	} else {
+		any.rdma =
+			(struct ib_rdma_wr){ .remote_addr = VECTOR_REMOTE_ADDR,
+					     .rkey = VECTOR_RKEY };
+	}
+	for (int i = 0; vector->text[0] && i < vector->num_sge; i++)
+		pieces[i] = (struct ib_sge){ (uintptr_t)vector->text[i],
+					     strlen(vector->text[i]) };
+	any.wr.opcode = vector->opcode;
+	any.wr.send_flags = vector->flags;
+	any.wr.sg_list = vector->text[0] ? pieces : sges;
+	any.wr.num_sge = vector->num_sge;
+	if (vector->opcode == IB_WR_SEND_WITH_INV ||
+	    vector->opcode == IB_WR_LOCAL_INV)
+		any.wr.ex.invalidate_rkey = VECTOR_IMMEDIATE;
+	else
+		any.wr.ex.imm_data = cpu_to_be32(VECTOR_IMMEDIATE);
+	expect_sqe(test, &context, &any.wr, vector->hex[format]);
 }
 
-static void inline_send_with_invalidate(struct kunit *test)
+static void shared_sqes(struct kunit *test)
 {
-	struct ib_sge text[] = { { (uintptr_t) "ab", 2 },
-				 { (uintptr_t) "c", 1 } };
-	struct ib_send_wr wr = {
-		.opcode = IB_WR_SEND_WITH_INV,
-		.send_flags = IB_SEND_INLINE,
-		.ex.invalidate_rkey = 0x01020304,
-		.sg_list = text,
-		.num_sge = 2,
-	};
-
-	expect_sqe(test, &rc, &wr, "0000006a45230103 04030201 03000000 616263");
+	for (int i = 0; i < ARRAY_SIZE(sqe_vectors); i++)
+		for (int format = 0; format < VECTOR_FORMATS; format++)
+			if (sqe_vectors[i].hex[format])
+				expect_vector(test, &sqe_vectors[i], format);
 }
 
-static void datagram(struct kunit *test)
+static void expect_rqe(struct kunit *test, const struct rqe_vector *vector,
+		       enum vector_format format)
+{
+	struct ib_recv_wr wr = { .sg_list = sges, .num_sge = vector->num_sge };
+	u8 expected[VECTOR_MAX_BYTES] = {};
+	size_t size = vector_bytes(expected, vector->hex[format]);
+	struct tern_rqe rqe;
+	u32 length;
+	int slots = tern_encode_rqe(contexts[format]->format->strided,
+				    VECTOR_QPN, VECTOR_PI, 3, &wr, &rqe,
+				    &length);
+
+	KUNIT_ASSERT_EQ(test, slots, DIV_ROUND_UP(size, 32));
+	KUNIT_EXPECT_MEMEQ(test, &rqe, expected, slots * 32);
+}
+
+static void shared_rqes(struct kunit *test)
+{
+	for (int i = 0; i < ARRAY_SIZE(rqe_vectors); i++)
+		for (int format = 0; format < VECTOR_FORMATS; format++)
+			if (rqe_vectors[i].hex[format])
+				expect_rqe(test, &rqe_vectors[i], format);
+}
+
+static void datagram_with_own_qkey(struct kunit *test)
 {
 	const struct tern_sqe_context ud = { .qpn = 1,
 					     .qkey = 0x80010000,
@@ -102,42 +140,19 @@ static void datagram(struct kunit *test)
 		   "00000180 07000000 09000000 00000000" SGE0);
 }
 
-static void write_and_read(struct kunit *test)
+static void read_with_invalidate(struct kunit *test)
 {
 	struct ib_rdma_wr wr = {
-		.wr = { .opcode = IB_WR_RDMA_WRITE,
+		.wr = { .opcode = IB_WR_RDMA_READ_WITH_INV,
 			.sg_list = sges,
 			.num_sge = 1 },
-		.remote_addr = 0x0102030405060708,
-		.rkey = 0x4200,
+		.remote_addr = VECTOR_REMOTE_ADDR,
+		.rkey = VECTOR_RKEY,
 	};
 
-	expect_sqe(test, &rc, &wr.wr,
-		   "0100000045231101 00000000 08000000 "
-		   "00420000 0807060504030201 00000000" SGE0);
-	wr.wr.opcode = IB_WR_RDMA_READ_WITH_INV;
 	expect_sqe(test, &rc, &wr.wr,
 		   "0100008045231100 ddccbbaa 08000000 "
-		   "ddccbbaa 8877665544332211 00000000 "
-		   "0807060504030201 08000000 00420000");
-}
-
-static void compare_and_swap(struct kunit *test)
-{
-	struct ib_atomic_wr wr = {
-		.wr = { .opcode = IB_WR_ATOMIC_CMP_AND_SWP,
-			.sg_list = sges,
-			.num_sge = 1 },
-		.remote_addr = 0x2000,
-		.rkey = 0x4200,
-		.compare_add = 1,
-		.swap = 2,
-	};
-
-	expect_sqe(test, &rc, &wr.wr,
-		   "0100008845231100 0000000000000000 "
-		   "0200000000000000 0100000000000000 "
-		   "0020000000000000 08000000 00420000" SGE0);
+		   "ddccbbaa 8877665544332211 00000000 " REMOTE_WORD);
 }
 
 static void fast_registration(struct kunit *test)
@@ -171,16 +186,8 @@ static void fast_registration(struct kunit *test)
 		   "65500000 15000000");
 }
 
-/* A wide SQE counts as one entry, however long it is. */
-static void wide_requests(struct kunit *test)
+static void masked_atomic(struct kunit *test)
 {
-	struct ib_rdma_wr read = {
-		.wr = { .opcode = IB_WR_RDMA_READ,
-			.sg_list = sges,
-			.num_sge = 2 },
-		.remote_addr = 0x100000002,
-		.rkey = 3,
-	};
 	struct ib_atomic_wr masked = {
 		.wr = { .opcode = IB_WR_MASKED_ATOMIC_CMP_AND_SWP,
 			.sg_list = sges,
@@ -193,9 +200,6 @@ static void wide_requests(struct kunit *test)
 		.swap_mask = 7,
 	};
 
-	expect_sqe(test, &wide, &read.wr,
-		   "000000a845230102 00000000 08010000 "
-		   "03000000 02000000 01000000 00000000" SGE0 SGE1);
 	expect_sqe(test, &wide, &masked.wr,
 		   "000000b045230100 0000000000000000 "
 		   "0500000000000000 0400000000000000 "
@@ -244,35 +248,28 @@ static void refusals(struct kunit *test)
 			-EOPNOTSUPP);
 }
 
-static void receive(struct kunit *test)
+static void receive_limits(struct kunit *test)
 {
-	struct ib_recv_wr wr = { .sg_list = sges, .num_sge = 1 };
+	struct ib_recv_wr wr = { .sg_list = sges, .num_sge = 2 };
 	struct tern_rqe rqe;
-	u8 expected[32];
 	u32 length;
 
-	parse_hex(test, expected, "0500000045230100 0000000000000000" SGE0);
-	KUNIT_ASSERT_EQ(test,
-			tern_encode_rqe(0x12345, 4, 1, &wr, &rqe, &length), 1);
-	KUNIT_EXPECT_MEMEQ(test, &rqe, expected, sizeof(expected));
-	wr.num_sge = 2;
 	KUNIT_EXPECT_EQ(test,
-			tern_encode_rqe(0x12345, 4, 1, &wr, &rqe, &length),
+			tern_encode_rqe(false, 1, 4, 1, &wr, &rqe, &length),
 			-EINVAL);
 	KUNIT_EXPECT_EQ(test,
-			tern_encode_rqe(0x12345, 4, 3, &wr, &rqe, &length), 2);
+			tern_encode_rqe(true, 1, 4, 3, &wr, &rqe, &length), 2);
 	KUNIT_EXPECT_EQ(test, length, 0x108);
 }
 
-static struct kunit_case cases[] = { KUNIT_CASE(send_with_immediate),
-				     KUNIT_CASE(inline_send_with_invalidate),
-				     KUNIT_CASE(datagram),
-				     KUNIT_CASE(write_and_read),
-				     KUNIT_CASE(compare_and_swap),
+static struct kunit_case cases[] = { KUNIT_CASE(shared_sqes),
+				     KUNIT_CASE(shared_rqes),
+				     KUNIT_CASE(datagram_with_own_qkey),
+				     KUNIT_CASE(read_with_invalidate),
 				     KUNIT_CASE(fast_registration),
-				     KUNIT_CASE(wide_requests),
+				     KUNIT_CASE(masked_atomic),
 				     KUNIT_CASE(refusals),
-				     KUNIT_CASE(receive),
+				     KUNIT_CASE(receive_limits),
 				     {} };
 
 static struct kunit_suite suite = { .name = "tern_wqe", .test_cases = cases };

@@ -134,12 +134,10 @@ static int tern_post_one_recv(struct tern_qp *qp, const struct ib_recv_wr *wr)
 		return -EINVAL;
 	if (tern_wq_is_full(&qp->rq))
 		return -ENOMEM;
-	slots = tern_encode_rqe(qp->qpn, qp->rq.pi, qp->rq.shape.max_sge, wr,
-				&rqe, &posted.length);
+	slots = tern_encode_rqe(qp->format->strided, qp->qpn, qp->rq.pi,
+				qp->rq.shape.max_sge, wr, &rqe, &posted.length);
 	if (slots < 0)
 		return slots;
-	if (qp->format->strided)
-		rqe.count = cpu_to_le32(wr->num_sge);
 	trace_tern_post_recv(qp->dev, qp->qpn, qp->rq.pi, wr);
 	tern_wq_push(&qp->rq, posted, &rqe, slots);
 	return 0;

@@ -75,12 +75,11 @@ static int tern_srq_post_one(struct tern_srq *srq, const struct ib_recv_wr *wr)
 
 	if (srq->posted == srq->shape.max_wr)
 		return -ENOMEM;
-	slots = tern_encode_rqe(srq->srqn, srq->pi, srq->shape.max_sge, wr,
-				&rqe, &length);
+	slots = tern_encode_rqe(true, srq->srqn, srq->pi, srq->shape.max_sge,
+				wr, &rqe, &length);
 	if (slots < 0)
 		return slots;
 	rqe.tag = cpu_to_le32(tag);
-	rqe.count = cpu_to_le32(wr->num_sge);
 	srq->first_free = srq->wrs[tag].next_free;
 	srq->wrs[tag] =
 		(struct tern_srq_wr){ wr->wr_id, length, .posted = true };

@@ -315,8 +315,8 @@ int tern_encode_sqe(const struct tern_sqe_context *context,
 }
 
 /**
- * tern_encode_rqe() - Turn a receive request into an RQE, without tag and
- *	count.
+ * tern_encode_rqe() - Turn a receive request into an RQE, without a tag.
+ * @counted: whether the RQE says how many SGEs it has
  * @qpn: the number of the QP or SRQ
  * @pi: the counter that the RQE will have
  * @max_sge: the most SGEs that the queue takes
@@ -326,8 +326,9 @@ int tern_encode_sqe(const struct tern_sqe_context *context,
  *
  * Return: how many slots it fills, or -EINVAL.
  */
-int tern_encode_rqe(u32 qpn, u16 pi, u32 max_sge, const struct ib_recv_wr *wr,
-		    struct tern_rqe *rqe, u32 *length)
+int tern_encode_rqe(bool counted, u32 qpn, u16 pi, u32 max_sge,
+		    const struct ib_recv_wr *wr, struct tern_rqe *rqe,
+		    u32 *length)
 {
 	u64 total = 0;
 	int slots;
@@ -339,6 +340,8 @@ int tern_encode_rqe(u32 qpn, u16 pi, u32 max_sge, const struct ib_recv_wr *wr,
 			     TERN_SLOT_SIZE);
 	memset(rqe, 0, slots * TERN_SLOT_SIZE);
 	rqe->header = cpu_to_le64(FIELD_PREP(TERN_DB_QPN, qpn) | (u16)(pi + 1));
+	if (counted)
+		rqe->count = cpu_to_le32(wr->num_sge);
 	for (int i = 0; i < wr->num_sge; i++) {
 		const struct ib_sge *sge = &wr->sg_list[i];
 

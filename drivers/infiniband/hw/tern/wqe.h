@@ -54,7 +54,8 @@ struct tern_sqe_summary {
 int tern_encode_sqe(const struct tern_sqe_context *context,
 		    const struct ib_send_wr *wr, union tern_sqe *sqe,
 		    struct tern_sqe_summary *summary);
-int tern_encode_rqe(u32 qpn, u16 pi, u32 max_sge, const struct ib_recv_wr *wr,
-		    struct tern_rqe *rqe, u32 *length);
+int tern_encode_rqe(bool counted, u32 qpn, u16 pi, u32 max_sge,
+		    const struct ib_recv_wr *wr, struct tern_rqe *rqe,
+		    u32 *length);
 
 #endif
