@@ -100,6 +100,8 @@ $(BUILD)/sanitized/%.o: %.c Makefile
 
 -include $(foreach kind,sanitized threaded,$(patsubst %.c,$(BUILD)/$(kind)/%.d,$(UNIT_SOURCES) $(UNIT_PROGRAMS)))
 
+include tests/provider/provider_tests.mk
+
 FUZZ_SHARED := tests/fuzz/scene.c
 FUZZ_PROGRAMS := $(wildcard tests/fuzz/fuzz_*.c)
 FUZZ_LINKED := $(patsubst %.c,$(BUILD)/fuzzed/%.o,$(FUZZ_SHARED) $(UNIT_SOURCES))

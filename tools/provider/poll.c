@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /*
  * Turning CQEs into work completions, for both ways of polling. A CQE is copied
- * once, and is passed over unless it names an outstanding request.
+ * once, and is passed over unless it names an outstanding request of its CQ.
  */
 #include <tern/overrun.h>
 
@@ -144,13 +144,35 @@ static bool retire(struct tern_wq *wq, u16 counter, struct ibv_wc *wc)
 	return true;
 }
 
+/* Returns the QP that an entry names, if that queue of it completes on @cq. */
 static struct tern_qp *qp_of(const struct tern_cq *cq,
 			     const struct tern_cqe *cqe)
 {
-	if (queue_of(cqe) == TERN_QUEUE_XRC)
+	u32 qpn = be32toh(cqe->qpn);
+	const struct ibv_cq *own;
+	struct tern_qp *qp;
+
+	if (queue_of(cqe) == TERN_QUEUE_XRC || qpn >= TERN_MAX_QPS)
 		return NULL;
-	return to_context(cq->verbs.cq.context)
-		->qps[be32toh(cqe->qpn) % TERN_MAX_QPS];
+	qp = to_context(cq->verbs.cq.context)->qps[qpn];
+	if (!qp)
+		return NULL;
+	own = queue_of(cqe) == TERN_QUEUE_SEND ? qp->verbs.qp.send_cq :
+						 qp->verbs.qp.recv_cq;
+	return own == &cq->verbs.cq ? qp : NULL;
+}
+
+/* Returns the XRC SRQ that an entry names, if it completes on @cq. */
+static struct tern_srq *xrc_srq_of(const struct tern_cq *cq,
+				   const struct tern_cqe *cqe)
+{
+	u32 number = be32toh(cqe->srqn);
+	struct tern_srq *srq;
+
+	if (number >= TERN_MAX_SRQS)
+		return NULL;
+	srq = to_context(cq->verbs.cq.context)->srqs[number];
+	return srq && srq->verbs.cq == &cq->verbs.cq ? srq : NULL;
 }
 
 static u8 status_of(const struct tern_cqe *cqe)
@@ -238,7 +260,6 @@ static bool flush_overtaken(struct tern_cq *cq, const struct tern_cqe *cqe,
 static bool decode(struct tern_cq *cq, const struct tern_cqe *cqe,
 		   struct ibv_wc *wc)
 {
-	struct tern_context *context = to_context(cq->verbs.cq.context);
 	u32 header = be32toh(cqe->header);
 	u16 counter = be32toh(cqe->counter);
 	struct tern_qp *qp;
@@ -252,7 +273,7 @@ static bool decode(struct tern_cq *cq, const struct tern_cqe *cqe,
 		.qp_num = be32toh(cqe->qpn),
 	};
 	if (queue_of(cqe) == TERN_QUEUE_XRC) {
-		srq = context->srqs[be32toh(cqe->srqn) % TERN_MAX_SRQS];
+		srq = xrc_srq_of(cq, cqe);
 		decode_receive(cqe, false, wc);
 		return srq && tern_srq_retire(srq, counter, wc);
 	}
