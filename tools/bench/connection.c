@@ -4,7 +4,7 @@
 #include "connection.h"
 
 #define PORT "18530"
-#define LETTER_SIZE (1UL << 17)
+#define MESSAGE_SIZE (1UL << 17)
 
 bool is_server;
 
@@ -52,28 +52,31 @@ struct rdma_cm_id *connect_bare(void)
 	return establish(prepare(1));
 }
 
-static char *letter(const struct connection *connection, unsigned int slot)
+static char *message_slot(const struct connection *connection,
+			  unsigned int slot)
 {
-	return (char *)connection->mail->addr + slot * LETTER_SIZE;
+	return (char *)connection->messages->addr + slot * MESSAGE_SIZE;
 }
 
-/* iWARP needs a receive in good time, and the peer can be one letter ahead. */
-static void await_letter(struct connection *connection, unsigned int slot)
+/* iWARP needs a receive in good time, and the peer can be one message ahead. */
+static void post_message_receive(struct connection *connection,
+				 unsigned int slot)
 {
-	MUST(!rdma_post_recv(connection->id, NULL, letter(connection, slot),
-			     LETTER_SIZE, connection->mail));
+	MUST(!rdma_post_recv(connection->id, NULL,
+			     message_slot(connection, slot), MESSAGE_SIZE,
+			     connection->messages));
 }
 
 struct connection connect_with_memory(size_t size)
 {
 	struct connection connection = { prepare(QUEUE_DEPTH) };
 
-	connection.mail = rdma_reg_msgs(connection.id,
-					touched_memory(3 * LETTER_SIZE),
-					3 * LETTER_SIZE);
-	MUST(connection.mail);
-	await_letter(&connection, 0);
-	await_letter(&connection, 1);
+	connection.messages = rdma_reg_msgs(connection.id,
+					    touched_memory(3 * MESSAGE_SIZE),
+					    3 * MESSAGE_SIZE);
+	MUST(connection.messages);
+	post_message_receive(&connection, 0);
+	post_message_receive(&connection, 1);
 	establish(connection.id);
 	connection.mr =
 		ibv_reg_mr(connection.id->pd, touched_memory(size), size,
@@ -90,17 +93,17 @@ struct connection connect_with_memory(size_t size)
 void exchange(struct connection *connection, void *bytes, size_t size)
 {
 	struct rdma_cm_id *id = connection->id;
-	unsigned int slot = connection->letters++ % 2;
+	unsigned int slot = connection->exchanges++ % 2;
 	struct ibv_wc sent, received;
 
-	MUST(size <= LETTER_SIZE);
+	MUST(size <= MESSAGE_SIZE);
 	MUST(!rdma_post_send(id, NULL,
-			     memcpy(letter(connection, 2), bytes, size), size,
-			     connection->mail, IBV_SEND_SIGNALED));
+			     memcpy(message_slot(connection, 2), bytes, size),
+			     size, connection->messages, IBV_SEND_SIGNALED));
 	MUST(rdma_get_send_comp(id, &sent) == 1 && !sent.status);
 	MUST(rdma_get_recv_comp(id, &received) == 1 && !received.status);
-	memcpy(bytes, letter(connection, slot), size);
-	await_letter(connection, slot);
+	memcpy(bytes, message_slot(connection, slot), size);
+	post_message_receive(connection, slot);
 }
 
 void post_rdma(struct connection *connection, enum ibv_wr_opcode opcode,

@@ -34,7 +34,7 @@ static int open_tap(const char *name)
 
 int main(int argc, char **argv)
 {
-	/* Local addresses, and the EtherType for experiments */
+	/* The frame has local addresses, and the EtherType for experiments. */
 	char frame[HEADERS + PAYLOAD] = "\2\0\0\0\0\2\2\0\0\0\0\1\x88\xb5";
 	double start, frames = 0;
 	int from, to;

@@ -32,7 +32,7 @@ static void meet(struct connection *connection)
 	exchange(connection, &(char){ 0 }, 1);
 }
 
-/* One after the other, each with its CQs and QP. The first is not timed. */
+/* Connect serially, each time with new CQs and a new QP. The first is not timed. */
 static void measure_connections(size_t count)
 {
 	struct connection first = connect_with_memory(PAGE);
@@ -71,7 +71,7 @@ static void measure_qps(size_t count)
 	meet(&connection);
 }
 
-/* ternd's own memory in KiB, or 0 outside the lab. */
+/* Returns ternd's own memory in KiB, or 0 outside the lab. */
 static double ternd_memory(void)
 {
 	FILE *answer = popen("ternctl usage | awk 'NR == 2 { print $2 }'", "r");
@@ -100,8 +100,9 @@ static void measure_mrs(size_t count)
 }
 
 /*
- * That of the best slice: the host's other work only ever takes away. They are
- * spread out, since a virtual host's cores can be far apart for seconds.
+ * Returns the rate of the best time slice, because the host's other work can only
+ * lower a rate. The slices are spread out, because a virtual host's cores can
+ * be far apart for seconds.
  */
 static double write_rate(struct connection *connection)
 {
@@ -123,7 +124,7 @@ static double write_rate(struct connection *connection)
 	return best;
 }
 
-/* They take the path of the connection. */
+/* The new QPs take the same path as the connection. */
 static void connect_by_hand(struct connection *connection, struct ibv_qp **qps,
 			    size_t count)
 {
@@ -170,7 +171,7 @@ static void measure_crowd(size_t count)
 	free((void *)idle);
 }
 
-/* In microseconds. @stream, if any, is kept busy. */
+/* Returns the latency in microseconds. @stream, if there is one, is kept busy. */
 static double read_latency(struct connection *connection, size_t count,
 			   struct connection *stream)
 {
@@ -229,7 +230,7 @@ static void measure_stream(size_t count)
 	meet(&connection);
 }
 
-/* How often a second a guest stands still while both merely spin */
+/* Count how often each second a guest stands still while both merely spin. */
 static void measure_stalls(size_t count)
 {
 	struct connection connection = connect_with_memory(PAGE);

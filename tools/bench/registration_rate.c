@@ -56,7 +56,7 @@ int main(void)
 		pds[i] = ibv_alloc_pd(context);
 		MUST(pds[i]);
 	}
-	/* Huge pages are to be had only before memory has been cut up. */
+	/* Huge pages are available only before memory has become fragmented. */
 	measure(pds, true);
 	measure(pds, false);
 	return 0;

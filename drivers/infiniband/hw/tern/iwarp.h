@@ -38,7 +38,7 @@ struct tern_iwarp {
 	struct workqueue_struct *wq;
 	struct xarray conns;
 	u32 next_id;
-	spinlock_t lock; /* guards @ports and each QP's connection */
+	spinlock_t lock; /* Guards @ports and each QP's connection. */
 	struct list_head ports;
 };
 

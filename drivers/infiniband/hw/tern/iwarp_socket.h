@@ -46,7 +46,7 @@ struct tern_socket {
 	wait_queue_entry_t wait;
 	struct timer_list timer;
 
-	struct mutex lock; /* guards the rest, and the owner */
+	struct mutex lock; /* Guards the rest, and the owner. */
 	bool closed;
 	struct socket *sock;
 	unsigned long deadline;

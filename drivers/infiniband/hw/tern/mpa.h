@@ -18,7 +18,8 @@ enum tern_mpa_kind {
 enum tern_mpa_revision {
 	TERN_MPA_1 = 1, /* RFC 5044 */
 	TERN_MPA_2 = 2, /* RFC 6581 */
-	TERN_MPA_OWN = 129, /* the adapter's, which pairs QPs by cookies */
+	TERN_MPA_OWN =
+		129, /* The adapter's own revision pairs QPs by cookies. */
 };
 
 /**
