@@ -133,13 +133,11 @@ ERROR_PATHS = (
     Step("netdev.sh"),
     Step("probe.sh", workload=Workload(allocation_stride=100)),
     UNLOAD)
-# A driver without the extended adapter's code must still serve that adapter.
-BASE_ONLY = (
-    Step("base_only.sh"),
+BASE_INTERFACE = (
     Step("rping.sh", FEW),
     Step("nvme.sh", IPV4),
     *verbs(), *ADVERTISED,
-    Step("kernel_verbs.sh", guest=1))
+    *on_guest(1, "abi", "kernel_verbs.sh"))
 SOAK = (
     Step("recovery.sh", workload=Workload(soak_seconds=1800),
          case_timeout_seconds=300),
@@ -355,9 +353,11 @@ LONG_CLUSTERS = (
                  replace(IWARP, guests=(TERN,), adapter=Adapter.BASE),
                  steps("manual", "verbs_data", "advertised",
                        "advertised_stock.sh", "kernel_verbs.sh")),
-    *(ClusterSuite(f"{topology.mode.value}-base-only", LONG,
-                   replace(topology, base_only_driver=True), BASE_ONLY)
-      for topology in (ROCE, IWARP)),
+    ClusterSuite("roce-base-only", LONG, Topology(base_only_driver=True),
+                 (Step("base_only.sh"), *BASE_INTERFACE)),
+    ClusterSuite("iwarp-base-only", LONG,
+                 replace(IWARP, adapter=Adapter.BASE, base_only_driver=True),
+                 BASE_INTERFACE),
     ClusterSuite("limits", LONG, Topology(guests=(TERN,), memory_gib=7), tuple(
         Step(selftest, workload=Workload(at_limits=True),
              case_timeout_seconds=1800)
