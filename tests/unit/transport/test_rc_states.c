@@ -27,8 +27,8 @@ static void record(void *context, const u8 *frame, size_t length)
 
 static int start(void **state)
 {
-	static const u8 gid[16] = { [10] = 0xff, 0xff, 192, 0, 2, 1 };
 	static const steering_rule no_rules[] = { NULL };
+	static const u8 gid[16] = { [10] = 0xff, 0xff, 192, 0, 2, 1 };
 
 	node = (struct endnode){};
 	lone_qp_start(&node.engine, node.counters,

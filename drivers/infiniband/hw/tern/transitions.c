@@ -5,27 +5,17 @@
 #define NR_STATES (IB_QPS_ERR + 1)
 
 /* A change is accepted without effect, made without a command, or commanded. */
-#define UNCHANGED            \
-	{                    \
-		TERN_ALLOWED \
-	}
-#define NO_COMMAND                         \
-	{                                  \
-		TERN_ALLOWED | TERN_ENTERS \
-	}
-#define COMMAND(code, flags)                                                \
-	{                                                                   \
-		TERN_ALLOWED | TERN_ENTERS | TERN_COMMAND | (flags), (code) \
-	}
+#define UNCHANGED { TERN_ALLOWED }
+#define NO_COMMAND { TERN_ALLOWED | TERN_ENTERS }
+#define COMMAND(code, flags) \
+	{ TERN_ALLOWED | TERN_ENTERS | TERN_COMMAND | (flags), (code) }
 
 #define ROCE(state) COMMAND(TERN_ROCE_##state, 0)
 /* Any state can go to RESET and to ERR. */
-#define ROCE_ROW(...)                                                     \
-	{                                                                 \
-		[IB_QPS_RESET] = COMMAND(TERN_ROCE_RESET, TERN_RESTARTS), \
-		[IB_QPS_ERR] = COMMAND(TERN_ROCE_ERROR, TERN_STOPS),      \
-		__VA_ARGS__                                               \
-	}
+#define ROCE_ROW(...)                                               \
+	{ [IB_QPS_RESET] = COMMAND(TERN_ROCE_RESET, TERN_RESTARTS), \
+	  [IB_QPS_ERR] = COMMAND(TERN_ROCE_ERROR, TERN_STOPS),      \
+	  __VA_ARGS__ }
 
 static const struct tern_transition tern_roce_table[NR_STATES][NR_STATES] = {
 	[IB_QPS_RESET] = ROCE_ROW([IB_QPS_INIT] = ROCE(INIT)),
@@ -46,12 +36,14 @@ static const struct tern_transition tern_roce_table[NR_STATES][NR_STATES] = {
  * ERR to abort, in whatever state the QP is by then.
  */
 #define IWARP_STOP(state) COMMAND(TERN_IWARP_##state, TERN_STOPS)
-#define IWARP_IDLE                                                          \
-	{                                                                   \
-		[IB_QPS_RESET] = NO_COMMAND, [IB_QPS_INIT] = NO_COMMAND,    \
-		[IB_QPS_RTR] = NO_COMMAND,                                  \
-		[IB_QPS_RTS] = COMMAND(TERN_IWARP_RTS, TERN_BY_CM),         \
-		[IB_QPS_SQD] = UNCHANGED, [IB_QPS_ERR] = IWARP_STOP(ERROR), \
+#define IWARP_IDLE                                                  \
+	{                                                           \
+		[IB_QPS_RESET] = NO_COMMAND,                        \
+		[IB_QPS_INIT] = NO_COMMAND,                         \
+		[IB_QPS_RTR] = NO_COMMAND,                          \
+		[IB_QPS_RTS] = COMMAND(TERN_IWARP_RTS, TERN_BY_CM), \
+		[IB_QPS_SQD] = UNCHANGED,                           \
+		[IB_QPS_ERR] = IWARP_STOP(ERROR),                   \
 	}
 
 static const struct tern_transition tern_iwarp_table[NR_STATES][NR_STATES] = {
