@@ -82,6 +82,11 @@ void await_device(void)
 {
 	while (!device_works())
 		usleep(POLL_PERIOD_US);
+	/*
+	 * The kernel announces a netdev's new carrier up to a second late, and a
+	 * later case would get the port's event. Reading the carrier announces it.
+	 */
+	shell("cat /sys/class/net/*/carrier >/dev/null 2>&1");
 }
 
 static void await_end(void)
