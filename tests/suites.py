@@ -364,6 +364,9 @@ LONG_CLUSTERS = (
         for selftest in ("advertised", "advertised_stock.sh",
                          "kernel_verbs.sh"))),
     ClusterSuite("reload", LONG, Topology(guests=(TERN,)), steps("reload.sh")),
+    ClusterSuite("connections-5.10", LONG,
+                 replace(IWARP, kernel=Kernel.V5_10, guests=(TERN,)),
+                 steps("iwarp_cm")),
     *(on_kernel(suite, Kernel.V5_10)
       for suite in (ROCE_SUITE, IWARP_SUITE, FAULTS_SUITE)),
     *(on_kernel(suite, kernel) for kernel in (Kernel.V6_1, Kernel.V6_12)

@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <rdma/ib_user_ioctl_cmds.h>
@@ -226,10 +225,7 @@ static struct ibv_cq *make_cq(void)
 
 static void destroying_queues(const void *data)
 {
-	struct utsname system;
-
-	EXPECT(!uname(&system));
-	if (strverscmp(system.release, "7.3") < 0)
+	if (kernel_is_before("7.3"))
 		skip("this kernel may destroy a queue with the driver data of its creation");
 	rig_connect(&rig, PAGE);
 	struct ib_uverbs_destroy_cq cq = { .cq_handle = make_cq()->handle };

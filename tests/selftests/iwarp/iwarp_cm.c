@@ -299,6 +299,8 @@ static void dual_stack(const void *data)
 {
 	struct sockaddr_in6 any = { AF_INET6, htons(FIXED_PORT) };
 
+	if (kernel_is_before("5.13"))
+		skip("this iw_cm does not say whether a listener wants IPv4 too");
 	b->events = rdma_create_event_channel();
 	EXPECT(!rdma_create_id(b->events, &rig.listener, NULL, RDMA_PS_TCP));
 	EXPECT(!rdma_set_option(rig.listener, RDMA_OPTION_ID,
@@ -330,13 +332,13 @@ static void foreign_listener(const void *data)
 /* The addresses go along, so only the namespace stands in the client's way. */
 static void netdev_leaves_client(const void *data)
 {
-	const char *netdev =
-		strdup(first_line(device_file("ports/1/gid_attrs/ndevs/0")));
 	struct rdma_conn_param param = with_data(NULL, 0);
+	char netdev[IFNAMSIZ];
 	int moved, err;
 
 	if (!setting("LAB_GUEST", 0))
 		skip("this moves the netdev, which only the lab allows");
+	find_netdev(netdev);
 	resolve(a, htons(FIXED_PORT));
 	moved = !shell(
 		"dev=%s; ip addr save dev $dev scope global >/tmp/tern-addresses && "

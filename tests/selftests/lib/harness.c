@@ -4,11 +4,11 @@
 #include <glob.h>
 #include <ifaddrs.h>
 #include <libgen.h>
-#include <net/if.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -191,8 +191,16 @@ int await_exit(pid_t child)
 	return EXIT_FAILURE;
 }
 
+bool kernel_is_before(const char *release)
+{
+	struct utsname system;
+
+	EXPECT(!uname(&system));
+	return strverscmp(system.release, release) < 0;
+}
+
 /* In iWARP mode, the sysfs of older kernels does not name the netdev. */
-static void find_netdev(char netdev[IFNAMSIZ])
+void find_netdev(char netdev[IFNAMSIZ])
 {
 	char command[512];
 	FILE *links;

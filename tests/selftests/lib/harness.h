@@ -6,6 +6,7 @@
 #ifndef SELFTEST_HARNESS_H
 #define SELFTEST_HARNESS_H
 
+#include <net/if.h>
 #include <netinet/in.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -89,5 +90,10 @@ long port_counter(const char *name);
 	expect_equal(actual, expected, __FILE__, __LINE__, #actual)
 void expect_equal(long long actual, long long expected, const char *file,
 		  int line, const char *text);
+
+/* Get the name of the device's netdev, or skip the case if it has none. */
+void find_netdev(char netdev[IFNAMSIZ]);
+/* Return whether the running kernel is older than a release such as "6.8". */
+bool kernel_is_before(const char *release);
 
 #endif

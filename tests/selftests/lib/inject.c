@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "ask.h"
@@ -147,11 +146,8 @@ static bool run(const char *command)
 
 static bool suspend_devices(const char *unused)
 {
-	struct utsname kernel;
-
 	/* Before Linux 6.8 a suspend resets the virtio device that holds the root. */
-	EXPECT(!uname(&kernel));
-	if (strverscmp(kernel.release, "6.8") < 0 ||
+	if (kernel_is_before("6.8") ||
 	    !write_line("/sys/power/pm_test", "devices"))
 		return false;
 	EXPECT(write_line("/sys/module/suspend/parameters/pm_test_delay", "1"));
