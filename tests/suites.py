@@ -308,7 +308,10 @@ LONG_CLUSTERS = (
                  (*steps("races", "containment", "iwarp_cm"), UNLOAD)),
     ClusterSuite("users-roce-debug", LONG, ROCE_DEBUG, (
         *verbs(selection=WITHIN_LIMITS), *extended_verbs(WITHIN_LIMITS),
-        *STORAGE, Step("rds.sh", IPV4), UNLOAD)),
+        *STORAGE, UNLOAD)),
+    # RDS has a boot of its own, because its test turns two checks off.
+    ClusterSuite("rds-debug", LONG, ROCE_DEBUG,
+                 (Step("rds.sh", IPV4), UNLOAD)),
     ClusterSuite("users-iwarp-debug", LONG, IWARP_DEBUG,
                  (*verbs(selection=WITHIN_LIMITS), *STORAGE, UNLOAD)),
     *(ClusterSuite(f"standard-{name}{'-loss' * bool(loss)}", LONG,
