@@ -54,11 +54,15 @@ outage()
 	return "${PIPESTATUS[0]}"
 }
 
+# qperf_pair TEST BYTES. Before any RDS socket exists, the server tells the
+# client a TCP port, and listens on that port only afterwards.
 qperf_pair()
 {
 	server=(qperf -lp 18523)
 	client=(qperf "$TERN_PEER" -lp 18523 -t 1 -to 60 "$1" quit)
-	between 18523
+	crosses "$2" between 18523 && return
+	on client grep -qx 'connect failed: Connection refused' "$LOG" &&
+		excuse "qperf's client connected before its server listened"
 }
 
 # Linux 7.1 is the first whose RDS is sure to survive its own atomics.
@@ -90,8 +94,8 @@ else
 fi
 if [ "${TERN_QPERF-}" = 1 ]; then
 	need_programs qperf
-	check "qperf rds_lat" crosses 100 qperf_pair rds_lat
-	check "qperf rds_bw" crosses 100000 qperf_pair rds_bw
+	check "qperf rds_lat" qperf_pair rds_lat 100
+	check "qperf rds_bw" qperf_pair rds_bw 100000
 fi
 # This comes last, since RDS then sends nothing more until it reconnects.
 if atomics_are_refused; then
