@@ -27,6 +27,7 @@ enum tern_cmd_status {
 #define TERN_CAP0_CQ_DEPTH GENMASK_ULL(47, 40)
 #define TERN_CAP0_ATOMICS BIT_ULL(31)
 #define TERN_CAP0_MULTI_LEVEL_MTT BIT_ULL(29)
+#define TERN_CAP0_IPV6 BIT_ULL(28)
 #define TERN_CAP0_EXTENDED_DB BIT_ULL(27)
 #define TERN_CAP0_RQ_DEPTH GENMASK_ULL(23, 16)
 #define TERN_CAP0_AHS GENMASK_ULL(15, 8)
@@ -43,6 +44,7 @@ enum tern_cmd_status {
 #define TERN_MAX_BLOCKS 512
 #define TERN_MAX_PDS 131072
 #define TERN_CONGESTION_CUBIC 1
+#define TERN_MAX_CONGESTION 4
 
 /* Page sizes of queues are given relative to this one. */
 #define TERN_PAGE_SHIFT 12
@@ -351,6 +353,10 @@ enum tern_iwarp_state {
  */
 struct tern_connection {
 	__le32 peer_cookie;
+#define TERN_COOKIE_IPV6 BIT(31)
+#define TERN_COOKIE_FAST_IMMEDIATE BIT(30)
+#define TERN_COOKIE_LOSS_PROBES BIT(29)
+#define TERN_COOKIE_QPN GENMASK(19, 0)
 	__be32 remote_addr;
 	__be32 local_addr;
 	__be16 local_port;
@@ -363,13 +369,21 @@ struct tern_connection {
  * struct tern_cmd_modify_iwarp - Modifying a QP in iWARP mode.
  * @target: the QP, its new state and its congestion control
  * @connection: its connection, if the new state is RTS
+ * @reserved: has no known meaning
+ * @flow: the flow information, with TERN_COOKIE_IPV6
+ * @remote_ipv6: the peer's address, with TERN_COOKIE_IPV6
+ * @local_ipv6: this host's address, likewise
  */
 struct tern_cmd_modify_iwarp {
 	__le32 target;
 	struct tern_connection connection;
+	__le32 reserved[2];
+	__be32 flow;
+	u8 remote_ipv6[16];
+	u8 local_ipv6[16];
 };
 
-static_assert(sizeof(struct tern_cmd_modify_iwarp) == 28);
+static_assert(sizeof(struct tern_cmd_modify_iwarp) == 72);
 
 /* Find peer, result 0. The command's body is a MAC address. */
 #define TERN_PEER_DIRECT BIT(0) /* the adapter's own revision reaches it */
@@ -570,20 +584,22 @@ static_assert(sizeof(struct tern_cmd_db) == 12);
 #define TERN_DB_SQ_PAGE GENMASK_ULL(15, 0)
 
 /**
- * struct tern_cmd_get_stats - Reading the statistics.
+ * struct tern_cmd_query - A query that is answered in host memory.
  * @reserved: zero
- * @buffer: the bus address of a struct tern_stats
+ * @index: the object that it is about, if there are several
+ * @buffer: the bus address of the answer
  * @length: the size of that buffer
  * @padding: zero
  */
-struct tern_cmd_get_stats {
-	__le64 reserved;
+struct tern_cmd_query {
+	__le32 reserved;
+	__le32 index;
 	__le64 buffer;
 	__le32 length;
 	__le32 padding;
 };
 
-static_assert(sizeof(struct tern_cmd_get_stats) == 24);
+static_assert(sizeof(struct tern_cmd_query) == 24);
 
 enum tern_stat {
 	TERN_STAT_TX_REQUESTS,
@@ -600,6 +616,7 @@ enum tern_stat {
 	TERN_STAT_COUNT
 };
 
+/* The answer to every query starts with a header of 16 bytes. */
 #define TERN_STATS_SIGNATURE 0x5566
 #define TERN_STATS_BUFFER_SIZE 256
 
@@ -616,6 +633,50 @@ struct tern_stats {
 };
 
 static_assert(sizeof(struct tern_stats) == 104);
+
+#define TERN_MAX_RETRANSMISSIONS 255
+
+/* Announce driver. The other bits hold the version of the vendor's driver. */
+#define TERN_ANNOUNCE_COMPAT_MODE BIT(24)
+
+enum tern_attribute {
+	TERN_ATTRIBUTE_DELAYED_ACKS = BIT(0),
+	TERN_ATTRIBUTE_LEGACY_MODE = BIT(2),
+	TERN_ATTRIBUTE_LOSS_PROBES = BIT(4),
+	TERN_ATTRIBUTE_PROFILE = BIT(5),
+};
+
+#define TERN_MAX_PROFILES 1024
+
+/**
+ * struct tern_cmd_attributes - Setting attributes of the whole adapter.
+ * @mask: the enum tern_attribute bits to set
+ * @delayed_acks: how many acknowledgements may be delayed
+ * @on: whether the other attributes in @mask are turned on or off
+ * @profile: the number of a congestion profile
+ */
+struct tern_cmd_attributes {
+	__le32 mask;
+	u8 delayed_acks;
+	u8 on;
+	__le16 profile;
+};
+
+/**
+ * struct tern_attributes - The answer to a query of the attributes.
+ * @supported: the enum tern_attribute bits that the adapter has
+ * @on: those that are turned on
+ * @delayed_acks: how many acknowledgements may be delayed
+ * @reserved: has no known meaning
+ * @profile: the congestion profile
+ */
+struct tern_attributes {
+	__le32 supported;
+	__le32 on;
+	u8 delayed_acks;
+	u8 reserved;
+	__le16 profile;
+};
 
 /**
  * struct tern_cmd - A command, which always takes four slots of the ring.
@@ -634,7 +695,8 @@ static_assert(sizeof(struct tern_stats) == 104);
  * @set_gid: setting a GID
  * @ah: creating or destroying an AH
  * @db: allocating or freeing doorbell pages
- * @get_stats: reading the statistics
+ * @query: reading the statistics, the attributes or the profiles
+ * @attributes: setting attributes
  * @queue: creating an SRQ, or resizing a queue
  * @threshold: moderating a CQ or arming an SRQ
  * @group: joining or leaving a multicast group
@@ -656,7 +718,8 @@ struct tern_cmd {
 		struct tern_cmd_set_gid set_gid;
 		struct tern_cmd_ah ah;
 		struct tern_cmd_db db;
-		struct tern_cmd_get_stats get_stats;
+		struct tern_cmd_query query;
+		struct tern_cmd_attributes attributes;
 		struct tern_cmd_queue queue;
 		struct tern_cmd_threshold threshold;
 		struct tern_cmd_group group;

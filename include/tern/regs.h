@@ -28,6 +28,7 @@ enum tern_reg {
 	TERN_REG_CMD_EQ = 0x38,
 	TERN_REG_AEQ = 0x40,
 	TERN_REG_AEQ_DEPTH = 0x48,
+	TERN_REG_DIRECT_WQE_GROUPS = 0x4c,
 	/* From here on, registers have 64 bits. */
 	TERN_REG_AEQ_DB = 0x50,
 	TERN_REG_CMD_RING_RECORD = 0x60,
@@ -55,6 +56,8 @@ enum tern_protocol {
 #define TERN_DB_RQ_SPACE 0x61000
 #define TERN_DB_CQ_SPACE 0x79000
 #define TERN_DB_SPACE_END 0x7a000
+/* An SQ doorbell is the start of a position, and a direct WQE fills it. */
+#define TERN_DB_SQ_POSITION 128
 
 /* Doorbells of the command ring, SQs and RQs. */
 #define TERN_DB_QPN GENMASK_ULL(51, 32)

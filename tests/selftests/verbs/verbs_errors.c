@@ -15,7 +15,7 @@
 /*
  * This is ternd's local DMA key. On any adapter it must give a user no access.
  */
-#define DMA_KEY 0xffffff00
+#define DMA_KEY 0x4ac0ff00
 
 static struct rig rig;
 static struct end *const a = &rig.a, *const b = &rig.b;

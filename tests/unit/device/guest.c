@@ -105,7 +105,8 @@ void guest_start(struct guest *guest)
 	guest->aeq = give_ring(guest, 0x40, 64 * 16);
 	guest->commands = give_ring(guest, 0x20, 512 * 32);
 	guest->replies = give_ring(guest, 0x28, 512 * 32);
-	give_ring(guest, 0x38, 128 * 16);
+	guest->records = give_ring(guest, 0x38, 128 * 16) + 128 * 16;
+	registers_write(guest->adapter, 0x60, guest->records, 8);
 	registers_write(guest->adapter, 0x48, 64, 4);
 	registers_write(guest->adapter, 0x30, 512, 4);
 	registers_write(guest->adapter, 0x34, 128, 4);
@@ -116,6 +117,7 @@ void guest_start(struct guest *guest)
 	guest->objects = 1;
 	guest->ceq = guest_alloc(guest, PAGE);
 	put64(eq + 8, guest->ceq);
+	put64(eq + 20, guest->records + 8);
 	assert_int_equal(run_command(guest, 0x100, eq), 0);
 	memcpy(gid + 12, guest->gid, 16);
 	if (fabric.config.protocol == TERN_PROTOCOL_ROCE)
@@ -146,10 +148,11 @@ static void plug_in(struct guest *guest, u8 number)
 	guest_start(guest);
 }
 
-static int make_world(enum tern_protocol protocol)
+static int make_world(enum tern_protocol protocol, bool extended)
 {
 	has_policy = false;
 	fabric_init(&fabric, protocol, 1500);
+	fabric.config.extended = extended;
 	plug_in(&guests[0], 1);
 	plug_in(&guests[1], 2);
 	return 0;
@@ -157,7 +160,7 @@ static int make_world(enum tern_protocol protocol)
 
 int roce_world(void **state)
 {
-	return make_world(TERN_PROTOCOL_ROCE);
+	return make_world(TERN_PROTOCOL_ROCE, true);
 }
 
 int wire_world(void **state)
@@ -169,7 +172,12 @@ int wire_world(void **state)
 
 int iwarp_world(void **state)
 {
-	return make_world(TERN_PROTOCOL_IWARP);
+	return make_world(TERN_PROTOCOL_IWARP, true);
+}
+
+int base_world(void **state)
+{
+	return make_world(TERN_PROTOCOL_IWARP, false);
 }
 
 int end_world(void **state)
@@ -193,7 +201,7 @@ struct test_qp make_qp(struct guest *guest, u32 type, u64 pages)
 		.sq = guest_alloc(guest, DEPTH * 32),
 		.rq = guest_alloc(guest, DEPTH * 32),
 		.cq = guest_alloc(guest, DEPTH * 32),
-		.records = guest_alloc(guest, 16),
+		.records = guest_alloc(guest, 24),
 	};
 	u8 command[128];
 
@@ -202,6 +210,7 @@ struct test_qp make_qp(struct guest *guest, u32 type, u64 pages)
 	put32(command + 8, 8 << 24 | 13 << 20 | qp.qpn);
 	put64(command + 12, qp.cq);
 	put32(command + 20, 1 << 16 | !!pages << 11 | 1);
+	put64(command + 24, qp.records + 16);
 	put32(command + 32, 0);
 	if (pages)
 		put32(command + 36, (u16)(pages >> 32));

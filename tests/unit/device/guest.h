@@ -14,7 +14,7 @@
 #define PAGE 4096ULL
 #define BUS_BASE 0x100000000ULL
 #define MEMORY_SIZE (64 << 20)
-#define DMA_KEY 0xffffff00
+#define DMA_KEY 0x4ac0ff00
 #define DEPTH 256
 #define PD 5
 #define ALL_RIGHTS 0x3e
@@ -27,6 +27,8 @@ struct guest {
 	u64 allocated;
 	int vectors[2];
 	u64 commands, replies, aeq, ceq;
+	/* These are the command ring's record and the CEQ's. */
+	u64 records;
 	u16 command_pi;
 	u32 objects;
 	u64 result[2];
@@ -57,7 +59,10 @@ extern struct guest guests[2];
 int roce_world(void **state);
 int wire_world(void **state);
 int iwarp_world(void **state);
+/* These are base adapters in iWARP mode. */
+int base_world(void **state);
 int end_world(void **state);
+#define BASE_TEST(f) cmocka_unit_test_setup_teardown(f, base_world, end_world)
 #define ROCE_TEST(f) cmocka_unit_test_setup_teardown(f, roce_world, end_world)
 #define WIRE_TEST(f) { #f " on the wire", f, wire_world, end_world }
 #define BOTH_PATHS(f) ROCE_TEST(f), WIRE_TEST(f)

@@ -30,7 +30,7 @@ static void query_device(void **state)
 {
 	assert_int_equal(word_command(one, 0, 0), 0);
 	expect_bytes(host(one, one->replies + 2 * 32),
-		     "80000200 00000008 a80f1026 00051400 10800000 ffffff00");
+		     "80000200 00000008 b80f1026 00051400 10800000 4ac0ff00");
 }
 
 static void bad_commands_are_refused(void **state)

@@ -14,6 +14,7 @@ const char *const counter_names[COUNTERS] = {
 	[COUNT_TERMINATES_SENT] = "terminates_sent",
 	[COUNT_TERMINATES_RECEIVED] = "terminates_received",
 	[COUNT_FAULTS_INJECTED] = "faults_injected",
+	[COUNT_REPEATED_ARMS] = "repeated_arms",
 	[COUNT_DROP_LINK_DOWN] = "drop_link_down",
 	[COUNT_DROP_LOSS] = "drop_loss",
 	[COUNT_DROP_QUEUE_FULL] = "drop_queue_full",

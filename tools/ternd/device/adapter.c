@@ -44,6 +44,8 @@ void adapter_reset(struct adapter *adapter)
 	command_queue_stop(adapter);
 	faults_reset(&adapter->faults);
 	contexts_reset(&adapter->contexts);
+	timer_stop(&adapter->fabric->sched, &adapter->upgrade);
+	adapter->settings = (struct settings){};
 	adapter->frozen = false;
 	adapter->pci.pending = 0;
 	memset(adapter->setup, 0, sizeof(adapter->setup));

@@ -3,10 +3,13 @@
 #ifndef TERND_DEVICE_ADAPTER_H
 #define TERND_DEVICE_ADAPTER_H
 
+#include <string.h>
+
 #include "device/command_queue.h"
 #include "device/contexts.h"
 #include "device/faults.h"
 #include "device/pci.h"
+#include "device/settings.h"
 #include "transport/endnode.h"
 
 #define ADAPTER_NAME_SIZE 64
@@ -23,6 +26,8 @@
  * @setup: The registers that say where its first queues are, as written.
  * @commands: Its command queue.
  * @contexts: The owners of its doorbell pages.
+ * @settings: What its driver has set.
+ * @upgrade: Runs while it is being upgraded.
  * @frozen: It claims to be initialised, and heeds only a reset.
  */
 struct adapter {
@@ -36,6 +41,8 @@ struct adapter {
 	u8 setup[ADAPTER_SETUP_SIZE];
 	struct command_queue commands;
 	struct contexts contexts;
+	struct settings settings;
+	struct timer upgrade;
 	bool frozen;
 };
 
@@ -63,6 +70,15 @@ static inline bool adapter_is_running(const struct adapter *adapter)
 static inline struct adapter *adapter_on(struct port *port)
 {
 	return container_of(port, struct adapter, node.port);
+}
+/* Return what the driver has written to one of the first registers. */
+static inline u64 adapter_setup(const struct adapter *adapter,
+				enum tern_reg reg, size_t size)
+{
+	__le64 value = 0;
+
+	memcpy(&value, adapter->setup + reg, size);
+	return le64toh(value);
 }
 
 #endif

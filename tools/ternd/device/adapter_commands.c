@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /* The commands that concern the whole adapter, and its event queues. */
-#include <string.h>
-
 #include "device/adapter.h"
 #include "device/commands.h"
 
@@ -24,6 +22,7 @@ enum tern_cmd_status cmd_query_device(struct adapter *adapter,
 			   __builtin_ctzll(limits->mr_size)) |
 		FIELD_PREP(TERN_CAP0_ATOMICS, limits->atomics) |
 		FIELD_PREP(TERN_CAP0_MULTI_LEVEL_MTT, limits->multi_level_mtt) |
+		FIELD_PREP(TERN_CAP0_IPV6, true) |
 		FIELD_PREP(TERN_CAP0_EXTENDED_DB, limits->extended_doorbells);
 	command->result[1] =
 		FIELD_PREP(TERN_CAP1_DMA_KEY, ENGINE_DMA_KEY) |
@@ -46,23 +45,6 @@ enum tern_cmd_status cmd_set_mtu(struct adapter *adapter,
 	return TERN_CMD_OK;
 }
 
-enum tern_cmd_status cmd_get_stats(struct adapter *adapter,
-				   struct command *command)
-{
-	const struct tern_cmd_get_stats *body = &command->request.get_stats;
-	struct tern_stats stats = { .signature =
-					    htole16(TERN_STATS_SIGNATURE) };
-	void *buffer = dma_object(&adapter->space, le64toh(body->buffer),
-				  sizeof(stats), DMA_WRITE);
-
-	if (!buffer || le32toh(body->length) < sizeof(stats))
-		return TERN_CMD_INVALID;
-	for (int i = 0; i < TERN_STAT_COUNT; i++)
-		stats.counters[i] = htole64(engine_of(adapter)->stats[i]);
-	memcpy(buffer, &stats, sizeof(stats));
-	return TERN_CMD_OK;
-}
-
 static struct eq *named_ceq(struct adapter *adapter,
 			    const struct tern_cmd_eq *body)
 {
@@ -82,6 +64,7 @@ enum tern_cmd_status cmd_create_eq(struct adapter *adapter,
 	if (!eq || !eq_start(eq, engine_of(adapter), le64toh(body->ring),
 			     ring_size_from_log(body->log_depth), body->vector))
 		return TERN_CMD_INVALID;
+	eq->record = join_le32(body->record_high, body->record_low);
 	return TERN_CMD_OK;
 }
 

@@ -81,6 +81,7 @@ bool command_queue_start(struct adapter *adapter, u64 ring, u64 cq, u32 depth)
 	adapter->commands = (struct command_queue){
 		.ring = ring_contiguous(ring, depth, TERN_SLOT_SIZE),
 		.cq.engine = engine_of(adapter),
+		.cq.heeds_sequence = !engine_of(adapter)->config->extended,
 		.cq.eq = &engine_of(adapter)->eqs[0],
 		.cq.ring = ring_contiguous(cq, depth, sizeof(struct tern_cqe)),
 		.delay.expire = end_delay,

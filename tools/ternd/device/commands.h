@@ -45,8 +45,8 @@ const struct handler *command_handler(const struct adapter *adapter, u32 code);
 const char *command_kind(const char *text);
 
 /* adapter_commands.c */
-command_fn cmd_query_device, cmd_query_firmware, cmd_set_mtu, cmd_get_stats,
-	cmd_create_eq, cmd_destroy_eq, cmd_configure, cmd_alloc_db, cmd_free_db;
+command_fn cmd_query_device, cmd_query_firmware, cmd_set_mtu, cmd_create_eq,
+	cmd_destroy_eq, cmd_configure, cmd_alloc_db, cmd_free_db;
 /* address_commands.c */
 command_fn cmd_set_gid, cmd_create_ah, cmd_destroy_ah, cmd_join_group,
 	cmd_leave_group;
@@ -63,6 +63,10 @@ command_fn cmd_create_qp, cmd_create_wide_qp, cmd_destroy_qp;
 /* qp_state_commands.c */
 command_fn cmd_modify_qp, cmd_modify_qp_policy, cmd_set_iwarp_policy,
 	cmd_query_qp, cmd_reflush;
+/* settings_commands.c */
+command_fn cmd_get_stats, cmd_set_retransmissions, cmd_set_attributes,
+	cmd_query_attributes, cmd_announce_driver, cmd_query_profiles,
+	cmd_query_profile;
 /* srq_commands.c */
 command_fn cmd_create_srq, cmd_destroy_srq, cmd_resize_srq, cmd_arm_srq,
 	cmd_query_srq;

@@ -35,6 +35,8 @@ static enum tern_cmd_status create(struct adapter *adapter,
 		.cqn = FIELD_GET(TERN_CQ_CQN, le32toh(body->shape)),
 		.context = CONTEXT_KERNEL,
 		.wide = wide,
+		.heeds_sequence = !wide &&
+				  !engine_of(adapter)->config->extended,
 		.detects_overrun = wide && !(flags & TERN_CQ_IGNORE_OVERRUN),
 		.record = le64toh(body->record),
 		.moderation.adaptive = wide && flags & TERN_CQ_ADAPTIVE,

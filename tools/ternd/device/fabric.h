@@ -4,6 +4,7 @@
 #define TERND_DEVICE_FABRIC_H
 
 #include "device/adapter.h"
+#include "transport/iwarp/pairing.h"
 
 /**
  * struct fabric - A set of adapters on one switch.
@@ -13,6 +14,7 @@
  * @tcp: The TCP that carries standard iWARP, or NULL if there is none.
  * @sched: The scheduler that runs everything.
  * @network: The switch and their ports.
+ * @pairings: The iWARP QPs whose peers have not connected yet.
  * @adapters: The adapters by the numbers of their ports.
  * @adapter_count: The entries of @adapters, with the adapters that were removed.
  */
@@ -23,6 +25,7 @@ struct fabric {
 	struct tcp *tcp;
 	struct sched sched;
 	struct network network;
+	struct pairing_table pairings;
 	struct adapter *adapters[NETWORK_MAX_PORTS];
 	unsigned int adapter_count;
 };

@@ -70,9 +70,8 @@ static bool decode_wide(struct qp *qp, const struct tern_cmd_create_qp *body)
 
 static bool decode_base(struct qp *qp)
 {
-	/* We assume that nothing but its page size marks a kernel's QP. */
-	qp->privileged = qp->context == CONTEXT_KERNEL &&
-			 qp->sq.ring.pages.shift == TERN_KERNEL_WQ_PAGE_SHIFT;
+	/* The page on which its SQ is rung can still take this away. */
+	qp->privileged = qp->context == CONTEXT_KERNEL;
 	return qp->traits->base;
 }
 
@@ -103,7 +102,7 @@ static enum tern_cmd_status create(struct adapter *adapter,
 				    &iwarp_shortcut;
 	status = qp_create(&model);
 	if (!status)
-		command->result[0] = iwarp_cookie(&model);
+		command->result[0] = model.qpn;
 	return status;
 }
 

@@ -2,6 +2,7 @@
 /* The commands that change or report the state and attributes of a QP. */
 #include "device/adapter.h"
 #include "device/commands.h"
+#include "device/fabric.h"
 #include "transport/iwarp/shortcut.h"
 #include "verbs/qp_state.h"
 #include "verbs/qp_task.h"
@@ -36,7 +37,8 @@ static enum tern_cmd_status modify_roce(struct qp *qp, u32 state,
 }
 
 static enum tern_cmd_status
-modify_iwarp(struct qp *qp, u32 state, const struct tern_cmd_modify_iwarp *body)
+modify_iwarp(struct adapter *adapter, struct qp *qp, u32 state,
+	     const struct tern_cmd_modify_iwarp *body)
 {
 	if (state == TERN_IWARP_IDLE && qp->wide) {
 		qp_set_state(qp, TERN_ROCE_RESET);
@@ -51,7 +53,9 @@ modify_iwarp(struct qp *qp, u32 state, const struct tern_cmd_modify_iwarp *body)
 	}
 	if (qp_can_receive(qp))
 		return TERN_CMD_INVALID;
-	iwarp_connect(qp, &body->connection);
+	if (adapter->settings.retransmissions)
+		qp->policy.retry_count = adapter->settings.retransmissions;
+	iwarp_connect(qp, &adapter->fabric->pairings, body);
 	return TERN_CMD_OK;
 }
 
@@ -68,7 +72,7 @@ static enum tern_cmd_status modify(struct adapter *adapter,
 		return TERN_CMD_INVALID;
 	if (config_is_roce(qp->engine->config))
 		return modify_roce(qp, state, &request->modify_roce, policy);
-	return modify_iwarp(qp, state, &request->modify_iwarp);
+	return modify_iwarp(adapter, qp, state, &request->modify_iwarp);
 }
 
 enum tern_cmd_status cmd_modify_qp(struct adapter *adapter,

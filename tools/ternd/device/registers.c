@@ -6,15 +6,8 @@
 #include "device/registers.h"
 
 #define ADAPTER_VERSION 1
-
-static u64 setup_value(const struct adapter *adapter, enum tern_reg reg,
-		       size_t size)
-{
-	__le64 value = 0;
-
-	memcpy(&value, adapter->setup + reg, size);
-	return le64toh(value);
-}
+/* With this many, the vendor's driver uses all of the SQ doorbell space. */
+#define DIRECT_WQE_GROUPS 24
 
 static bool start(struct adapter *adapter)
 {
@@ -22,15 +15,15 @@ static bool start(struct adapter *adapter)
 
 	return engine_start(engine) &&
 	       command_queue_start(
-		       adapter, setup_value(adapter, TERN_REG_CMD_RING, 8),
-		       setup_value(adapter, TERN_REG_CMD_CQ, 8),
-		       setup_value(adapter, TERN_REG_CMD_DEPTH, 4)) &&
+		       adapter, adapter_setup(adapter, TERN_REG_CMD_RING, 8),
+		       adapter_setup(adapter, TERN_REG_CMD_CQ, 8),
+		       adapter_setup(adapter, TERN_REG_CMD_DEPTH, 4)) &&
 	       eq_start(&engine->eqs[0], engine,
-			setup_value(adapter, TERN_REG_CMD_EQ, 8),
-			setup_value(adapter, TERN_REG_CMD_EQ_DEPTH, 4), 0) &&
+			adapter_setup(adapter, TERN_REG_CMD_EQ, 8),
+			adapter_setup(adapter, TERN_REG_CMD_EQ_DEPTH, 4), 0) &&
 	       eq_start(&engine->aeq, engine,
-			setup_value(adapter, TERN_REG_AEQ, 8),
-			setup_value(adapter, TERN_REG_AEQ_DEPTH, 4), 0);
+			adapter_setup(adapter, TERN_REG_AEQ, 8),
+			adapter_setup(adapter, TERN_REG_AEQ_DEPTH, 4), 0);
 }
 
 static bool is_initialised(const struct adapter *adapter)
@@ -63,6 +56,8 @@ u64 registers_read(struct adapter *adapter, u64 offset, u32 size)
 	case TERN_REG_STATUS:
 		return is_initialised(adapter) ? TERN_STATUS_INIT_DONE :
 						 TERN_STATUS_RESET_DONE;
+	case TERN_REG_DIRECT_WQE_GROUPS:
+		return DIRECT_WQE_GROUPS;
 	case TERN_REG_MAC_LOW:
 		return (u32)mac[2] << 24 | mac[3] << 16 | mac[4] << 8 | mac[5];
 	case TERN_REG_MAC_HIGH:

@@ -4,6 +4,7 @@
 #include "base/setting.h"
 #include "device/commands.h"
 #include "device/garbage.h"
+#include "device/upgrade.h"
 #include "host/fault_request.h"
 #include "verbs/qp_state.h"
 
@@ -114,6 +115,21 @@ static const char *fail_cq(struct adapter *adapter, const char *const *words,
 	return NULL;
 }
 
+static const char *upgrade(struct adapter *adapter, const char *const *words,
+			   size_t count)
+{
+	const char *time = setting_value(words[0], "time");
+	u64 duration = 0;
+	const char *expected = time ? setting_time(time, &duration) :
+				      "time=TIME";
+
+	if (!expected && !adapter_is_running(adapter))
+		expected = "an adapter that is running";
+	if (!expected)
+		upgrade_start(adapter, duration);
+	return expected;
+}
+
 static const char *freeze(struct adapter *adapter, const char *const *words,
 			  size_t count)
 {
@@ -151,6 +167,7 @@ const char *fault_request(struct adapter *adapter, const char *const *words,
 		{ "garbage", write_garbage, 1, 1 },
 		{ "qp", fail_qp, 1, 1 },
 		{ "cq", fail_cq, 1, 1 },
+		{ "upgrade", upgrade, 1, 1 },
 		{ "freeze", freeze },
 		{ "vanish", vanish },
 		{ "none", clear },

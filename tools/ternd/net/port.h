@@ -5,7 +5,6 @@
 
 #include "net/link.h"
 
-/* An iWARP cookie has 10 bits for the number of a port. */
 #define NETWORK_MAX_PORTS 1024
 
 /**

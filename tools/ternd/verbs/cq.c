@@ -22,6 +22,7 @@ static void notify(struct cq *cq)
 {
 	moderation_announced(&cq->moderation, cq_sched(cq));
 	cq->arm = CQ_UNARMED;
+	cq->used_sequences = BIT(cq->arm_sequence);
 	cq->announced_pi = cq->pi;
 	eq_post(cq->eq, &cq->completion_event, cq->cqn, cq->pi & TERN_DB_CI);
 }
@@ -103,12 +104,19 @@ void cq_doorbell(struct cq *cq, u64 value)
 	u32 unpolled = cq->wide ? unpolled_now(cq) : after_ci;
 	/* We assume that entries that an event has announced give no second one. */
 	u32 news = MIN(unpolled, cq->pi - cq->announced_pi);
+	u8 sequence = FIELD_GET(TERN_DB_EVENT_COUNT, value);
 	bool solicited_only = value & TERN_DB_SOLICITED;
 	bool adaptive = cq->moderation.adaptive;
 
 	cq->ci = cq->pi - unpolled;
 	if (!(value & TERN_DB_ARM))
 		return;
+	/* Software has not yet taken the last event, so this arm is a repeat. */
+	if (cq->heeds_sequence && cq->used_sequences & BIT(sequence)) {
+		cq->engine->counters[COUNT_REPEATED_ARMS]++;
+		return;
+	}
+	cq->arm_sequence = sequence;
 	if (adaptive)
 		news = MIN(news, after_ci);
 	cq->arm = MAX(cq->arm, solicited_only ? CQ_ARMED_SOLICITED : CQ_ARMED);
@@ -117,6 +125,11 @@ void cq_doorbell(struct cq *cq, u64 value)
 	    (!adaptive ||
 	     moderation_admits(&cq->moderation, cq_sched(cq), news)))
 		notify(cq);
+}
+
+void cq_restore_sequence(struct cq *cq, u64 record)
+{
+	cq->used_sequences = BIT(FIELD_GET(TERN_DB_EVENT_COUNT, record));
 }
 
 void cq_fail(struct cq *cq)

@@ -27,10 +27,13 @@ enum cq_arm {
  * @announced_pi: The value of @pi at the last completion event.
  * @arm: Which entries raise the next event.
  * @ci: The entries that software has polled, as it last said.
+ * @arm_sequence: The event sequence of the arm that is in force.
+ * @used_sequences: The bit of the sequence whose arm has raised the last event.
+ * @heeds_sequence: It discards an arm with that sequence.
  * @failed: It takes no more entries.
- * @wide: It has the wide format. Only such a CQ has the members that follow.
+ * @wide: It has the wide format.
  * @detects_overrun: It fails instead of overwriting an unpolled entry.
- * @record: The address at which software keeps its consumer index.
+ * @record: The address of its record, which holds the CI of a wide CQ.
  * @moderation: When its completion events are held back.
  */
 struct cq {
@@ -46,6 +49,8 @@ struct cq {
 	u32 announced_pi;
 	enum cq_arm arm;
 	u32 ci;
+	u8 arm_sequence, used_sequences;
+	bool heeds_sequence;
 	bool failed;
 
 	bool wide;
@@ -67,6 +72,8 @@ void cq_fail(struct cq *cq);
 /* Return whether it is sure to be less than half full. */
 bool cq_is_roomy(struct cq *cq);
 void cq_doorbell(struct cq *cq, u64 value);
+/* Take a record without an arm as the state after the last event. */
+void cq_restore_sequence(struct cq *cq, u64 record);
 void cq_push(struct cq *cq, struct tern_cqe *entry, bool solicited);
 
 #endif

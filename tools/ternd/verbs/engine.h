@@ -11,8 +11,11 @@
 #include "verbs/multicast.h"
 #include "verbs/polling.h"
 
-/* With this key, a privileged QP names bus addresses. */
-#define ENGINE_DMA_KEY 0xffffff00U
+/*
+ * With this key, a privileged QP names bus addresses. The vendor's driver
+ * recognises the key by its upper half.
+ */
+#define ENGINE_DMA_KEY 0x4ac0ff00U
 
 /**
  * struct engine_group - What all the engines of one thread share.

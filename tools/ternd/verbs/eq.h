@@ -26,6 +26,7 @@ struct event {
  * @backlog: The events that wait for room.
  * @engine: The engine that it belongs to, or NULL while it does not exist.
  * @ring: Its entries.
+ * @record: The address of the doorbell record of a completion EQ.
  * @pi: The entries that have been written.
  * @ci: The entries that software has consumed.
  * @vector: Its interrupt vector.
@@ -35,6 +36,7 @@ struct eq {
 	TAILQ_HEAD(, event) backlog;
 	struct engine *engine;
 	struct ring ring;
+	u64 record;
 	u16 pi, ci;
 	u8 vector;
 	bool armed;

@@ -132,8 +132,8 @@ int tern_cmd_get_stats(struct tern_dev *dev, u64 counters[TERN_STAT_COUNT])
 				   &dma, GFP_KERNEL);
 	if (!stats)
 		return -ENOMEM;
-	cmd.get_stats.buffer = cpu_to_le64(dma);
-	cmd.get_stats.length = cpu_to_le32(TERN_STATS_BUFFER_SIZE);
+	cmd.query.buffer = cpu_to_le64(dma);
+	cmd.query.length = cpu_to_le32(TERN_STATS_BUFFER_SIZE);
 	err = tern_cmdq_run(dev, TERN_CMD_GET_STATS, &cmd, NULL);
 	if (!err && le16_to_cpu(stats->signature) != TERN_STATS_SIGNATURE)
 		err = -EPROTO;

@@ -4,50 +4,27 @@
 #include "verbs/qp_state.h"
 #include "verbs/retry.h"
 
-#define COOKIE_PORT GENMASK(29, 20)
-#define COOKIE_QPN GENMASK(19, 0)
-
-u32 iwarp_cookie(const struct qp *qp)
+static struct qp *peer_of(const struct qp *qp)
 {
-	return FIELD_PREP(COOKIE_PORT, port_of(qp)->number) | qp->qpn;
+	struct pairing *peer = iwarp_of(qp)->pairing.peer;
+
+	return peer ? container_of(container_of(peer, struct iwarp_state,
+						pairing),
+				   struct qp, transport_state) :
+		      NULL;
 }
 
-static bool connects_to(const struct qp *qp, const struct qp *peer)
+void iwarp_connect(struct qp *qp, struct pairing_table *table,
+		   const struct tern_cmd_modify_iwarp *command)
 {
-	const struct tern_connection *from = &iwarp_of(qp)->connection;
-	const struct tern_connection *to = &iwarp_of(peer)->connection;
+	struct pairing *pairing = &iwarp_of(qp)->pairing;
 
-	return le32toh(from->peer_cookie) == iwarp_cookie(peer) &&
-	       from->remote_addr == to->local_addr &&
-	       from->remote_port == to->local_port &&
-	       from->send_seq == to->recv_seq;
-}
-
-/* Return the QP that is connected with @qp both ways, or NULL. */
-static struct qp *peer_of(struct qp *qp)
-{
-	u32 cookie = le32toh(iwarp_of(qp)->connection.peer_cookie);
-	struct endnode *node = endnode_on(
-		port_of(qp)->network->ports[FIELD_GET(COOKIE_PORT, cookie)]);
-	struct qp *peer = node ? qp_find(&node->engine, qp->dest_qpn) : NULL;
-
-	if (!qp_is_ready(peer, qp->traits->peer_type) ||
-	    !connects_to(qp, peer) || !connects_to(peer, qp))
-		return NULL;
-	return peer;
-}
-
-void iwarp_connect(struct qp *qp, const struct tern_connection *connection)
-{
-	struct qp *peer;
-
-	iwarp_of(qp)->connection = *connection;
-	qp->dest_qpn = FIELD_GET(COOKIE_QPN, le32toh(connection->peer_cookie));
+	pairing_start(pairing, table, qp->qpn, command);
+	qp->dest_qpn = pairing->remote.qpn;
 	qp_set_state(qp, TERN_ROCE_RTS);
-	/* The passive end is ready first, and its requests may be waiting. */
-	peer = peer_of(qp);
-	if (peer)
-		qp_schedule(peer);
+	/* The end that was ready first may have requests waiting. */
+	if (pairing->peer)
+		qp_schedule(peer_of(qp));
 }
 
 /* Return whether an outstanding request has already waited for the delay. */
@@ -114,6 +91,7 @@ static void stop_requester(struct qp *qp)
 
 static void stop(struct qp *qp, enum stop_cause cause)
 {
+	pairing_end(&iwarp_of(qp)->pairing);
 	direct_wake_sender(qp);
 }
 

@@ -5,6 +5,7 @@
 
 #include "proto/fpdu.h"
 #include "transport/direct.h"
+#include "transport/iwarp/pairing.h"
 #include "transport/iwarp/tcp.h"
 
 /* This is 537 ms, so that the retries outlast the set-up of a connection. */
@@ -91,14 +92,14 @@ struct rdmap_stream {
 /**
  * struct iwarp_state - All that the iWARP transports keep in a QP.
  * @direct: The progress of the direct path.
- * @connection: The TCP connection that the direct path stands in for.
+ * @pairing: The connection that the direct path stands in for.
  * @delayed: The requests before @delayed_pi have waited for the links' delay.
  * @delayed_pi: The SQ's producer index when that wait began.
  * @stream: The QP's standard connection, or NULL.
  */
 struct iwarp_state {
 	struct direct_state direct;
-	struct tern_connection connection;
+	struct pairing pairing;
 	bool delayed;
 	u16 delayed_pi;
 	struct rdmap_stream *stream;

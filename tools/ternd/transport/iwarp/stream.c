@@ -5,9 +5,9 @@
 #include "transport/iwarp/ingress.h"
 #include "transport/iwarp/requester.h"
 #include "transport/iwarp/responder.h"
-#include "transport/iwarp/shortcut.h"
 #include "transport/iwarp/stream.h"
 #include "transport/iwarp/termination.h"
+#include "verbs/qp_state.h"
 
 /* An FPDU leaves room for all of TCP's options, so that it fits one segment. */
 #define MAX_TCP_OPTIONS 40
@@ -135,7 +135,8 @@ static void start(struct rdmap_stream *stream,
 
 	iwarp_of(qp)->stream = stream;
 	qp->transport = &stream_transport;
-	iwarp_connect(qp, &(struct tern_connection){});
+	qp->dest_qpn = 0;
+	qp_set_state(qp, TERN_ROCE_RTS);
 	qp->policy.max_reads = body->max_reads;
 	qp->policy.max_peer_reads = body->max_peer_reads;
 	task_queue(qp_sched(qp), &stream->receiver);
