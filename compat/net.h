@@ -6,6 +6,7 @@
 #include <linux/inet.h>
 #include <linux/netdevice.h>
 #include <net/tcp.h>
+#include <net/udp_tunnel.h>
 
 #ifdef TERN_LACKS_NETDEV_TRACKER
 #define netdevice_tracker struct tern_no_tracker
@@ -47,6 +48,22 @@ static inline bool tern_addr_is_any(struct sockaddr_storage *address)
 }
 
 #define inet_addr_is_any tern_addr_is_any
+#endif
+
+#ifdef TERN_LACKS_TUNNEL_SOCK
+static inline void tern_setup_tunnel(struct net *net, struct sock *sk,
+				     struct udp_tunnel_sock_cfg *config)
+{
+	setup_udp_tunnel_sock(net, sk->sk_socket, config);
+}
+
+static inline void tern_release_tunnel(struct sock *sk)
+{
+	udp_tunnel_sock_release(sk->sk_socket);
+}
+
+#define setup_udp_tunnel_sock tern_setup_tunnel
+#define udp_tunnel_sock_release tern_release_tunnel
 #endif
 
 /* These kernels count TCP's timestamps only in milliseconds. */

@@ -48,6 +48,7 @@ PROGRAMS = {
             "host", "ctl")}),
     "driver": Program(Path("drivers/infiniband/hw/tern"), {
         "hardware": [
+            "parameters",
             "tern", "caps", "ext_caps", "format", "ext_format", "protocol",
             "function", "counters", "conn_states", "trace", "ids", "ring",
             "mtt", "gated_work", "adapter", "cmdq", "eq", "failure"],
@@ -56,7 +57,8 @@ PROGRAMS = {
             "verbs", "context", "pd", "xrcd", "mr", "ext_mr", "mw", "ah",
             "cq*", "ext_cq", "overrun", "poll", "srq", "wqe", "post", "flush",
             "qp*", "multicast", "methods", "restrack", "stats"],
-        "protocols": ["transitions", "roce", "iwarp*", "mpa"],
+        "protocols": ["transitions", "roce", "iwarp*", "mpa", "gsi*",
+                      "reserved_ports", "compat_*"],
         "device": [
             "events", "watchdog", "netdev", "limits", "sysfs", "device",
             "ext_device", "instance"],

@@ -108,6 +108,12 @@ FUZZ_LINKED := $(patsubst %.c,$(BUILD)/fuzzed/%.o,$(FUZZ_SHARED) $(UNIT_SOURCES)
 
 fuzzers: $(FUZZ_PROGRAMS:tests/%.c=$(BUILD)/%)
 
+# This one tests the driver's code, so it links nothing of ternd.
+$(BUILD)/fuzzed/tests/fuzz/fuzz_gsi.o: UNIT_FLAGS += -Itests/fuzz/kernel
+$(BUILD)/fuzz/fuzz_gsi: $(BUILD)/fuzzed/tests/fuzz/fuzz_gsi.o
+	@mkdir -p $(@D)
+	clang $(SANITIZE) -fsanitize=fuzzer -o $@ $^ -lisal
+
 $(BUILD)/fuzz/%: $(BUILD)/fuzzed/tests/fuzz/%.o $(FUZZ_LINKED)
 	@mkdir -p $(@D)
 	clang $(SANITIZE) -fsanitize=fuzzer -o $@ $^ -lcmocka $(TERND_LIBS)

@@ -71,4 +71,10 @@ enum tern_protocol {
 #define TERN_DB_EVENT_COUNT GENMASK_ULL(29, 28)
 #define TERN_DB_CI GENMASK_ULL(23, 0)
 
+/*
+ * With its CQN, this is a CQ's record until the first arm: the state one step
+ * before that arm. An adapter that is upgraded meanwhile goes by it.
+ */
+#define TERN_DB_IDLE (TERN_DB_ARM_COUNT | TERN_DB_EVENT_COUNT)
+
 #endif

@@ -49,6 +49,16 @@ static void iwarp_table(struct kunit *test)
 	expect_table(test, tern_iwarp_transition, rows);
 }
 
+static void compat_table(struct kunit *test)
+{
+	static const char *const rows[] = {
+		"=n....5", ".=2...5", "...n..5", "...=..5",
+		".......", ".......", "......=",
+	};
+
+	expect_table(test, tern_compat_transition, rows);
+}
+
 static void side_effects(struct kunit *test)
 {
 	for (int i = 0; i < NR_STATES * NR_STATES; i++) {
@@ -68,6 +78,7 @@ static void side_effects(struct kunit *test)
 
 static struct kunit_case cases[] = { KUNIT_CASE(roce_table),
 				     KUNIT_CASE(iwarp_table),
+				     KUNIT_CASE(compat_table),
 				     KUNIT_CASE(side_effects),
 				     {} };
 

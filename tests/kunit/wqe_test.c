@@ -45,8 +45,7 @@ static void expect_vector(struct kunit *test, const struct sqe_vector *vector,
 {
 	struct tern_sqe_context context = *contexts[format];
 	struct ib_sge pieces[ARRAY_SIZE(vector->text)];
-	struct tern_ah_entry entry = { .number = VECTOR_AH };
-	struct tern_ah ah = { .entry = &entry };
+	struct tern_ah ah = { .number = VECTOR_AH };
 	union {
 		struct ib_send_wr wr;
 		struct ib_rdma_wr rdma;
@@ -126,8 +125,7 @@ static void datagram_with_own_qkey(struct kunit *test)
 					     .type = TERN_QP_UD,
 					     BASE_LIMITS,
 					     .signal_all = true };
-	struct tern_ah_entry entry = { .number = 9 };
-	struct tern_ah ah = { .entry = &entry };
+	struct tern_ah ah = { .number = 9 };
 	struct ib_ud_wr wr = {
 		.wr = { .opcode = IB_WR_SEND, .sg_list = sges, .num_sge = 1 },
 		.ah = &ah.ibah,

@@ -17,6 +17,7 @@ class Kernel(Enum):
 class Mode(Enum):
     ROCE = "roce"
     IWARP = "iwarp"
+    COMPAT = "compat"
 
 
 class Adapter(Enum):

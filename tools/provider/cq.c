@@ -86,6 +86,7 @@ static struct ibv_cq_ex *create_cq_ex(struct ibv_context *context,
 	cq->lock = flags & IBV_CREATE_CQ_ATTR_SINGLE_THREADED ?
 			   tern_new_lock(false) :
 			   tern_lock_for(pd);
+	cq->arm_lock = tern_new_lock(true);
 	cq->format = to_context(context)->caps.cq_format;
 	cq->depth = choose_depth(to_context(context), attr->cqe);
 	err = tern_buffer_alloc(&cq->buffer, pd, TERN_RESOURCE_CQ,
@@ -97,8 +98,11 @@ static struct ibv_cq_ex *create_cq_ex(struct ibv_context *context,
 		tern_buffer_free(&cq->buffer);
 		return tern_discard(cq, err);
 	}
-	if (!cq->format.publishes_ci)
+	if (!cq->format.publishes_ci) {
+		*cq->buffer.records = htole64(TERN_DB_IDLE |
+					      FIELD_PREP(TERN_DB_CQN, cq->cqn));
 		watch_for_overrun(cq, attr->cqe);
+	}
 	tern_set_poll_ops(&cq->verbs.cq_ex);
 	return &cq->verbs.cq_ex;
 }
@@ -125,25 +129,35 @@ static int destroy_cq(struct ibv_cq *ibcq)
 	return 0;
 }
 
-/* This takes no lock, because a program may arm in the middle of a poll. */
+static u64 next_arm(struct tern_cq *cq, bool solicited_only)
+{
+	return FIELD_PREP(TERN_DB_ARM_COUNT, cq->arms++) |
+	       FIELD_PREP(TERN_DB_CQN, cq->cqn) | TERN_DB_ARM |
+	       (solicited_only ? TERN_DB_SOLICITED : 0) |
+	       FIELD_PREP(TERN_DB_EVENT_COUNT, cq->events) |
+	       (__atomic_load_n(&cq->ci, __ATOMIC_RELAXED) & TERN_DB_CI);
+}
+
+/*
+ * This cannot take the CQ's own lock, because a program may arm in the middle of
+ * a poll. A base CQ has a lock for arms alone, so that its record ends up with
+ * the arm that reached the adapter last.
+ */
 static int arm_cq(struct ibv_cq *ibcq, int solicited_only)
 {
 	struct tern_cq *cq = to_cq(ibcq);
 	__le64 *doorbell = tern_doorbell(to_context(ibcq->context),
 					 TERN_CQ_DOORBELL, cq->cqn);
-	u64 value = FIELD_PREP(TERN_DB_ARM_COUNT, cq->arms++) |
-		    FIELD_PREP(TERN_DB_CQN, cq->cqn) | TERN_DB_ARM |
-		    (solicited_only ? TERN_DB_SOLICITED : 0) |
-		    FIELD_PREP(TERN_DB_EVENT_COUNT, cq->events) |
-		    (__atomic_load_n(&cq->ci, __ATOMIC_RELAXED) & TERN_DB_CI);
 
 	if (cq->format.publishes_ci) {
-		tern_write_doorbell(doorbell, value);
+		tern_write_doorbell(doorbell, next_arm(cq, solicited_only));
 		return 0;
 	}
+	tern_lock(&cq->arm_lock);
 	atomic_store_explicit(&cq->solicited_only, solicited_only,
 			      memory_order_relaxed);
-	tern_ring(doorbell, cq->buffer.records, value);
+	tern_ring(doorbell, cq->buffer.records, next_arm(cq, solicited_only));
+	tern_unlock(&cq->arm_lock);
 	return 0;
 }
 

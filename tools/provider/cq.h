@@ -10,6 +10,7 @@
  * @verbs: libibverbs' part
  * @lock: guards the ring, @ci, @wc, @time, and the tails of the work queues that
  *	complete here
+ * @arm_lock: keeps the record and the doorbell of a base CQ in the same order
  * @buffer: the ring and the doorbell record
  * @depth: the number of entries in the ring, a power of two
  * @ci: the consumer index
@@ -25,7 +26,7 @@
  */
 struct tern_cq {
 	struct verbs_cq verbs;
-	struct tern_lock lock;
+	struct tern_lock lock, arm_lock;
 	struct tern_buffer buffer;
 	u32 depth;
 	u32 ci;

@@ -28,6 +28,9 @@ struct tern_context_req {
  * struct tern_context_resp - The response to opening or querying a context.
  * @device_id: the PCI device id
  * @reserved: zero
+ * @sq_kind: TERN_SQ_KIND_SHARED for another provider, which keeps the vendor's
+ *	from writing whole SQEs to the doorbell page; otherwise zero
+ * @reserved2: zero
  * @sq_doorbell: the mmap() offset of the doorbell page of SQs
  * @rq_doorbell: the same for RQs and SRQs
  * @cq_doorbell: the same for CQs
@@ -38,7 +41,10 @@ struct tern_context_req {
  */
 struct tern_context_resp {
 	__u32 device_id;
-	__u32 reserved[3];
+	__u32 reserved;
+	__u32 sq_kind;
+#define TERN_SQ_KIND_SHARED 2
+	__u32 reserved2;
 	__aligned_u64 sq_doorbell;
 	__aligned_u64 rq_doorbell;
 	__aligned_u64 cq_doorbell;

@@ -137,6 +137,9 @@ find_device()
 	DRIVER=${DRIVER##*/}
 	MODE=roce
 	[[ $(<"$SYSFS/node_type") != *RNIC ]] || MODE=iwarp
+	# In compat mode an iWARP adapter is presented as a RoCEv2 device.
+	COMPAT=
+	[ ! -e "$SYSFS/ports/1/hw_counters/qp1_sent" ] || COMPAT=1
 	NETDEV=$(rdma link show "$DEV/1" | grep -oP 'netdev \K\S+')
 	ADDR=$(address_of -4) || skip_all "$NETDEV has no IPv4 address"
 	ADDR6=$(address_of -6)
@@ -144,6 +147,7 @@ find_device()
 	# In iWARP mode, only the extended adapter and siw have IPv6.
 	LACKS_IPV6=0
 	[[ $MODE = roce || $DEV = siw* ]] || has_feature "$FEATURE_WIDE" || LACKS_IPV6=1
+	[ -z "$COMPAT" ] || LACKS_IPV6=1
 	((!LACKS_IPV6)) || FAMILIES=(IPv4)
 	IFS=, read -ra PLACES <<<"${TERN_PLACES:-between,within}"
 }

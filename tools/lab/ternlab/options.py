@@ -78,7 +78,8 @@ def _add_cluster_options(parser: argparse.ArgumentParser) -> None:
                         dest="drivers", metavar="LIST",
                         help=f"{', '.join(values.DRIVERS)}: one for all "
                         "guests, or a list with one for each (default: tern)")
-    _choice(parser, "--mode", ["roce", "iwarp"], "the adapters' protocol")
+    _choice(parser, "--mode", ["roce", "iwarp", "compat"],
+            "the adapters' protocol, or iWARP with the driver's compat mode")
     _choice(parser, "--adapter", ["extended", "base", "minimal"],
             "the adapters' level")
     parser.add_argument("--adapters", type=values.count(MAX_ADAPTERS),
@@ -156,12 +157,22 @@ def _choose_path(options: argparse.Namespace) -> None:
     if needs_wire and options.path == "direct":
         raise LabError("the direct path has no frames to drop or record",
                        "leave out --path direct")
+    if options.mode == "compat" and options.path == "wire":
+        raise LabError("compat mode has only the direct path",
+                       "leave out --path wire")
     options.path = options.path or ("wire" if needs_wire else "direct")
     if options.mode == "iwarp" and options.adapter != "extended" and (
             options.path == "wire" or options.uplink or
             "siw" in options.drivers):
         raise LabError(f"in iWARP mode the {options.adapter} adapter has only "
                        "the direct path", "use --adapter extended")
+    if options.mode == "compat" and (options.loss is not None or
+                                     options.uplink):
+        raise LabError("in compat mode only connection messages cross the "
+                       "wire", "use --mode roce or --mode iwarp")
+    if options.mode == "compat" and {"mainline", "siw"} & {*options.drivers}:
+        raise LabError("neither the mainline driver nor siw has compat mode",
+                       "use --driver tern")
     if options.mode == "iwarp" and "rxe" in options.drivers:
         raise LabError("rxe speaks only RoCEv2", "use --mode roce")
     if options.mode == "roce" and "siw" in options.drivers:

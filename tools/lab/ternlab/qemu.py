@@ -167,6 +167,7 @@ def command(*, guest: int, options: argparse.Namespace, kernel: Kernel,
                       f"lab_guest={guest} lab_guests={options.guests} "
                       f"lab_driver={driver} lab_mtu={mtu(options)} "
                       f"lab_level={options.adapter} "
+                      + "tern.compat_mode=Y " * (options.mode == "compat") +
                       f"lab_adapters={options.adapters} intel_iommu=on "
                       f"{FOLIO_SIZES} "
                       f"hugepages={-(-options.hugepages // HUGE_PAGE_MIB)}"),

@@ -18,11 +18,14 @@ MINIMAL = ("blocks=2 gids=4 ahs=16 cq-depth=4096 rq-depth=1024 "
 
 
 def _command(options: argparse.Namespace, run: Path) -> list[str]:
+    # Compat mode is the driver's work, on the adapter's own dialect of iWARP.
+    is_compat = options.mode == "compat"
     writable = {"/lab": run}
     argv = ["/lab/ternd", "--dir", "/lab", "--mtu", str(qemu.mtu(options)),
-            "--mode", options.mode, "--level",
+            "--mode", "iwarp" if is_compat else options.mode, "--level",
             "extended" if options.adapter == "extended" else "base",
-            "--path", options.path, "--impair", f"loss={options.loss or 0:f}"]
+            "--path", "direct" if is_compat else options.path,
+            "--impair", f"loss={options.loss or 0:f}"]
     if options.pcap:
         writable["/frames.pcap"] = options.pcap
         argv += ["--pcap", "/frames.pcap"]

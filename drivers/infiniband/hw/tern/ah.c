@@ -95,6 +95,7 @@ int tern_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init,
 		queue_work(dev->wq, &entry->release);
 		return err;
 	}
+	ah->number = entry->number;
 	ah->entry = entry;
 	ah->attr = *init->ah_attr;
 	ah->attr.grh.sgid_attr = NULL;

@@ -24,13 +24,18 @@ struct tern_ah_entry {
 /**
  * struct tern_ah - An address handle.
  * @ibah: ib_core's part
+ * @number: its number
  * @entry: the adapter's part
  * @attr: the attributes, for the query verb
+ * @source: in compat mode, which has no @entry: the address of this host
+ * @destination: in compat mode: the address of the peer
  */
 struct tern_ah {
 	struct ib_ah ibah;
+	u32 number;
 	struct tern_ah_entry *entry;
 	struct rdma_ah_attr attr;
+	__be32 source, destination;
 };
 
 static inline struct tern_ah *to_tern_ah(struct ib_ah *ibah)

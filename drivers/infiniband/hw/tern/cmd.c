@@ -72,19 +72,6 @@ int tern_cmd_query_device(struct tern_dev *dev, struct tern_caps *caps)
 }
 
 /**
- * tern_cmd_heartbeat() - Check that the adapter still answers commands.
- * @dev: the adapter
- *
- * Any reply will do. If none comes, the command queue gives up the adapter.
- */
-void tern_cmd_heartbeat(struct tern_dev *dev)
-{
-	struct tern_cmd cmd = {};
-
-	tern_cmdq_run(dev, TERN_CMD_QUERY_FIRMWARE, &cmd, NULL);
-}
-
-/**
  * tern_cmd_configure() - Tell the adapter the page size, for its doorbell
  *	pages.
  * @dev: the adapter
@@ -97,6 +84,39 @@ int tern_cmd_configure(struct tern_dev *dev)
 
 	tern_cmd_word(&cmd, TERN_CONFIGURE_PAGE_VALID | PAGE_SHIFT);
 	return tern_cmdq_run(dev, TERN_CMD_CONFIGURE, &cmd, NULL);
+}
+
+/**
+ * tern_cmd_set_attribute() - Set one of the adapter's attributes.
+ * @dev: the adapter
+ * @attribute: the attribute. The count of delayed acknowledgements is set to 0.
+ * @on: whether any other attribute is turned on or off
+ *
+ * Return: 0 or a negative errno.
+ */
+int tern_cmd_set_attribute(struct tern_dev *dev, enum tern_attribute attribute,
+			   bool on)
+{
+	struct tern_cmd cmd;
+
+	tern_cmd_word(&cmd, attribute);
+	cmd.attributes.on = on;
+	return tern_cmdq_run(dev, TERN_CMD_SET_ATTRIBUTES, &cmd, NULL);
+}
+
+/**
+ * tern_cmd_set_retransmissions() - Say how often the adapter repeats a segment.
+ * @dev: the adapter
+ * @limit: from 1 to %TERN_MAX_RETRANSMISSIONS
+ *
+ * Return: 0 or a negative errno.
+ */
+int tern_cmd_set_retransmissions(struct tern_dev *dev, u8 limit)
+{
+	struct tern_cmd cmd;
+
+	return tern_cmdq_run(dev, TERN_CMD_SET_RETRANSMISSIONS,
+			     tern_cmd_word(&cmd, limit), NULL);
 }
 
 /**

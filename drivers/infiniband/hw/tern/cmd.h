@@ -152,8 +152,10 @@ static inline u32 tern_mr_key_word(u32 key)
 }
 
 int tern_cmd_query_device(struct tern_dev *dev, struct tern_caps *caps);
-void tern_cmd_heartbeat(struct tern_dev *dev);
 int tern_cmd_configure(struct tern_dev *dev);
+int tern_cmd_set_attribute(struct tern_dev *dev, enum tern_attribute attribute,
+			   bool on);
+int tern_cmd_set_retransmissions(struct tern_dev *dev, u8 limit);
 int tern_cmd_set_mtu(struct tern_dev *dev, u32 mtu);
 int tern_cmd_get_stats(struct tern_dev *dev, u64 counters[TERN_STAT_COUNT]);
 int tern_cmd_alloc_db(struct tern_dev *dev, struct tern_db_pages *pages);

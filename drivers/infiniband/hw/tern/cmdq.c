@@ -28,26 +28,6 @@ MODULE_PARM_DESC(command_timeout,
 		 "seconds to wait for a command's reply (1 to 3600)");
 
 /**
- * struct tern_cmd_call - One command, on the stack of its caller.
- * @done: is completed when @err and @result are final
- * @cmd: the command
- * @code: which command it is
- * @position: its position in the ring, or -1 until it has one
- * @err: its outcome
- * @result: the two results of its reply
- *
- * It is written only under the lock of the queue.
- */
-struct tern_cmd_call {
-	struct completion done;
-	struct tern_cmd *cmd;
-	enum tern_cmd_code code;
-	int position;
-	int err;
-	u64 result[2];
-};
-
-/**
  * tern_cmdq_init() - Allocate the rings of the command queue.
  * @dev: the adapter
  * @timed_out: is called, and may sleep, when a command gets no reply
@@ -71,6 +51,8 @@ int tern_cmdq_init(struct tern_dev *dev,
 			      sizeof(struct tern_cqe), TERN_REG_CMD_CQ_DB);
 	if (err)
 		tern_ring_free(dev, &cmdq->ring);
+	else
+		tern_ring_record(&cmdq->cq, TERN_DB_IDLE);
 	return err;
 }
 
@@ -238,8 +220,14 @@ static bool tern_cmdq_submit(struct tern_dev *dev, struct tern_cmd_call *call)
 	return true;
 }
 
-/* Advance a call without relying on interrupts. Returns whether it is done. */
-static bool tern_cmdq_poll(struct tern_dev *dev, struct tern_cmd_call *call)
+/**
+ * tern_cmdq_poll() - Advance a call without relying on interrupts.
+ * @dev: the adapter
+ * @call: the call, which is submitted now if it has not been yet
+ *
+ * Return: whether the call is done.
+ */
+bool tern_cmdq_poll(struct tern_dev *dev, struct tern_cmd_call *call)
 {
 	scoped_guard(spinlock_irqsave, &dev->cmdq.lock)
 		tern_cmdq_reap(dev);
@@ -265,8 +253,14 @@ static void tern_cmdq_spin(struct tern_dev *dev, struct tern_cmd_call *call)
 	}
 }
 
-/* Afterwards nothing refers to @call. */
-static int tern_cmdq_end_call(struct tern_dev *dev, struct tern_cmd_call *call)
+/**
+ * tern_cmdq_end_call() - Stop waiting for a call.
+ * @dev: the adapter
+ * @call: the call, to which nothing refers afterwards
+ *
+ * Return: its result, or -ETIMEDOUT if it has had no reply.
+ */
+int tern_cmdq_end_call(struct tern_dev *dev, struct tern_cmd_call *call)
 {
 	struct tern_cmdq *cmdq = &dev->cmdq;
 
@@ -276,8 +270,24 @@ static int tern_cmdq_end_call(struct tern_dev *dev, struct tern_cmd_call *call)
 	return call->err;
 }
 
-static void tern_cmd_call_init(struct tern_cmd_call *call,
-			       enum tern_cmd_code code, struct tern_cmd *cmd)
+/**
+ * tern_cmd_timeout() - Say how long a reply may take.
+ *
+ * Return: that time in jiffies.
+ */
+unsigned long tern_cmd_timeout(void)
+{
+	return HZ * clamp(READ_ONCE(command_timeout), 1U, TERN_CMD_MAX_TIMEOUT);
+}
+
+/**
+ * tern_cmd_call_init() - Prepare a call.
+ * @call: the call
+ * @code: its command
+ * @cmd: the command's body, which must last as long as the call
+ */
+void tern_cmd_call_init(struct tern_cmd_call *call, enum tern_cmd_code code,
+			struct tern_cmd *cmd)
 {
 	*call = (struct tern_cmd_call){
 		.cmd = cmd,
@@ -305,8 +315,7 @@ static void tern_cmd_call_init(struct tern_cmd_call *call,
 int tern_cmdq_run(struct tern_dev *dev, enum tern_cmd_code code,
 		  struct tern_cmd *cmd, u64 *result)
 {
-	unsigned long timeout = HZ * clamp(READ_ONCE(command_timeout), 1U,
-					   TERN_CMD_MAX_TIMEOUT);
+	unsigned long timeout = tern_cmd_timeout();
 	unsigned long deadline = jiffies + timeout;
 	struct tern_cmd_call call;
 	int err;

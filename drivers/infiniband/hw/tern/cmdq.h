@@ -12,6 +12,26 @@
 #define TERN_CMDQ_COMMANDS 128
 
 /**
+ * struct tern_cmd_call - One command, on the stack of its caller.
+ * @done: is completed when @err and @result are final
+ * @cmd: the command
+ * @code: which command it is
+ * @position: its position in the ring, or -1 until it has one
+ * @err: its outcome
+ * @result: the two results of its reply
+ *
+ * It is written only under the lock of the queue.
+ */
+struct tern_cmd_call {
+	struct completion done;
+	struct tern_cmd *cmd;
+	enum tern_cmd_code code;
+	int position;
+	int err;
+	u64 result[2];
+};
+
+/**
  * struct tern_cmdq - The command queue.
  * @lock: is also taken in interrupts
  * @ring: the commands
@@ -51,5 +71,11 @@ int tern_cmdq_run(struct tern_dev *dev, enum tern_cmd_code code,
 		  struct tern_cmd *cmd, u64 *result);
 int tern_cmdq_run_atomic(struct tern_dev *dev, enum tern_cmd_code code,
 			 struct tern_cmd *cmd);
+/* These serve a caller that cannot wait for its reply. */
+unsigned long tern_cmd_timeout(void);
+void tern_cmd_call_init(struct tern_cmd_call *call, enum tern_cmd_code code,
+			struct tern_cmd *cmd);
+bool tern_cmdq_poll(struct tern_dev *dev, struct tern_cmd_call *call);
+int tern_cmdq_end_call(struct tern_dev *dev, struct tern_cmd_call *call);
 
 #endif

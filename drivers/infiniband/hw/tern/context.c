@@ -28,7 +28,8 @@ static bool tern_may_map(struct tern_dev *dev, u64 offset)
 					TERN_DB_CQ_SPACE };
 
 	for (int i = 0; i < ARRAY_SIZE(reserved); i++)
-		if (offset == PAGE_ALIGN_DOWN(reserved[i]))
+		if (offset ==
+		    PAGE_ALIGN_DOWN(tern_kernel_doorbell(dev, reserved[i])))
 			return false;
 	return offset + PAGE_SIZE <= pci_resource_len(dev->pdev, TERN_BAR_REGS);
 }
@@ -119,6 +120,8 @@ static int tern_negotiate(struct tern_dev *dev, struct ib_udata *udata,
 		resp->flags = req.flags |
 			      (dev->caps.atomics ? TERN_CONTEXT_ATOMICS : 0);
 		resp->features = req.features & dev->caps.features;
+	} else {
+		resp->sq_kind = TERN_SQ_KIND_SHARED;
 	}
 	return 0;
 }

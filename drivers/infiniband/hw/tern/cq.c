@@ -98,6 +98,10 @@ static int tern_create_cq(struct ib_cq *ibcq,
 			     depth, sizeof(struct tern_cqe), udata);
 	if (err)
 		goto release_number;
+	if (!udata && !format->publishes_ci)
+		tern_ring_record(&cq->queue.ring,
+				 TERN_DB_IDLE |
+					 FIELD_PREP(TERN_DB_CQN, cq->cqn));
 	resp = (struct tern_create_cq_resp){ cq->cqn, cq->queue.depth };
 	if (udata)
 		err = ib_respond_udata(udata, resp);

@@ -17,6 +17,8 @@ struct tern_qp;
  * @cqn: its number
  * @user: a program polls it, and the driver does not
  * @watched: the watchdog is to report its overrun; under the AEQ's lock
+ * @emulated: software writes its entries, and the adapter never does
+ * @emulated_pi: the entries that software has written
  * @holds: while there are any, its events are held back; under the EQ's
  *	lock
  * @held: an event has been held back; under the EQ's lock
@@ -41,6 +43,8 @@ struct tern_cq {
 	u32 cqn;
 	bool user;
 	bool watched;
+	bool emulated;
+	u32 emulated_pi;
 
 	unsigned int holds;
 	bool held;
@@ -83,6 +87,7 @@ void tern_report_overruns(struct tern_dev *dev);
 void tern_cq_resume_events(struct tern_cq *cq);
 int tern_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc);
 int tern_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
+int tern_cq_emulate(struct tern_cq *cq);
 int tern_cq_add_qp(struct tern_cq *cq, struct tern_qp *qp);
 void tern_cq_remove_qp(struct tern_cq *cq, struct tern_qp *qp);
 void tern_qp_purge_cqs(struct tern_qp *qp);

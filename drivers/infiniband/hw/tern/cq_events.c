@@ -16,6 +16,17 @@ static void tern_cq_call_handler(struct tern_cq *cq)
 		cq->ibcq.comp_handler(&cq->ibcq, cq->ibcq.cq_context);
 }
 
+static void tern_cq_take_arm(struct tern_cq *cq)
+{
+	/* A direct poller must not be called, whatever the adapter says. */
+	if (!cq->user && !xchg(&cq->armed, false))
+		return;
+	if (unlikely(cq->holds))
+		cq->held = true;
+	else
+		tern_cq_call_handler(cq);
+}
+
 /**
  * tern_cq_notify() - Pass a completion event on to a CQ's consumer.
  * @eq: the event queue, whose lock is held
@@ -30,14 +41,12 @@ bool tern_cq_notify(struct tern_eq *eq, u32 cqn)
 	lockdep_assert_held(&eq->lock);
 	if (!cq)
 		return false;
-	/* A direct poller must not be called, whatever the adapter says. */
-	if (!cq->user && !xchg(&cq->armed, false))
-		return true;
+	/*
+	 * The adapter discards arms until their sequence has moved on. So each of
+	 * its events counts, and none that software raises.
+	 */
 	WRITE_ONCE(cq->events, cq->events + 1);
-	if (unlikely(cq->holds))
-		cq->held = true;
-	else
-		tern_cq_call_handler(cq);
+	tern_cq_take_arm(cq);
 	return true;
 }
 
@@ -52,7 +61,7 @@ void tern_cq_raise_event(struct tern_cq *cq)
 {
 	local_bh_disable();
 	scoped_guard(spinlock_irqsave, &cq->eq->lock)
-		tern_cq_notify(cq->eq, cq->cqn);
+		tern_cq_take_arm(cq);
 	local_bh_enable();
 }
 

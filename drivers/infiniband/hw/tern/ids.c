@@ -96,8 +96,9 @@ int tern_id_claim(struct tern_ids *ids, u32 id)
  */
 void tern_id_publish(struct tern_ids *ids, u32 id, void *object)
 {
+	guard(spinlock_irqsave)(&ids->table.xa_lock);
 	/* The reservation has allocated the slot, so this cannot fail. */
-	xa_store_irq(&ids->table, id, object, GFP_NOWAIT);
+	__xa_store(&ids->table, id, object, GFP_NOWAIT);
 }
 
 /**

@@ -4,9 +4,11 @@
 #include <linux/dmapool.h>
 
 #include "cmd.h"
+#include "compat_mode.h"
 #include "device.h"
 #include "function.h"
 #include "iwarp.h"
+#include "parameters.h"
 #include "roce.h"
 
 #define TERN_GRACE_MS 200
@@ -23,6 +25,8 @@ static int tern_identify(struct tern_dev *dev)
 	if (err)
 		return err;
 	dev->protocol = protocols[dev->mode];
+	if (tern_parameters.compat_mode && dev->mode == TERN_PROTOCOL_IWARP)
+		dev->protocol = &tern_compat_protocol;
 	dev->caps.extensions &= ~dev->protocol->foreign_extensions;
 	return 0;
 }
@@ -74,6 +78,18 @@ static int tern_limits_init(struct tern_dev *dev)
 	tern_ids_set_range(&dev->pds, 1, TERN_MAX_PDS);
 	tern_ids_set_range(&dev->ahs, 1, caps->max_ahs);
 	return caps->extended_db ? tern_cmd_configure(dev) : 0;
+}
+
+/* The vendor's driver sends these settings only to iWARP adapters. */
+static int tern_settings_init(struct tern_dev *dev)
+{
+	if (dev->mode != TERN_PROTOCOL_IWARP)
+		return 0;
+	if (tern_parameters.default_cc >= 0)
+		dev->caps.congestion = tern_parameters.default_cc;
+	if (!tern_parameters.legacy_mode)
+		return 0;
+	return tern_cmd_set_attribute(dev, TERN_ATTRIBUTE_LEGACY_MODE, true);
 }
 
 /* Storage protocols wait for flushes while memory is being reclaimed. */
@@ -128,6 +144,7 @@ static const struct tern_stage tern_stages[] = {
 	{ "completion events", tern_completion_events_init,
 	  tern_completion_events_cleanup },
 	{ "limits", tern_limits_init },
+	{ "legacy mode", tern_settings_init },
 	{ "workqueue", tern_work_init, tern_work_cleanup },
 	{ "watchdog", tern_watchdog_start, tern_watchdog_stop },
 	{ "paired netdev", tern_netdev_pair, tern_netdev_unpair },

@@ -14,14 +14,6 @@ static void tern_iwarp_describe_port(const struct tern_dev *dev,
 	port->gid_tbl_len = 1;
 }
 
-/* TCP retransmits by itself, so no adapter takes timeouts or retry counts. */
-static int tern_iwarp_fixed_attrs(const struct tern_dev *dev)
-{
-	if (tern_has(dev, TERN_CAP_IWARP_POLICY))
-		return TERN_POLICY_ATTRS & ~TERN_ACCESS_ATTRS;
-	return TERN_POLICY_ATTRS;
-}
-
 static void tern_iwarp_init_qp(struct tern_qp *qp)
 {
 	INIT_WORK(&qp->hang_up, tern_iwarp_hang_up);
@@ -74,13 +66,6 @@ static int tern_iwarp_modify_qp(struct tern_qp *qp,
 	if (mask & IB_QP_STATE && attr->qp_state >= IB_QPS_SQD)
 		tern_iwarp_qp_stopped(qp);
 	return err;
-}
-
-/* The adapter has no command that tells the state of an iWARP QP. */
-static int tern_iwarp_query_state(struct tern_qp *qp, struct ib_qp_attr *attr)
-{
-	attr->qp_state = READ_ONCE(qp->stopped) ? IB_QPS_ERR : qp->state;
-	return 0;
 }
 
 static bool tern_iwarp_qp_event(struct tern_qp *qp, enum tern_event type)

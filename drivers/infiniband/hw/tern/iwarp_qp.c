@@ -45,6 +45,24 @@ static int tern_update_iwarp_policy(struct tern_qp *qp,
 }
 
 /**
+ * tern_iwarp_set_attr() - Put a whole set of attributes into force.
+ * @qp: the QP, whose state lock is held
+ * @next: the attributes
+ *
+ * Return: 0, or the error of the command, which leaves the old attributes.
+ */
+int tern_iwarp_set_attr(struct tern_qp *qp, const struct ib_qp_attr *next)
+{
+	int err = 0;
+
+	if (tern_has(qp->dev, TERN_CAP_IWARP_POLICY))
+		err = tern_update_iwarp_policy(qp, next);
+	if (!err)
+		qp->attr = *next;
+	return err;
+}
+
+/**
  * tern_iwarp_apply_attr() - Put the attributes of a modify verb into force.
  * @qp: the QP, whose state lock is held and whose transition has been made
  * @attr: the attributes
@@ -56,16 +74,11 @@ int tern_iwarp_apply_attr(struct tern_qp *qp, const struct ib_qp_attr *attr,
 			  int mask)
 {
 	struct ib_qp_attr next = qp->attr;
-	int err = 0;
 
 	tern_qp_merge_attr(qp, &next, attr, mask);
 	if (tern_rights_are_from_cm(qp, attr, mask))
 		next.qp_access_flags = tern_all_rights(qp->dev);
-	if (tern_has(qp->dev, TERN_CAP_IWARP_POLICY))
-		err = tern_update_iwarp_policy(qp, &next);
-	if (!err)
-		qp->attr = next;
-	return err;
+	return tern_iwarp_set_attr(qp, &next);
 }
 
 static struct tern_transition tern_qp_connecting(struct tern_qp *qp)
@@ -126,5 +139,31 @@ int tern_qp_connect(struct tern_qp *qp, const struct tern_iwarp_params *params)
 		qp->attr.max_dest_rd_atomic = limits.max_dest_rd_atomic;
 	}
 	tern_qp_enter(qp, transition, IB_QPS_RTS);
+	return 0;
+}
+
+/**
+ * tern_iwarp_fixed_attrs() - Name the QP attributes that the adapter ignores.
+ * @dev: an iWARP adapter, whose TCP needs no timeouts or retry counts
+ *
+ * Return: their mask.
+ */
+int tern_iwarp_fixed_attrs(const struct tern_dev *dev)
+{
+	if (tern_has(dev, TERN_CAP_IWARP_POLICY))
+		return TERN_POLICY_ATTRS & ~TERN_ACCESS_ATTRS;
+	return TERN_POLICY_ATTRS;
+}
+
+/**
+ * tern_iwarp_query_state() - Report a QP's state, which no command tells.
+ * @qp: a QP of an iWARP adapter
+ * @attr: receives the state
+ *
+ * Return: 0.
+ */
+int tern_iwarp_query_state(struct tern_qp *qp, struct ib_qp_attr *attr)
+{
+	attr->qp_state = READ_ONCE(qp->stopped) ? IB_QPS_ERR : qp->state;
 	return 0;
 }

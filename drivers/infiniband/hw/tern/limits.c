@@ -47,7 +47,7 @@ static void tern_base_limits(const struct tern_dev *dev,
 
 static u32 tern_max_ah(const struct tern_dev *dev)
 {
-	if (!(dev->protocol->qp_types & BIT(TERN_QP_UD)))
+	if (!(dev->protocol->qp_types & BIT(TERN_QP_UD)) && !dev->protocol->gsi)
 		return 0;
 	return dev->caps.max_ahs - 1;
 }

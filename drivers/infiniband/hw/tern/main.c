@@ -7,6 +7,8 @@
 
 #include "device.h"
 #include "function.h"
+#include "parameters.h"
+#include "reserved_ports.h"
 #include "tern.h"
 
 #define TERN_FIRST_RETRY (HZ / 2)
@@ -283,7 +285,26 @@ static struct pci_driver tern_driver = {
 	.err_handler = &tern_error_handlers,
 	.driver.pm = pm_sleep_ptr(&tern_pm_ops),
 };
-module_pci_driver(tern_driver);
+
+static int __init tern_init(void)
+{
+	int err = tern_check_parameters() ?: tern_reserve_ports();
+
+	if (err)
+		return err;
+	err = pci_register_driver(&tern_driver);
+	if (err)
+		tern_release_ports();
+	return err;
+}
+module_init(tern_init);
+
+static void __exit tern_exit(void)
+{
+	pci_unregister_driver(&tern_driver);
+	tern_release_ports();
+}
+module_exit(tern_exit);
 
 MODULE_DESCRIPTION("Elastic RDMA adapter driver");
 MODULE_LICENSE("Dual BSD/GPL");

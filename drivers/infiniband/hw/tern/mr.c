@@ -112,6 +112,10 @@ struct tern_mr_params tern_mr_params(struct ib_pd *ibpd,
 {
 	u32 access = tern_access_bits(mr->access);
 
+	/* A DMA MR covers all memory, so it gets no right that was not asked for. */
+	if (mr->type == TERN_MR_NORMAL &&
+	    to_tern_dev(ibpd->device)->protocol->sinks_need_remote_write)
+		access = tern_sink_rights(access);
 	if (mr->access & IB_ACCESS_MW_BIND &&
 	    tern_has(to_tern_dev(ibpd->device), TERN_CAP_WINDOWS))
 		access |= TERN_ACCESS_BIND;

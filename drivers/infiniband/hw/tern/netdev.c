@@ -99,5 +99,6 @@ void tern_netdev_report_moves(struct tern_dev *dev, bool report)
 		return;
 	rtnl_lock();
 	dev->report_moves = report;
+	dev->protocol->netdev_moved(dev);
 	rtnl_unlock();
 }

@@ -358,7 +358,10 @@ int tern_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 	cq->arms++;
 	WRITE_ONCE(cq->last_arm, flags);
 	WRITE_ONCE(cq->armed, true);
-	if (cq->format->publishes_ci)
+	/* Whoever emulates the CQ writes an entry, and then takes the arm. */
+	if (cq->emulated)
+		smp_mb(); /* Pairs with the exchange in tern_cq_take_arm(). */
+	else if (cq->format->publishes_ci)
 		writeq(value, cq->queue.ring.doorbell);
 	else
 		tern_ring_doorbell(&cq->queue.ring, value);
@@ -389,6 +392,21 @@ void tern_cq_resume_events(struct tern_cq *cq)
 }
 
 /**
+ * tern_cq_emulate() - Let software write a CQ's entries in the adapter's place.
+ * @cq: a CQ of the kernel, which from now on serves only emulated QPs
+ *
+ * Return: 0, or -EINVAL if the adapter may have written to it.
+ */
+int tern_cq_emulate(struct tern_cq *cq)
+{
+	guard(spinlock_irqsave)(&cq->lock);
+	if (!cq->emulated && (cq->user || cq->ci || !xa_empty(&cq->qps)))
+		return -EINVAL;
+	cq->emulated = true;
+	return 0;
+}
+
+/**
  * tern_cq_add_qp() - Let a kernel CQ's pollers find a QP.
  * @cq: the CQ
  * @qp: the QP
@@ -400,6 +418,8 @@ void tern_cq_resume_events(struct tern_cq *cq)
  */
 int tern_cq_add_qp(struct tern_cq *cq, struct tern_qp *qp)
 {
+	if (cq->emulated != tern_qp_is_emulated(qp))
+		return -EINVAL;
 	return xa_err(xa_store_irq(&cq->qps, qp->qpn, qp, GFP_KERNEL));
 }
 

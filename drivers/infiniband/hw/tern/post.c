@@ -23,7 +23,7 @@ static bool tern_qp_takes_sends(const struct tern_qp *qp)
 static bool tern_qp_takes_receives(const struct tern_qp *qp)
 {
 	return READ_ONCE(qp->state) != IB_QPS_RESET ||
-	       qp->dev->protocol->receives_in_reset || READ_ONCE(qp->stopped);
+	       qp->protocol->receives_in_reset || READ_ONCE(qp->stopped);
 }
 
 static void tern_wq_push(struct tern_wq *wq, struct tern_wr wr,
@@ -40,6 +40,16 @@ static void tern_wq_push(struct tern_wq *wq, struct tern_wr wr,
 	tern_ring_write(ring, wq->pi, entry, slots);
 	/* Pairs with tern_wq_find(): a poller sees the request with the PI. */
 	smp_store_release(&wq->pi, wq->pi + wr.slots);
+}
+
+static void tern_sq_doorbell(struct tern_qp *qp)
+{
+	if (tern_qp_is_emulated(qp))
+		qp->protocol->ring_emulated(qp);
+	else
+		tern_ring_wq_doorbell(&qp->sq.queue.ring,
+				      FIELD_PREP(TERN_DB_QPN, qp->qpn) |
+					      qp->sq.pi);
 }
 
 static int tern_post_one_send(struct tern_qp *qp,
@@ -91,6 +101,8 @@ int tern_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		.format = qp->format,
 		.signal_all = qp->signal_all,
 		.atomics = qp->dev->caps.atomics,
+		.sinks_need_remote_write =
+			qp->protocol->sinks_need_remote_write,
 	};
 	const struct ib_send_wr *first = wr;
 	int err = 0;
@@ -108,9 +120,7 @@ int tern_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		wr = next;
 	}
 	if (wr != first) {
-		tern_ring_wq_doorbell(&qp->sq.queue.ring,
-				      FIELD_PREP(TERN_DB_QPN, qp->qpn) |
-					      qp->sq.pi);
+		tern_sq_doorbell(qp);
 		tern_flush_if_needed(qp);
 	}
 	return err;
@@ -118,8 +128,10 @@ int tern_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 
 static void tern_rq_doorbell(struct tern_qp *qp)
 {
-	tern_ring_wq_doorbell(&qp->rq.queue.ring,
-			      FIELD_PREP(TERN_DB_QPN, qp->qpn) | qp->rq.pi);
+	if (!tern_qp_is_emulated(qp))
+		tern_ring_wq_doorbell(&qp->rq.queue.ring,
+				      FIELD_PREP(TERN_DB_QPN, qp->qpn) |
+					      qp->rq.pi);
 }
 
 static int tern_post_one_recv(struct tern_qp *qp, const struct ib_recv_wr *wr)

@@ -41,6 +41,8 @@ struct tern_transition {
 /**
  * struct tern_protocol_ops - The traits and operations of one protocol.
  * @device_ops: the verbs that only this protocol has
+ * @gsi: Optional. The operations of QP 1, if software stands in for the adapter
+ *	there. Only its members that concern a QP are used.
  * @node_type: the kind of node that ib_core is told of
  * @foreign_extensions: the capabilities that mean nothing in this protocol
  * @nr_counters: how many of enum tern_counter the port shows
@@ -48,17 +50,24 @@ struct tern_transition {
  * @initial_state: the state of a new QP
  * @live_states: a bit for each state in which the adapter may move a QP's data
  * @receives_in_reset: whether receives can be posted in IB_QPS_RESET
+ * @sinks_need_remote_write: Whatever is registered for local writes gets remote
+ *	write too, because the adapter needs that on the target of a read and this
+ *	protocol's users do not know it.
  * @fixed_timeout: the local ACK timeout of an adapter that takes none
  * @fixed_retry_cnt: the retry count of such an adapter
  * @fixed_rnr_timer: the RNR timer of such an adapter
  * @init: Optional. Prepares the protocol before the device is registered.
  * @cleanup: Optional. Undoes @init after the device is unregistered.
  * @netdev_moved: Optional. The paired netdev has entered another network
- *	namespace. It is called under the RTNL, between @init and @cleanup.
+ *	namespace, or the driver starts or stops following it. It is called under
+ *	the RTNL, between @init and @cleanup.
  * @describe_port: Fills in the constant attributes of the port.
  * @path_mtu: Returns the largest path MTU that fits into a netdev's MTU.
  * @fixed_attrs: Returns the mask of QP attributes that the adapter ignores.
  * @init_qp: Optional. Prepares the protocol's part of a new QP.
+ * @create_emulated: Optional. Takes the place of the command that creates a QP.
+ * @destroy_emulated: With it, takes the place of the command that destroys the QP.
+ * @ring_emulated: With it, takes the place of the SQ's doorbell, in any context.
  * @disconnect_qp: Optional. Ends the connection of a QP that is being
  *	destroyed, so that the protocol drops its references to the QP.
  * @cleanup_qp: Optional. Undoes @init_qp once the last reference is gone.
@@ -76,6 +85,7 @@ struct tern_transition {
  */
 struct tern_protocol_ops {
 	const struct ib_device_ops *device_ops;
+	const struct tern_protocol_ops *gsi;
 	u8 node_type;
 	u32 foreign_extensions;
 	unsigned int nr_counters;
@@ -83,6 +93,7 @@ struct tern_protocol_ops {
 	enum ib_qp_state initial_state;
 	u32 live_states;
 	bool receives_in_reset;
+	bool sinks_need_remote_write;
 	u8 fixed_timeout;
 	u8 fixed_retry_cnt;
 	u8 fixed_rnr_timer;
@@ -96,6 +107,9 @@ struct tern_protocol_ops {
 	int (*fixed_attrs)(const struct tern_dev *dev);
 
 	void (*init_qp)(struct tern_qp *qp);
+	int (*create_emulated)(struct tern_qp *qp);
+	void (*destroy_emulated)(struct tern_qp *qp);
+	void (*ring_emulated)(struct tern_qp *qp);
 	void (*disconnect_qp)(struct tern_qp *qp);
 	void (*cleanup_qp)(struct tern_qp *qp);
 	int (*modify_qp)(struct tern_qp *qp, const struct ib_qp_attr *attr,

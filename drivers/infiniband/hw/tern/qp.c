@@ -44,7 +44,7 @@ static int tern_qp_set_type(struct tern_qp *qp, enum ib_qp_type ib_type)
 			       qp->format->kernel_types;
 	int type = tern_qp_type(ib_type);
 
-	if (type < 0 || !(types & qp->dev->protocol->qp_types & BIT(type)))
+	if (type < 0 || !(types & qp->protocol->qp_types & BIT(type)))
 		return -EOPNOTSUPP;
 	qp->type = type;
 	return 0;
@@ -161,7 +161,7 @@ static void tern_qp_init(struct tern_qp *qp, struct ib_qp_init_attr *attr)
 {
 	qp->consumer_handler = attr->event_handler;
 	qp->signal_all = attr->sq_sig_type == IB_SIGNAL_ALL_WR;
-	qp->state = qp->dev->protocol->initial_state;
+	qp->state = qp->protocol->initial_state;
 	tern_wq_init(&qp->sq, qp);
 	tern_wq_init(&qp->rq, qp);
 	mutex_init(&qp->state_lock);
@@ -169,8 +169,8 @@ static void tern_qp_init(struct tern_qp *qp, struct ib_qp_init_attr *attr)
 	refcount_set(&qp->refs, 1);
 	init_completion(&qp->unused);
 	INIT_WORK(&qp->flush, tern_qp_flush);
-	if (qp->dev->protocol->init_qp)
-		qp->dev->protocol->init_qp(qp);
+	if (qp->protocol->init_qp)
+		qp->protocol->init_qp(qp);
 
 	attr->cap.max_send_wr = qp->sq.shape.max_wr;
 	attr->cap.max_recv_wr = qp->rq.shape.max_wr;
@@ -199,6 +199,8 @@ static int tern_qp_create_hw(struct tern_qp *qp,
 		.srqn = attr->srq ? to_tern_srq(attr->srq)->srqn : 0,
 	};
 
+	if (tern_qp_is_emulated(qp))
+		return qp->protocol->create_emulated(qp);
 	return tern_cmd_create_qp(qp->dev, &params, &qp->cookie);
 }
 
@@ -238,7 +240,12 @@ static int tern_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 	if (attr->srq && !tern_caller_has(dev, udata, TERN_CAP_SRQ))
 		return -EOPNOTSUPP;
 	qp->dev = dev;
+	qp->protocol = dev->protocol;
 	qp->format = tern_qp_format(dev, udata);
+	if (attr->qp_type == IB_QPT_GSI && dev->protocol->gsi) {
+		qp->protocol = dev->protocol->gsi;
+		qp->format = &tern_base_qp_format;
+	}
 	qp->stock = tern_caller_is_stock(udata);
 	/* A receiving XRC QP belongs to its domain, and comes without udata. */
 	qp->user = udata || attr->qp_type == IB_QPT_XRC_TGT;
@@ -268,7 +275,7 @@ static int tern_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 	err = tern_qp_join_cqs(qp);
 	if (err) {
 		tern_qp_leave_cqs(qp);
-		tern_qp_release(qp, tern_cmd_destroy_qp(dev, qp->qpn));
+		tern_qp_release(qp, tern_qp_remove_hw(qp));
 		return err;
 	}
 	tern_id_publish(&dev->qps, qp->qpn, qp);
@@ -282,7 +289,7 @@ static int tern_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 static void tern_qp_visit_flushed_cqs(struct tern_qp *qp,
 				      void (*step)(struct tern_cq *cq))
 {
-	if (qp->user || qp->format->flushes_itself)
+	if (qp->user || qp->format->flushes_itself || tern_qp_is_emulated(qp))
 		return;
 	step(to_tern_cq(qp->ibqp.send_cq));
 	if (qp->ibqp.recv_cq != qp->ibqp.send_cq)
@@ -292,7 +299,7 @@ static void tern_qp_visit_flushed_cqs(struct tern_qp *qp,
 static int tern_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 {
 	struct tern_qp *qp = to_tern_qp(ibqp);
-	const struct tern_protocol_ops *protocol = qp->dev->protocol;
+	const struct tern_protocol_ops *protocol = qp->protocol;
 	int err;
 
 	err = ib_no_udata_io(udata);

@@ -71,6 +71,7 @@ struct tern_wq {
  * struct tern_qp - A queue pair.
  * @ibqp: ib_core's part
  * @dev: the adapter
+ * @protocol: its adapter's protocol, or the software that stands in for that
  * @consumer_handler: the event handler that it was created with
  * @format: its format
  * @sq: its send queue
@@ -103,6 +104,7 @@ struct tern_wq {
 struct tern_qp {
 	struct ib_qp ibqp;
 	struct tern_dev *dev;
+	const struct tern_protocol_ops *protocol;
 	void (*consumer_handler)(struct ib_event *event, void *context);
 	const struct tern_qp_format *format;
 	struct tern_wq sq, rq;
@@ -138,6 +140,12 @@ static inline struct tern_qp *to_tern_qp(struct ib_qp *ibqp)
 	return container_of(ibqp, struct tern_qp, ibqp);
 }
 
+/* The adapter knows nothing of an emulated QP. */
+static inline bool tern_qp_is_emulated(const struct tern_qp *qp)
+{
+	return qp->protocol->create_emulated;
+}
+
 static inline u32 tern_max_qp_wr(const struct tern_dev *dev)
 {
 	return min_t(u32, dev->caps.max_rq_depth, TERN_MAX_SEND_WR);
@@ -165,13 +173,14 @@ int tern_qp_move(struct tern_qp *qp, enum ib_qp_state from, enum ib_qp_state to,
 void tern_qp_enter(struct tern_qp *qp, struct tern_transition transition,
 		   enum ib_qp_state state);
 void tern_qp_stop(struct tern_qp *qp, enum ib_qp_state state);
+int tern_qp_remove_hw(struct tern_qp *qp);
 int tern_qp_destroy_hw(struct tern_qp *qp);
 
 static inline struct tern_transition
 tern_qp_transition(const struct tern_qp *qp, enum ib_qp_state from,
 		   enum ib_qp_state to)
 {
-	return qp->dev->protocol->transition(from, to, qp->format->resettable);
+	return qp->protocol->transition(from, to, qp->format->resettable);
 }
 
 /* qp_attr.c */

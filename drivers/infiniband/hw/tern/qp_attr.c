@@ -82,7 +82,7 @@ static void tern_copy_attr(struct ib_qp_attr *to, const struct ib_qp_attr *from,
  */
 void tern_qp_reset_attr(struct tern_qp *qp)
 {
-	const struct tern_protocol_ops *protocol = qp->dev->protocol;
+	const struct tern_protocol_ops *protocol = qp->protocol;
 	struct ib_qp_attr *attr = &qp->attr;
 
 	*attr = (struct ib_qp_attr){ .cap = attr->cap };
@@ -108,7 +108,7 @@ void tern_qp_reset_attr(struct tern_qp *qp)
 void tern_qp_merge_attr(const struct tern_qp *qp, struct ib_qp_attr *to,
 			const struct ib_qp_attr *from, int mask)
 {
-	int fixed = qp->dev->protocol->fixed_attrs(qp->dev);
+	int fixed = qp->protocol->fixed_attrs(qp->dev);
 
 	lockdep_assert_held(&qp->state_lock);
 	tern_copy_attr(to, from, mask & ~fixed);

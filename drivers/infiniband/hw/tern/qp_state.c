@@ -44,7 +44,7 @@ static bool tern_qp_is_live(const struct tern_qp *qp)
 	/* Only the errors of RC are sure to stop both queues. */
 	if (qp->type == TERN_QP_RC && READ_ONCE(qp->stopped))
 		return false;
-	return qp->dev->protocol->live_states & BIT(qp->state);
+	return qp->protocol->live_states & BIT(qp->state);
 }
 
 /*
@@ -103,7 +103,7 @@ int tern_qp_move(struct tern_qp *qp, enum ib_qp_state from, enum ib_qp_state to,
 	    tern_qp_needs_restart(qp))
 		return -EINVAL;
 	if (transition.flags & TERN_COMMAND)
-		err = dev->protocol->set_state(qp, transition.code, attr, mask);
+		err = qp->protocol->set_state(qp, transition.code, attr, mask);
 	if (err && transition.flags & TERN_STOPS)
 		err = tern_qp_stop_refused(qp, err);
 	/* ib_core does not try again, and no connection can be made without QP 1. */
@@ -126,6 +126,20 @@ void tern_qp_stop(struct tern_qp *qp, enum ib_qp_state state)
 }
 
 /**
+ * tern_qp_remove_hw() - Send the command that destroys a QP, and nothing else.
+ * @qp: the QP
+ *
+ * Return: the result of the command.
+ */
+int tern_qp_remove_hw(struct tern_qp *qp)
+{
+	if (!tern_qp_is_emulated(qp))
+		return tern_cmd_destroy_qp(qp->dev, qp->qpn);
+	qp->protocol->destroy_emulated(qp);
+	return 0;
+}
+
+/**
  * tern_qp_destroy_hw() - Have the adapter destroy a QP.
  * @qp: the QP, which afterwards is in the error state and reaches no buffer
  *
@@ -142,7 +156,7 @@ int tern_qp_destroy_hw(struct tern_qp *qp)
 	guard(mutex)(&qp->state_lock);
 	if (!tern_has(qp->dev, TERN_CAP_DESTROY_LIVE_QP))
 		tern_qp_move(qp, qp->state, IB_QPS_ERR, NULL, 0);
-	err = tern_cmd_destroy_qp(qp->dev, qp->qpn);
+	err = tern_qp_remove_hw(qp);
 	if (err && tern_qp_is_live(qp))
 		tern_qp_move(qp, qp->state, IB_QPS_ERR, NULL, 0);
 	if (qp->state != IB_QPS_ERR)
@@ -165,7 +179,7 @@ int tern_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 	struct tern_qp *qp = to_tern_qp(ibqp);
 	int err = ib_no_udata_io(udata) ?: tern_check_attr(qp, attr, mask);
 
-	return err ?: qp->dev->protocol->modify_qp(qp, attr, mask);
+	return err ?: qp->protocol->modify_qp(qp, attr, mask);
 }
 
 /**
@@ -186,7 +200,7 @@ int tern_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 
 	guard(mutex)(&qp->state_lock);
 	*attr = qp->attr;
-	err = qp->dev->protocol->query_state(qp, attr);
+	err = qp->protocol->query_state(qp, attr);
 	if (err)
 		return err;
 	attr->cur_qp_state = attr->qp_state;

@@ -64,7 +64,7 @@ int tern_queue_alloc(struct tern_dev *dev, struct tern_queue *queue,
 	if (!depth)
 		return 0;
 	err = tern_ring_alloc(dev, &queue->ring, depth, stride,
-			      kind->kernel_doorbell);
+			      tern_kernel_doorbell(dev, kind->kernel_doorbell));
 	if (err)
 		return err;
 	queue->depth = depth;

@@ -5,6 +5,7 @@
 
 #include "mtt.h"
 #include "ring.h"
+#include "tern.h"
 
 struct ib_udata;
 struct ib_umem;
@@ -76,5 +77,16 @@ void tern_release_object(struct tern_dev *dev, int err, struct tern_ids *ids,
 			 u32 number, const struct tern_queue *first,
 			 const struct tern_queue *second);
 void tern_quarantine_cleanup(struct tern_dev *dev);
+/*
+ * The driver follows the mainline driver if it has announced the host's page
+ * size, and that driver counts the kernel's SQ page in host pages. Otherwise it
+ * follows the vendor's driver, whose addresses are the same on every host.
+ */
+static inline u32 tern_kernel_doorbell(const struct tern_dev *dev, u32 offset)
+{
+	if (offset == TERN_DB_SQ_KERNEL && dev->caps.extended_db)
+		return offset << (PAGE_SHIFT - TERN_PAGE_SHIFT);
+	return offset;
+}
 
 #endif

@@ -20,14 +20,24 @@
 /* The adapter numbers the states of RoCEv2 as the verbs do. */
 static_assert((int)TERN_ROCE_ERROR == (int)IB_QPS_ERR);
 
-/* The adapter cannot tag frames or choose their source address. */
+/**
+ * tern_roce_check_gid() - Check whether the adapter can use a new GID.
+ * @attr: the GID
+ *
+ * Return: 0, or -EOPNOTSUPP for a VLAN's, because the adapter cannot tag frames.
+ */
+int tern_roce_check_gid(const struct ib_gid_attr *attr)
+{
+	return is_vlan_dev(rcu_dereference_protected(attr->ndev, true)) ?
+		       -EOPNOTSUPP :
+		       0;
+}
+
 static int tern_add_gid(const struct ib_gid_attr *attr, void **context)
 {
-	struct tern_dev *dev = to_tern_dev(attr->device);
-
-	if (is_vlan_dev(rcu_dereference_protected(attr->ndev, true)))
-		return -EOPNOTSUPP;
-	return tern_cmd_set_gid(dev, attr->index, &attr->gid);
+	return tern_roce_check_gid(attr) ?:
+		       tern_cmd_set_gid(to_tern_dev(attr->device), attr->index,
+					&attr->gid);
 }
 
 static int tern_del_gid(const struct ib_gid_attr *attr, void **context)
@@ -35,8 +45,17 @@ static int tern_del_gid(const struct ib_gid_attr *attr, void **context)
 	return tern_cmd_set_gid(to_tern_dev(attr->device), attr->index, NULL);
 }
 
-static int tern_query_pkey(struct ib_device *ibdev, u32 port, u16 index,
-			   u16 *pkey)
+/**
+ * tern_roce_query_pkey() - Report the port's only P_Key.
+ * @ibdev: the device
+ * @port: the port
+ * @index: the index into the table
+ * @pkey: receives the key
+ *
+ * Return: 0, or -EINVAL for any index but 0.
+ */
+int tern_roce_query_pkey(struct ib_device *ibdev, u32 port, u16 index,
+			 u16 *pkey)
 {
 	if (index)
 		return -EINVAL;
@@ -137,8 +156,7 @@ static int tern_roce_modify_qp(struct tern_qp *qp,
 	guard(mutex)(&qp->state_lock);
 	from = mask & IB_QP_CUR_STATE ? attr->cur_qp_state : qp->state;
 	to = mask & IB_QP_STATE ? attr->qp_state : from;
-	if (from > IB_QPS_ERR || to > IB_QPS_ERR ||
-	    !ib_modify_qp_is_ok(from, to, qp->ibqp.qp_type, mask))
+	if (!tern_roce_may_modify(qp, from, to, mask))
 		return -EINVAL;
 	if (qp->stale_counters && to != IB_QPS_RESET) {
 		tern_warn(qp->dev,
@@ -171,8 +189,13 @@ static int tern_roce_query_state(struct tern_qp *qp, struct ib_qp_attr *attr)
 	return 0;
 }
 
-static void tern_roce_describe_port(const struct tern_dev *dev,
-				    struct ib_port_immutable *port)
+/**
+ * tern_roce_describe_port() - Fill in the constant attributes of a RoCEv2 port.
+ * @dev: the adapter
+ * @port: receives them
+ */
+void tern_roce_describe_port(const struct tern_dev *dev,
+			     struct ib_port_immutable *port)
 {
 	port->core_cap_flags = RDMA_CORE_PORT_IBA_ROCE_UDP_ENCAP;
 	port->gid_tbl_len = dev->caps.max_gids;
@@ -196,7 +219,7 @@ static const struct ib_device_ops tern_roce_ops = {
 	.del_gid = tern_del_gid,
 	.destroy_ah = tern_destroy_ah,
 	.query_ah = tern_query_ah,
-	.query_pkey = tern_query_pkey,
+	.query_pkey = tern_roce_query_pkey,
 
 	INIT_RDMA_OBJ_SIZE(ib_ah, tern_ah, ibah),
 };

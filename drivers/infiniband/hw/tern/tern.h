@@ -10,7 +10,7 @@
  *   tern_eq.lock > tern_cq.lock > the lock of any xarray        (spinlocks)
  *
  * tern_wq.lock, tern_srq.lock, tern_cmdq.lock and tern_iwarp.lock nest
- * inside these, and nothing nests inside them.
+ * inside these, and nothing nests inside them except as gsi.h says.
  */
 #ifndef TERN_H
 #define TERN_H
@@ -33,6 +33,22 @@
 #include "protocol.h"
 
 #define TERN_PORT 1
+
+/**
+ * struct tern_heartbeat - The command by which the watchdog checks the adapter.
+ * @cmd: its body
+ * @call: the call
+ * @pending: @call has begun, and has not been ended
+ * @deadline: when the adapter is given up, unless it shows signs of life
+ * @activity: a digest of the work that had been posted at the last look
+ */
+struct tern_heartbeat {
+	struct tern_cmd cmd;
+	struct tern_cmd_call call;
+	bool pending;
+	unsigned long deadline;
+	u64 activity;
+};
 
 /**
  * struct tern_dev - One verbs device, from the adapter's start to its reset.
@@ -65,6 +81,7 @@
  * @netdev_gone: the netdev is being unregistered
  * @report_moves: the protocol is told when the netdev moves; under the RTNL
  * @iwarp: the connection manager, in iWARP mode
+ * @gsi: the software QP 1, in compat mode
  * @fail_lock: is held while the adapter is being given up
  * @failed: the adapter has been given up, and its DMA is off
  * @on_failure: tells the verbs objects of that, under @fail_lock
@@ -72,6 +89,7 @@
  * @fail_reason: if set, the watchdog is to give up the adapter for this reason
  * @watchdog: checks the adapter once in each period
  * @periods: how often the watchdog has run
+ * @heartbeat: the watchdog's command
  * @next_watched_cqn: where the watchdog's search for overruns goes on
  * @counters: the driver's own statistics
  */
@@ -102,6 +120,7 @@ struct tern_dev {
 	bool netdev_gone;
 	bool report_moves;
 	struct tern_iwarp *iwarp;
+	struct tern_gsi *gsi;
 
 	struct mutex fail_lock; /* Guards changes to @failed. */
 	bool failed;
@@ -110,6 +129,7 @@ struct tern_dev {
 	const char *fail_reason;
 	struct tern_gated_work watchdog;
 	unsigned int periods;
+	struct tern_heartbeat heartbeat;
 	u32 next_watched_cqn;
 
 	atomic64_t counters[TERN_COUNTERS];

@@ -73,6 +73,45 @@ static const struct tern_transition tern_iwarp_table[NR_STATES][NR_STATES] = {
 	[IB_QPS_ERR] = { [IB_QPS_SQD] = UNCHANGED, [IB_QPS_ERR] = UNCHANGED },
 };
 
+/*
+ * Compat mode has the states of RoCEv2, and connects the QP on the way to RTR.
+ * The adapter cannot pause a QP, so there is no SQD.
+ */
+static const struct tern_transition tern_compat_table[NR_STATES][NR_STATES] = {
+	[IB_QPS_RESET] = {
+		[IB_QPS_RESET] = UNCHANGED,
+		[IB_QPS_INIT] = NO_COMMAND,
+		[IB_QPS_ERR] = IWARP_STOP(ERROR),
+	},
+	[IB_QPS_INIT] = {
+		[IB_QPS_INIT] = UNCHANGED,
+		[IB_QPS_RTR] = COMMAND(TERN_IWARP_RTS, 0),
+		[IB_QPS_ERR] = IWARP_STOP(ERROR),
+	},
+	[IB_QPS_RTR] = {
+		[IB_QPS_RTS] = NO_COMMAND,
+		[IB_QPS_ERR] = IWARP_STOP(ERROR),
+	},
+	[IB_QPS_RTS] = {
+		[IB_QPS_RTS] = UNCHANGED,
+		[IB_QPS_ERR] = IWARP_STOP(ERROR),
+	},
+	[IB_QPS_ERR] = { [IB_QPS_ERR] = UNCHANGED },
+};
+
+static struct tern_transition
+tern_on_iwarp_adapter(const struct tern_transition table[NR_STATES][NR_STATES],
+		      enum ib_qp_state from, enum ib_qp_state to,
+		      bool resettable)
+{
+	if (from >= NR_STATES || to >= NR_STATES)
+		return (struct tern_transition){};
+	if (resettable && to == IB_QPS_RESET)
+		return (struct tern_transition)COMMAND(TERN_IWARP_IDLE,
+						       TERN_RESTARTS);
+	return table[from][to];
+}
+
 /**
  * tern_roce_transition() - Look up a change of state in RoCEv2 mode.
  * @from: the QP's state
@@ -102,10 +141,20 @@ struct tern_transition tern_iwarp_transition(enum ib_qp_state from,
 					     enum ib_qp_state to,
 					     bool resettable)
 {
-	if (from >= NR_STATES || to >= NR_STATES)
-		return (struct tern_transition){};
-	if (resettable && to == IB_QPS_RESET)
-		return (struct tern_transition)COMMAND(TERN_IWARP_IDLE,
-						       TERN_RESTARTS);
-	return tern_iwarp_table[from][to];
+	return tern_on_iwarp_adapter(tern_iwarp_table, from, to, resettable);
+}
+
+/**
+ * tern_compat_transition() - Look up a change of state in compat mode.
+ * @from: the QP's state
+ * @to: the state that is asked for
+ * @resettable: whether the adapter can restart the QP's queues
+ *
+ * Return: the transition, which has no flags if the change is not allowed.
+ */
+struct tern_transition tern_compat_transition(enum ib_qp_state from,
+					      enum ib_qp_state to,
+					      bool resettable)
+{
+	return tern_on_iwarp_adapter(tern_compat_table, from, to, resettable);
 }

@@ -11,5 +11,8 @@ struct tern_transition tern_roce_transition(enum ib_qp_state from,
 struct tern_transition tern_iwarp_transition(enum ib_qp_state from,
 					     enum ib_qp_state to,
 					     bool resettable);
+struct tern_transition tern_compat_transition(enum ib_qp_state from,
+					      enum ib_qp_state to,
+					      bool resettable);
 
 #endif

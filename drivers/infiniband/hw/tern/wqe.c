@@ -75,7 +75,7 @@ static int tern_encode_send(const struct tern_sqe_context *context,
 						context->qkey :
 						ud->remote_qkey);
 	sqe->data.ud.qpn = cpu_to_le32(ud->remote_qpn);
-	sqe->data.ud.ah = cpu_to_le32(to_tern_ah(ud->ah)->entry->number);
+	sqe->data.ud.ah = cpu_to_le32(to_tern_ah(ud->ah)->number);
 	return tern_encode_payload(context, wr, sqe, TERN_SQE_PAYLOAD);
 }
 
@@ -170,6 +170,8 @@ static int tern_encode_reg(const struct tern_sqe_context *context,
 	if (context->format->implied_atomics &&
 	    flags & TERN_ACCESS_REMOTE_READ && flags & TERN_ACCESS_REMOTE_WRITE)
 		flags |= TERN_ACCESS_ATOMIC;
+	if (context->sinks_need_remote_write)
+		flags = tern_sink_rights(flags);
 	if (mr->mapped_shift != mr->mtt.page_shift) {
 		flags |= TERN_FAST_REG_HAS_PAGE_SHIFT;
 		sqe->reg.page_shift = cpu_to_le32(mr->mapped_shift);

@@ -23,6 +23,7 @@
  * @max_inline: the most bytes of inline data
  * @signal_all: every request gets a completion
  * @atomics: the adapter has atomic operations
+ * @sinks_need_remote_write: as in struct tern_protocol_ops
  */
 struct tern_sqe_context {
 	const struct tern_qp_format *format;
@@ -33,6 +34,7 @@ struct tern_sqe_context {
 	u32 max_sge, max_inline;
 	bool signal_all;
 	bool atomics;
+	bool sinks_need_remote_write;
 };
 
 /**
