@@ -156,6 +156,7 @@ static_assert(sizeof(struct tern_sge) == 16);
 #define TERN_SQE_EXTRA_SLOTS GENMASK_ULL(54, 52)
 #define TERN_SQE_QPN GENMASK_ULL(51, 32)
 #define TERN_SQE_OPCODE GENMASK_ULL(31, 27)
+#define TERN_SQE_DIRECT BIT_ULL(26) /* set only by the vendor's provider */
 #define TERN_SQE_INLINE BIT_ULL(25)
 #define TERN_SQE_FENCE BIT_ULL(24)
 #define TERN_SQE_SOLICITED BIT_ULL(23)

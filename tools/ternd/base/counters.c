@@ -15,6 +15,7 @@ const char *const counter_names[COUNTERS] = {
 	[COUNT_TERMINATES_RECEIVED] = "terminates_received",
 	[COUNT_FAULTS_INJECTED] = "faults_injected",
 	[COUNT_REPEATED_ARMS] = "repeated_arms",
+[COUNT_UNPROVEN] = "unproven",
 	[COUNT_DROP_LINK_DOWN] = "drop_link_down",
 	[COUNT_DROP_LOSS] = "drop_loss",
 	[COUNT_DROP_QUEUE_FULL] = "drop_queue_full",

@@ -7,6 +7,7 @@
 
 #include "device/command_queue.h"
 #include "device/contexts.h"
+#include "device/evidence.h"
 #include "device/faults.h"
 #include "device/pci.h"
 #include "device/settings.h"
@@ -29,6 +30,7 @@
  * @settings: What its driver has set.
  * @upgrade: Runs while it is being upgraded.
  * @frozen: It claims to be initialised, and heeds only a reset.
+ * @evidence: What a base adapter remembers in order to check its driver.
  */
 struct adapter {
 	struct fabric *fabric;
@@ -44,6 +46,7 @@ struct adapter {
 	struct settings settings;
 	struct timer upgrade;
 	bool frozen;
+struct evidence evidence;
 };
 
 /* @adapter must be zeroed. */
