@@ -28,6 +28,9 @@ IWARP_WIRE = replace(IWARP, path=DataPath.WIRE)
 ROCE_DEBUG = replace(ROCE, kernel=Kernel.DEBUG)
 IWARP_DEBUG = replace(IWARP, kernel=Kernel.DEBUG)
 MINIMAL = replace(IWARP, adapter=Adapter.MINIMAL)
+COMPAT = Topology(mode=Mode.COMPAT, adapter=Adapter.BASE)
+COMPAT_STOCK = replace(COMPAT, provider=Provider.STOCK)
+COMPAT_DEBUG = replace(COMPAT, kernel=Kernel.DEBUG)
 
 # Selections, which keep the quick and the long run short
 
@@ -138,6 +141,16 @@ BASE_INTERFACE = (
     Step("nvme.sh", IPV4),
     *verbs(), *ADVERTISED,
     *on_guest(1, "abi", "kernel_verbs.sh"))
+UPGRADES = steps("upgrade_users.sh", "upgrade")
+# Each program of perftest runs by hand and with rdma_cm, in both places.
+COMPAT_PROGRAMS = (
+    *steps("rping.sh", "ucmatose.sh", "pingpong.sh"),
+    Step("perftest.sh", workload=Workload(sizes=(65537,), at_limits=True)),
+    Step("nvme.sh"))
+COMPAT_VERBS = (
+    *on_guest(1, "compat_qps", "compat_packets", "abi", "endpoint.sh"),
+    *verbs(), *ADVERTISED,
+    *on_guest(2, "kernel_verbs.sh"))
 SOAK = (
     Step("recovery.sh", workload=Workload(soak_seconds=1800),
          case_timeout_seconds=300),
@@ -174,6 +187,8 @@ HOST_SUITES = (
                 "test_each_kernel_builds_the_driver_without_a_warning"),
     PytestSuite("arm64", LONG, "test_install.py",
                 "test_arm64_guests_run_rping_and_perftest"),
+    PytestSuite("arm64-16k", LONG, "test_install.py",
+                "test_guests_with_pages_of_16_kib_carry_traffic"),
     PytestSuite("kselftest", LONG, "test_install.py",
                 "test_kselftest_runs_the_selftests_and_a_report_is_written"),
 )
@@ -194,6 +209,7 @@ FAULTS_SUITE = ClusterSuite("faults", QUICK, ROCE, (
     Step("faults", guest=1),
     *on_guest(2, "refusals", "containment", "unwinding"),
     Step("races", workload=Workload(rounds=5), guest=2),
+    Step("upgrade", guest=2),
     Step("recovery.sh", Selection(faults=("reset",)),
          case_timeout_seconds=120)))
 IWARP_SUITE = ClusterSuite("iwarp", QUICK, IWARP, (
@@ -266,6 +282,13 @@ QUICK_CLUSTERS = (
          *on_guest(1, "advertised", "advertised_stock.sh", "kernel_verbs.sh",
                    "abi"),
          *verbs(second_guest=1))),
+    ClusterSuite("compat", QUICK, COMPAT, (
+        *programs(Selection(picks=1)),
+        Step("nvme.sh"),
+        *UPGRADES,
+        *on_guest(1, "compat_qps", "compat_packets"),
+        *on_guest(2, "observe.sh", "manual", "verbs_objects"),
+        Step("compat_parameters.sh"))),
     ClusterSuite("wire", QUICK, ROCE_WIRE, (
         *verbs(), *extended_verbs(),
         Step("kernel_verbs.sh", guest=1),
@@ -314,6 +337,35 @@ LONG_CLUSTERS = (
                  (Step("rds.sh", IPV4), UNLOAD)),
     ClusterSuite("users-iwarp-debug", LONG, IWARP_DEBUG,
                  (*verbs(selection=WITHIN_LIMITS), *STORAGE, UNLOAD)),
+    ClusterSuite("errors-compat-debug", LONG,
+                 replace(COMPAT_DEBUG, guests=(TERN,), cpus=2),
+                 (Step("compat_namespaces"), *ERROR_PATHS)),
+    ClusterSuite("users-compat-debug", LONG, COMPAT_DEBUG, (
+        *programs(Selection(picks=2, largest_size=262144)),
+        *STORAGE, *UPGRADES,
+        *on_guest(1, "compat_qps", "compat_packets"),
+        *on_guest(2, "kernel_verbs.sh"),
+        Step("compat_parameters.sh"),
+        UNLOAD)),
+    *(ClusterSuite(f"compat-{name}", LONG, topology,
+                   (*COMPAT_PROGRAMS, Step("nfs.sh"), *UPGRADES,
+                    *COMPAT_VERBS))
+      for name, topology in (
+          ("base", COMPAT), ("stock", COMPAT_STOCK),
+          ("extended", replace(COMPAT, adapter=Adapter.EXTENDED)),
+          ("5.10", replace(COMPAT, kernel=Kernel.V5_10)),
+          ("stock-5.10", replace(COMPAT_STOCK, kernel=Kernel.V5_10)))),
+    ClusterSuite("compat-minimal", LONG,
+                 replace(COMPAT, adapter=Adapter.MINIMAL),
+                 (Step("rping.sh"), Step("pingpong.sh"), Step("nvme.sh"),
+                  *COMPAT_VERBS)),
+    ClusterSuite("compat-iommu", LONG,
+                 replace(COMPAT, iommu=True, adapters_per_guest=2),
+                 (Step("rping.sh"),
+                  Step("rping.sh", workload=Workload(device="tern_1")),
+                  Step("nvme.sh", workload=Workload(device="tern_1")))),
+    ClusterSuite("recovery-compat", LONG, COMPAT,
+                 steps("link.sh", "recovery.sh")),
     *(ClusterSuite(f"standard-{name}{'-loss' * bool(loss)}", LONG,
                    replace(IWARP_WIRE, guests=guests, loss_percent=loss),
                    STANDARD_IWARP)
@@ -338,6 +390,8 @@ LONG_CLUSTERS = (
     ClusterSuite("pyverbs-iwarp", LONG, IWARP,
                  steps("pyverbs.py", "libfabric.sh"),
                  Expectations(least_passed=31), APPLICATION_PACKAGES),
+    ClusterSuite("pyverbs-compat", LONG, COMPAT, steps("pyverbs.py"),
+                 Expectations(least_passed=1), APPLICATION_PACKAGES),
     ClusterSuite("applications", LONG, ROCE, APPLICATIONS,
                  packages=APPLICATION_PACKAGES),
     ClusterSuite("applications-wire", LONG, ROCE_WIRE, APPLICATIONS,

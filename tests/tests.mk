@@ -16,7 +16,7 @@ SELFTEST_SCRIPTS := $(wildcard tests/selftests/*/*.sh tests/selftests/*/*.py)
 SELFTEST_FILES := $(notdir $(SELFTEST_PROGRAMS:.c=) $(SELFTEST_SCRIPTS))
 # These files serve the selftests or one suite, and kselftest must not run them.
 SELFTEST_TOOLS := $(notdir $(wildcard tests/selftests/lib/*.sh)) answer_late.sh base_only.sh \
-	mtu_sweep recovery_faults rds_peer
+	compat_rxe.sh mtu_sweep recovery_faults rds_peer
 SELFTEST_NAMES := $(sort $(filter-out $(SELFTEST_TOOLS),$(SELFTEST_FILES)))
 
 selftests: ## build the selftests into build/selftests

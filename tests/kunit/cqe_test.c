@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* The driver's decoder of CQEs against the vectors that the provider passes too. */
+/*
+ * The driver's decoder of CQEs against the vectors that the provider passes too,
+ * and its count of a CQ's events.
+ */
 #include <kunit/test.h>
 
 /* The tracepoints are tern.ko's own, so this module goes without them. */
 #define NOTRACE
+#include "cq_events.c"
 #include "poll.c"
 
 #define VERBS(name) IB_##name
 #include "../vectors/cqes.h"
 
-/* Decoding needs only the first of the functions that poll.c calls. */
+/* Decoding needs only the first of the functions that these files call. */
 void tern_qp_mark_stopped(struct tern_qp *qp)
 {
 	qp->stopped = true;
@@ -25,16 +29,11 @@ bool tern_cq_has_overrun(struct tern_cq *cq)
 	return false;
 }
 
-bool tern_cq_release_events(struct tern_cq *cq)
-{
-	return false;
-}
-
-void tern_cq_deliver_event(struct tern_cq *cq)
+void tern_eq_catch_up(struct tern_eq *eq)
 {
 }
 
-void tern_cq_raise_event(struct tern_cq *cq)
+void tern_adapter_fail_soon(struct tern_dev *dev, const char *reason)
 {
 }
 
@@ -118,7 +117,30 @@ static void shared_cqes(struct kunit *test)
 				expect_vector(test, &cqe_vectors[i], format);
 }
 
-static struct kunit_case cases[] = { KUNIT_CASE(shared_cqes), {} };
+/* The next arm carries this count, and the adapter discards it if it is off. */
+static void only_the_adapters_events_count(struct kunit *test)
+{
+	struct scene *scene = make_scene(test, VECTOR_BASE);
+	struct xarray *cqs = &scene->dev.vector_cqs[0];
+	struct tern_eq eq = { .dev = &scene->dev };
+
+	spin_lock_init(&eq.lock);
+	xa_init(cqs);
+	KUNIT_ASSERT_EQ(test, xa_insert(cqs, 1, &scene->cq, GFP_KERNEL), 0);
+	scene->cq.eq = &eq;
+	scene->cq.armed = true;
+	tern_cq_raise_event(&scene->cq);
+	KUNIT_EXPECT_FALSE(test, scene->cq.armed);
+	KUNIT_EXPECT_EQ(test, scene->cq.events, 0);
+	scoped_guard(spinlock_irqsave, &eq.lock)
+		tern_cq_notify(&eq, 1);
+	KUNIT_EXPECT_EQ(test, scene->cq.events, 1);
+	xa_destroy(cqs);
+}
+
+static struct kunit_case cases[] = { KUNIT_CASE(shared_cqes),
+				     KUNIT_CASE(only_the_adapters_events_count),
+				     {} };
 
 static struct kunit_suite suite = { .name = "tern_cqe", .test_cases = cases };
 kunit_test_suite(suite);

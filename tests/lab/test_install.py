@@ -66,6 +66,8 @@ def test_the_shell_completes_the_commands():
         assert offers(tern_lab, "run", "--kernel", "6") == ["6.12", "6.1"]
         assert offers(tern_lab, "run", "--", "ls", "--hu") == []
     assert offers("ternd", "--mode", "i") == ["iwarp"]
+    assert offers("ternd", "--mode", "c") == []
+    assert offers("tern-lab", "run", "--mode", "c") == ["compat"]
     assert offers("ternctl", "--dir", "x", "re") == ["remove"]
     assert offers("ternctl", "link", "a", "") == ["up", "down"]
 
@@ -97,6 +99,23 @@ def test_the_driver_installs_on_a_live_system_unless_its_stack_is_replaced():
         make BUILD=/tmp/build"""),
            2, "chosen: tern", "tern_0: driven by tern", "nothing is left",
            "Another RDMA stack has replaced", "updates/dkms/ib_core.ko")
+
+
+def test_tern_driver_carries_the_options_of_erdma_over():
+    done = guests(*ONE, "--mode", "iwarp", "--", "sh", "-ec", r"""
+        mkdir -p /etc/modprobe.d
+        printf '%s\r\n' '' '# options erdma legacy_mode=Y' \
+            'options  erdma	compat-mode=Y wwi_perf=Y' \
+            'options erdma reserve_ports_base=20000 $(true)' \
+            'options erdma_other default_cc=2' >/etc/modprobe.d/erdma.conf
+        tools/packaging/tern-driver use tern
+        tools/packaging/tern-driver use tern
+        rmmod tern && modprobe tern
+        cd /sys/module/tern/parameters && grep . *
+        cat /sys/class/infiniband/tern_0/node_type""")
+    expect(done, 0, "compat_mode:Y", "reserve_ports_base:20000",
+           "legacy_mode:N", "default_cc:-1", "1: CA",
+           "no such parameter: wwi_perf=Y", "no such parameter: $(true)")
 
 
 @pytest.mark.own_suite
@@ -172,3 +191,17 @@ def test_arm64_guests_run_rping_and_perftest():
                       "TERN_PLACES=between TERN_PICKS=1 "
                       "TERN_SIZES=1,4097,262144 rping.sh perftest.sh"),
                0, "[2] aarch64", "[2] ok 4 rping", "[2] ok 8 ib_atomic_lat")
+
+
+@pytest.mark.own_suite
+def test_guests_with_pages_of_16_kib_carry_traffic():
+    for mode, adapter in (("compat", "base"), ("roce", "extended")):
+        expect(guests("--arch", "arm64", "--kernel", "16k", "--mode", mode,
+                      "--adapter", adapter, "--packages", "fio", "--timeout",
+                      "1800", "--", "sh", "-c",
+                      f"getconf PAGESIZE && {SELFTESTS} "
+                      "TERN_EVIDENCE=1 TERN_FAMILIES=IPv4 TERN_PICKS=1 "
+                      "TERN_PLACES=between TERN_SIZES=1,4097,262144 "
+                      "rping.sh perftest.sh nvme.sh"),
+               0, "[2] 16384", "[2] ok 2 rping", "[2] ok 8 ib_atomic_lat",
+               "[2] ok 5 fio verifies")

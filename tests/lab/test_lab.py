@@ -48,7 +48,11 @@ def test_wrong_options_name_cause_and_remedy():
             (["--mode", "iwarp", "--path", "wire", "--adapter", "base"],
              "only the direct path"),
             (["--driver", "siw"], "--mode iwarp"),
-            (["--kernel", "4.19"], "latest, 6.12, 6.1, 5.10, debug"),
+            (["--mode", "compat", "--path", "wire"], "only the direct path"),
+            (["--mode", "compat", "--loss", "1"], "only connection messages"),
+            (["--mode", "compat", "--driver", "mainline"], "--driver tern"),
+            (["--kernel", "16K", "--arch", "amd64"], "--arch arm64"),
+            (["--kernel", "4.19"], "latest, 6.12, 6.1, 5.10, 16k, debug"),
             (["--kernel", str(PROJECT)], "has no arch/"),
             (["--kernel", "5.10", "--driver", "mainline"], "latest kernel"),
             (["--arch", "AArch64", "--iommu"], "need amd64"),
@@ -271,6 +275,21 @@ def test_tshark_decodes_iwarp():
         assert wanted in text, wanted
     for unwanted in ("Malformed", "Bad CRC32", "Checksum Status: Bad"):
         assert unwanted not in text, unwanted
+
+
+def test_tshark_and_rxe_understand_the_qp_1_of_compat_mode():
+    with tempfile.TemporaryDirectory() as folder:
+        capture = Path(folder, "frames.pcap")
+        expect(lab("run", "--mode", "compat", "--adapter", "base", "--driver",
+                   "tern,rxe", "--pcap", capture, "--timeout", "600", "--",
+                   "build/selftests/compat_rxe.sh", cwd=PROJECT), 0,
+               "[2] ok 2 ")
+        sent = "\n".join(tshark(
+            capture, "-Y", "ip.src == 192.0.2.1 && udp.dstport == 4791"))
+    for message in ("ConnectRequest", "ConnectReply", "ReadyToUse",
+                    "DisconnectRe"):
+        assert f"CM: {message}" in sent, (message, sent)
+    assert "Malformed" not in sent, sent
 
 
 def two_labs(mode):

@@ -103,4 +103,5 @@ class Topology:
             # after the program has exited.
             "TERN_LOSSY": self.loss_percent > 0 and self.mode is Mode.ROCE,
             "TERN_MINIMAL": self.adapter is Adapter.MINIMAL,
+            "TERN_EVIDENCE": self.adapter is not Adapter.EXTENDED,
         }

@@ -6,13 +6,14 @@
 _tern_values()
 {
 	case ${1##*/}:$2 in
+	tern-lab:--mode) echo roce iwarp compat ;;
 	*:--mode) echo roce iwarp ;;
 	*:--path) echo direct wire ;;
 	*:--level) echo extended base ;;
 	tern-lab:--adapter) echo extended base minimal ;;
 	*:--driver) echo tern mainline rxe siw ;;
 	*:--provider) echo tern stock ;;
-	*:--kernel) echo latest 6.12 6.1 5.10 debug ;;
+	*:--kernel) echo latest 6.12 6.1 5.10 16k debug ;;
 	*:--arch) echo amd64 arm64 ;;
 	tern-lab:*tern-lab) echo run shell build ;;
 	ternctl:*) _tern_ternctl_words "$1" ;;
@@ -37,7 +38,7 @@ _tern_ternctl_words()
 	1:*) echo all && "$1" --dir "$dir" adapters 2>/dev/null | sed '1d; s/ .*//' ;;
 	2:link) echo up down ;;
 	*:impair) echo loss= duplicate= reorder= delay= none ;;
-	2:fault) echo command interrupts events garbage qp cq freeze vanish none ;;
+	2:fault) echo command interrupts events garbage qp cq upgrade freeze vanish none ;;
 	esac
 }
 

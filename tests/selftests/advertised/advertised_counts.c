@@ -126,7 +126,7 @@ static int in_use(const struct kind *kind)
 			EXPECT_EQ(fscanf(summary, "%d", &count), 1);
 	EXPECT_EQ(pclose(summary), 0);
 	/* QP 1 has a number of its own. */
-	return count - (kind == &qps && device_mode == ROCE);
+	return count - (kind == &qps && device_mode != IWARP);
 }
 
 void count(const void *data)

@@ -15,16 +15,20 @@
 #define LENGTH 100
 
 /*
- * A new QP of end a writes to itself, over a path that the caller has changed.
+ * End a writes to its own memory through two new QPs, over a path that the
+ * caller has changed.
  */
 static void write_over(struct ibv_qp_attr path)
 {
 	const size_t half = a->size / 2;
 	struct ibv_sge sge = sge_at(a, 0, half);
 	struct ibv_send_wr wr = request(IBV_WR_RDMA_WRITE, &sge, a, half);
+	struct ibv_qp *target = small_qp(a, IBV_QPT_RC);
 
 	a->qp = small_qp(a, IBV_QPT_RC);
 	path.dest_qp_num = a->qp->qp_num;
+	connect_by_hand(target, path);
+	path.dest_qp_num = target->qp_num;
 	connect_by_hand(a->qp, path);
 	a->memory[0] = ++a->expected[0];
 	post(a, &wr);

@@ -5,6 +5,7 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -317,6 +318,36 @@ static void datagram_and_xrc_verbs(const void *data)
 		      "an unknown field");
 }
 
+/*
+ * With any other kind, the vendor's provider would copy whole SQEs to its
+ * doorbell page.
+ */
+static void doorbell_kind(const void *data)
+{
+	struct {
+		struct ib_uverbs_get_context_resp core;
+		__u32 driver[14];
+	} response = {};
+	const struct {
+		struct ib_uverbs_cmd_hdr header;
+		struct ib_uverbs_get_context body;
+	} request = { { IB_USER_VERBS_CMD_GET_CONTEXT, sizeof(request) / 4,
+			sizeof(response) / 4 },
+		      { (uintptr_t)&response } };
+	char path[PATH_MAX];
+	int file;
+
+	snprintf(path, sizeof(path), "/dev/infiniband/%s",
+		 device_context()->device->dev_name);
+	file = open(path, O_RDWR);
+	EXPECT_EQ(write(file, &request, sizeof(request)), sizeof(request));
+	EXPECT_EQ(response.driver[2], 2);
+	/* That provider reads the offsets of its doorbells from here. */
+	EXPECT_EQ(response.driver[10] | response.driver[11] |
+			  response.driver[12],
+		  0);
+}
+
 /* The obsolete file must agree with the files that have one value each. */
 static void sysfs_files(const void *data)
 {
@@ -384,6 +415,7 @@ static const struct test_case cases[] = {
 	{ "driver data of the extended verbs is checked", extended_verbs },
 	{ "driver data of AHs and XRC domains is checked",
 	  datagram_and_xrc_verbs, NULL, ROCE },
+	{ "another provider gets doorbell kind 2", doorbell_kind },
 	{ "each capability has a sysfs file with one value", sysfs_files },
 	{ "tracepoints name every command, event and opcode",
 	  tracepoint_names },

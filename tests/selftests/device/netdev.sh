@@ -213,7 +213,7 @@ check "a smaller MTU" follows_mtu
 check "the netdev loses its address" loses_address
 check "the netdev is renamed" follows_name
 check "the netdev visits another namespace" visits_namespace
-[ "$MODE" = roce ] || check "listeners follow the netdev between namespaces" listeners_follow
+[ "$MODE" != iwarp ] || check "listeners follow the netdev between namespaces" listeners_follow
 check_pci_error "one resume ends two PCI errors" resumes_after_two_errors
 check_pci_error "the netdev goes during a PCI recovery that never ends" lets_netdev_go f
 check_pci_error "the device goes after a permanent PCI failure" lets_netdev_go fp

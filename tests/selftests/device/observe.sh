@@ -75,8 +75,10 @@ traced()
 
 check "traffic is counted" grows tx_bytes:20000 rx_bytes:20000 tx_packets:20 \
 	rx_packets:20 tx_requests:20
-[ "$MODE" = roce ] ||
+[ "$MODE" != iwarp ] ||
 	check "connections are counted" grows cm_connected:1 cm_accepted:1 cm_closed:2
+[ "$MODE" != compat ] ||
+	check "the packets of QP 1 are counted" grows qp1_sent:3 qp1_received:3
 check "nothing from the adapter was rejected" nothing_rejected
 
 if mkdir "$TRACE" 2>/dev/null; then
@@ -89,7 +91,7 @@ if mkdir "$TRACE" 2>/dev/null; then
 		'tern_cmd: .* CREATE_.*QP' 'tern_cmd_reply: .* CREATE_.*QP .*status=0' \
 		'tern_completion_event:' 'tern_async_event: .* QP_ACCESS' \
 		'tern_qp_state: .* RTR -> RTS'
-	if [ "$MODE" = roce ]; then
+	if [ "$MODE" != iwarp ]; then
 		check "kernel posts and completions are traced" traced \
 			'tern_post_send: .* qpn=1 ' 'tern_post_recv: .* qpn=1 ' \
 			'tern_completion: .* qpn=1 '

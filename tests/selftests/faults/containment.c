@@ -277,7 +277,8 @@ static void locked_memory(const void *data)
 }
 
 static const struct test_case cases[] = {
-	{ "scribbled rings and doorbells", beside_a_victim, corrupt_rings },
+	{ "scribbled rings and doorbells", beside_a_victim, corrupt_rings,
+	  .forges_doorbells = true },
 	{ "forged commands", beside_a_victim, forge_commands },
 	{ "QPs run out", run_out, &qps },
 	{ "CQs run out", run_out, &cqs },

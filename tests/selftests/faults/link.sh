@@ -44,7 +44,7 @@ survives_impairment()
 {
 	ternctl impair all loss=2 duplicate=5 reorder=5 delay=1ms &&
 		grows rx_bytes 200000 || return
-	[ "$MODE" = iwarp ] || { grows retransmits 0 && counter_is_constant direct_messages; } ||
+	[ "$MODE" != roce ] || { grows retransmits 0 && counter_is_constant direct_messages; } ||
 		return
 	ternctl impair all none && grows direct_messages
 }

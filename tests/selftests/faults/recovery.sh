@@ -17,7 +17,7 @@ need_programs ternctl
 need_peer
 
 FATAL=timeout,freeze,vanish,reset,pci-error,unbind,rmmod,unplug,suspend
-PASSING=lose,repeat,late,completions,events,qp,cq,refusal,slow,link
+PASSING=lose,repeat,late,completions,events,qp,cq,refusal,slow,link,upgrade
 : "${TERN_FAULTS:=$PASSING,$FATAL}"
 SEED=${TERN_SEED:-1}
 IO_TIMEOUT=/sys/module/nvme_core/parameters/io_timeout

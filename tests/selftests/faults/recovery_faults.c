@@ -129,6 +129,7 @@ static const struct transient_fault {
 	{ "cq", fail_one, "cq", true },
 	{ "refusal", refuse_command, NULL, true },
 	{ "link", pull_cable },
+	{ "upgrade", once, "upgrade time=400ms" },
 };
 
 /* Returns false if this kernel cannot show the fault. */

@@ -6,7 +6,7 @@
 . "$(dirname "$0")/lib.sh"
 
 need_disruption
-[ "$MODE" = roce ] || skip_all "iWARP cannot connect by hand"
+need_connections_by_hand
 need_module tern_endpoint
 
 # The module does its work while it loads, and fails to load if the work fails.
@@ -20,5 +20,5 @@ exchange()
 
 echo "# TERN_SEED=${TERN_SEED:-1}"
 check "messages arrive and every buffer returns once, IPv4" exchange "$ADDR"
-[ -z "$ADDR6" ] ||
+[ -z "$ADDR6" ] || ((LACKS_IPV6)) ||
 	check "messages arrive and every buffer returns once, IPv6" exchange "$ADDR6"

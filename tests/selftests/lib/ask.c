@@ -65,3 +65,14 @@ char *ask_lab(const char *format, ...)
 	output[length] = '\0';
 	return (char *)output;
 }
+
+long ternd_counter(const char *name)
+{
+	const char *table = ask_lab("ternctl counters %s", own_adapter());
+	char word[64];
+
+	snprintf(word, sizeof(word), " %s ", name);
+	table = table ? strstr(table, word) : NULL;
+	EXPECT(table);
+	return atol(table + strlen(word));
+}

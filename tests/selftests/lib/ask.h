@@ -10,5 +10,7 @@
 const char *own_adapter(void);
 /* Returns the command's output until the next call, or NULL if it failed. */
 char *ask_lab(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Returns that counter of ternd for this guest's first adapter. */
+long ternd_counter(const char *name);
 
 #endif

@@ -13,6 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "ask.h"
 #include "harness.h"
 
 #define CASE_SECONDS 300
@@ -219,6 +220,15 @@ void find_netdev(char netdev[IFNAMSIZ])
 	pclose(links);
 }
 
+static enum mode find_mode(void)
+{
+	if (strstr(first_line(device_file("node_type")), "RNIC"))
+		return IWARP;
+	return access(device_file("ports/1/hw_counters/qp1_sent"), F_OK) ?
+		       ROCE :
+		       COMPAT;
+}
+
 static void find_device(void)
 {
 	const char *name = getenv("TERN_DEV");
@@ -232,9 +242,7 @@ static void find_device(void)
 		skip("there is no such RDMA device");
 	snprintf(device_path, sizeof(device_path), "%s", found.gl_pathv[0]);
 	globfree(&found);
-	device_mode = strstr(first_line(device_file("node_type")), "RNIC") ?
-			      IWARP :
-			      ROCE;
+	device_mode = find_mode();
 
 	find_netdev(netdev);
 	EXPECT(!getifaddrs(&addresses));
@@ -251,7 +259,7 @@ static bool is_chosen(const struct test_case *test, int argc, char **argv)
 {
 	const char *except = getenv("TERN_EXCEPT");
 
-	if ((test->mode && test->mode != device_mode) ||
+	if ((test->mode && !(test->mode & device_mode)) ||
 	    (except && *except && strstr(test->name, except)))
 		return false;
 	for (int i = 1; i < argc; i++)
@@ -260,13 +268,29 @@ static bool is_chosen(const struct test_case *test, int argc, char **argv)
 	return argc == 1;
 }
 
+/* run_selftests.sh keeps in this file how high ternd's count may be. */
+static int run_forger(const struct test_case *test, const char *allowance)
+{
+	long allowed = atol(first_line(allowance)) - ternd_counter("unproven");
+	int status = await_exit(spawn(test->run, test->data));
+
+	EXPECT_EQ(shell("echo %ld >%s", allowed + ternd_counter("unproven"),
+			allowance),
+		  0);
+	return status;
+}
+
 static bool run_case(const struct test_case *test)
 {
+	const char *allowance = getenv("TERN_UNPROVEN_FILE");
 	int status;
 
 	case_number++;
 	case_name = test->name;
-	status = await_exit(spawn(test->run, test->data));
+	if (test->forges_doorbells && allowance)
+		status = run_forger(test, allowance);
+	else
+		status = await_exit(spawn(test->run, test->data));
 	if (status == KSFT_SKIP)
 		return true;
 	printf("%sok %d %s\n", status ? "not " : "", case_number, test->name);

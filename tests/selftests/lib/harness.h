@@ -16,17 +16,23 @@
 #define KSFT_SKIP 4
 #define WAIT_MS 60000
 
+/* These are bits, so that a case can name several. */
 enum mode {
 	ANY_MODE,
-	ROCE,
-	IWARP
+	ROCE = 1,
+	IWARP = 2,
+	COMPAT = 4,
+	/* In these modes a program can connect its QPs by hand. */
+	BY_HAND = ROCE | COMPAT,
 };
 
 struct test_case {
 	const char *name;
 	void (*run)(const void *data);
 	const void *data;
-	enum mode mode; /* The case applies only to this mode. */
+	enum mode mode; /* The case applies only to these modes. */
+	/* What this case writes to doorbell pages is not held against the driver. */
+	bool forges_doorbells;
 };
 
 /* These describe the device under test, which TERN_DEV can name. */

@@ -54,6 +54,16 @@ need_roce()
 	[ "$MODE" = roce ] || skip_all "$1"
 }
 
+need_connections_by_hand()
+{
+	[ "$MODE" != iwarp ] || skip_all "iWARP cannot connect by hand"
+}
+
+need_compat_mode()
+{
+	[ "$MODE" = compat ] || skip_all "$DEV is not in compat mode"
+}
+
 # Let a task's fail-nth reach allocations that may sleep, and log nothing.
 allow_failing_allocations()
 {
@@ -138,16 +148,15 @@ find_device()
 	MODE=roce
 	[[ $(<"$SYSFS/node_type") != *RNIC ]] || MODE=iwarp
 	# In compat mode an iWARP adapter is presented as a RoCEv2 device.
-	COMPAT=
-	[ ! -e "$SYSFS/ports/1/hw_counters/qp1_sent" ] || COMPAT=1
+	[ ! -e "$SYSFS/ports/1/hw_counters/qp1_sent" ] || MODE=compat
 	NETDEV=$(rdma link show "$DEV/1" | grep -oP 'netdev \K\S+')
 	ADDR=$(address_of -4) || skip_all "$NETDEV has no IPv4 address"
 	ADDR6=$(address_of -6)
 	IFS=, read -ra FAMILIES <<<"${TERN_FAMILIES:-IPv4,IPv6}"
-	# In iWARP mode, only the extended adapter and siw have IPv6.
+	# In iWARP mode, only the extended adapter and siw have IPv6. Compat mode has none.
 	LACKS_IPV6=0
 	[[ $MODE = roce || $DEV = siw* ]] || has_feature "$FEATURE_WIDE" || LACKS_IPV6=1
-	[ -z "$COMPAT" ] || LACKS_IPV6=1
+	[ "$MODE" != compat ] || LACKS_IPV6=1
 	((!LACKS_IPV6)) || FAMILIES=(IPv4)
 	IFS=, read -ra PLACES <<<"${TERN_PLACES:-between,within}"
 }

@@ -23,4 +23,4 @@ run_case msg 64
 run_case msg 1048576
 run_case rdm 64
 run_case rdm 1048576
-[ "$MODE" = iwarp ] || run_case dgram 1024
+[ "$MODE" != roce ] || run_case dgram 1024

@@ -18,7 +18,7 @@ CONNECTS=(rdma_cm manual)
 [[ ${OPTIONS[*]} != *UC* ]] || CONNECTS=(manual)
 # With -R, a lost RTU makes perftest wait for ever: see known-flaws.md.
 [[ ${TERN_LOSSY-} != 1 || ${TERN_FULL-} = 1 ]] || CONNECTS=(manual)
-[ "$MODE" = roce ] || CONNECTS=(rdma_cm)
+[ "$MODE" != iwarp ] || CONNECTS=(rdma_cm)
 
 has_results()
 {

@@ -8,7 +8,7 @@
 
 IFS=, read -ra KINDS <<<"${TERN_PINGPONGS:-rc}"
 need_programs ibv_rc_pingpong
-need_roce "iWARP cannot connect by hand"
+need_connections_by_hand
 [ "${KINDS[*]}" = rc ] || need_wide
 plan_routes
 

@@ -58,7 +58,7 @@ static struct ibv_mr *register_page(int access)
  */
 static bool read_row(char *line, const char **name, unsigned long long *value)
 {
-	int column = (device_mode == IWARP) + 2 * !is_wide();
+	int column = (device_mode != ROCE) + 2 * !is_wide();
 	char *cell;
 
 	if (strncmp(line, "| `", 3) != 0)

@@ -5,7 +5,7 @@
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-[ "$MODE" = roce ] || skip_all "iWARP cannot connect by hand"
+need_connections_by_hand
 plan_routes
 PLACES=(between)
 

@@ -108,6 +108,10 @@ static void spoil(struct ibv_sge *sge, struct end *end,
 				      ALL_ACCESS, true);
 		break;
 	case NO_RIGHT:
+		/* In compat mode, memory that its owner may write is open to peers. */
+		if (device_mode == COMPAT &&
+		    !(fewer_rights & IBV_ACCESS_REMOTE_WRITE))
+			fewer_rights &= IBV_ACCESS_REMOTE_READ;
 		sge->lkey = other_key(end, end->pd, fewer_rights, true);
 		break;
 	case BEFORE_START:
@@ -384,7 +388,8 @@ static const struct test_case others[] = {
 	{ "a QP without remote read", qp_without_right, &operations[5] },
 	{ "a QP without atomics", qp_without_right, &operations[6] },
 	{ "the error state flushes in order", flush },
-	{ "another context's doorbells", foreign_doorbell },
+	{ "another context's doorbells", foreign_doorbell,
+	  .forges_doorbells = true },
 };
 
 int main(int argc, char **argv)

@@ -204,7 +204,7 @@ static void limits(const void *data)
 		EXPECT_REFUSED(new_qp(IBV_QPT_RC, cap), EINVAL);
 		--*fields[i];
 	}
-	if (!is_wide() || device_mode == IWARP) {
+	if (!is_wide() || device_mode != ROCE) {
 		EXPECT_REFUSED(new_qp(IBV_QPT_UD, cap), EOPNOTSUPP);
 		EXPECT_REFUSED(new_qp(IBV_QPT_UC, cap), EOPNOTSUPP);
 	}
@@ -329,8 +329,9 @@ static void beyond_4_gib(const void *data)
 static const struct test_case cases[] = {
 	{ "a query returns what is in force", query_returns_settings,
 	  .mode = ROCE },
-	{ "a query returns the rights in force", iwarp_query, .mode = IWARP },
-	{ "wrong transitions are refused", wrong_transitions, .mode = ROCE },
+	{ "a query returns the rights in force", iwarp_query,
+	  .mode = IWARP },
+	{ "wrong transitions are refused", wrong_transitions, .mode = BY_HAND },
 	{ "a drained SQ waits", drained_sq_waits, .mode = ROCE },
 	{ "a used QP restarts only if its provider can", reset, .mode = ROCE },
 	{ "connecting by hand is refused", iwarp_by_hand, .mode = IWARP },

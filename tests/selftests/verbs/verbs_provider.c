@@ -337,7 +337,7 @@ static const struct test_case cases[] = {
 	{ "the removal of other vendors' devices is not hidden",
 	  library_is_left_alone },
 	{ "parent and thread domains", domains },
-	{ "another process imports a PD and an MR", import, .mode = ROCE },
+	{ "another process imports a PD and an MR", import, .mode = BY_HAND },
 	{ "a fork does not disturb the queues", fork_safety },
 	{ "nor does one after ibv_fork_init", fork_safety, "init" },
 };

@@ -93,6 +93,21 @@ static void a_frozen_adapter_heeds_only_a_reset(void **state)
 	guest_start(one);
 }
 
+static void an_upgrade_lasts_for_its_time(void **state)
+{
+	const u8 *reply;
+
+	assert_non_null(TRY("upgrade"));
+	assert_non_null(TRY("upgrade", "time=soon"));
+	INJECT("Upgrade", "TIME=20ms");
+	reply = submit();
+	put64(host(one, one->records), one->command_pi);
+	run_for(15 * MS);
+	assert_false(*reply);
+	run_for(5 * MS);
+	assert_true(*reply);
+}
+
 static u8 create_cq(u32 cqn, u32 log_depth)
 {
 	u8 command[128] = {};
@@ -210,6 +225,7 @@ int main(void)
 		ROCE_TEST(commands_are_delayed_or_dropped),
 		ROCE_TEST(interrupts_are_lost_repeated_or_late),
 		ROCE_TEST(a_frozen_adapter_heeds_only_a_reset),
+		ROCE_TEST(an_upgrade_lasts_for_its_time),
 		ROCE_TEST(numbers_have_limits),
 		ROCE_TEST(sizes_have_limits),
 		ROCE_TEST(files_have_a_limit),

@@ -12,7 +12,9 @@ from .arch import HOST, Arch
 from .report import LabError
 
 SUITES = {"latest": apt.BACKPORTS, "6.12": "trixie", "6.1": "bookworm",
-          "5.10": "bullseye"}
+          "5.10": "bullseye", "16k": apt.BACKPORTS}
+# Debian adds this to the architecture in the names of the kernel's packages.
+FLAVOURS = {"16k": "-16k"}
 NAMES = [*SUITES, "debug"]
 BUILD_TOOLS = ["bc", "bison", "flex", "libelf-dev"]
 # Debian does not build these drivers. The values are their source folders.
@@ -58,14 +60,14 @@ def latest() -> Kernel:
                       HOST)
 
 
-def _add_packaged(tools: Path, archive: apt.Archive, suite: str, arch: Arch,
-                  log: Path) -> None:
+def _add_packaged(tools: Path, archive: apt.Archive, suite: str,
+                  flavour: str, arch: Arch, log: Path) -> None:
     """Install a kernel's compiler. Unpack the rest, which wants to boot."""
     def of_arch(name: str) -> str:
         return f"{name}:{arch.name}"
 
     headers = next(name for name in archive.dependencies(
-        of_arch(f"linux-headers-{arch.name}") + f"/{suite}")
+        of_arch(f"linux-headers-{arch.name}{flavour}") + f"/{suite}")
         if name.startswith("linux-headers-"))
     release = headers.removeprefix("linux-headers-")
     needed = archive.dependencies(of_arch(headers))
@@ -86,13 +88,14 @@ def _add_packaged(tools: Path, archive: apt.Archive, suite: str, arch: Arch,
     (tools / "release").write_text(release)
 
 
-def _packaged(suite: str, arch: Arch) -> Kernel:
+def _packaged(suite: str, flavour: str, arch: Arch) -> Kernel:
     def make(tools: Path, log: Path) -> None:
         with root.extending(root.base(), tools, log, arch=arch,
                             older_suite=suite) as archive:
-            _add_packaged(tools, archive, suite, arch, log)
+            _add_packaged(tools, archive, suite, flavour, arch, log)
 
-    tools = cache.entry("root", [root.base().name, suite, arch.name], make)
+    tools = cache.entry("root", [root.base().name, suite, arch.name + flavour],
+                        make)
     return _installed(tools, (tools / "release").read_text(), arch)
 
 
@@ -166,7 +169,7 @@ def choose(name: str, arch: Arch) -> Kernel:
         return _debug()
     if name == "latest" and arch == HOST:
         return latest()
-    return _packaged(SUITES[name], arch)
+    return _packaged(SUITES[name], FLAVOURS.get(name, ""), arch)
 
 
 def initramfs(kernel: Kernel) -> Path:

@@ -199,6 +199,9 @@ def _check_kernel(options: argparse.Namespace) -> None:
             options.arch, arch.HOST) != (arch.AMD64, arch.AMD64):
         raise LabError("the debug kernel is for amd64 hosts and guests",
                        "choose another --kernel")
+    if options.kernel == "16k" and options.arch != arch.ARM64:
+        raise LabError("only arm64 has a kernel with pages of 16 KiB",
+                       "add --arch arm64")
     if options.arch != arch.HOST and options.kernel in ("6.1", "5.10"):
         raise LabError(f"Debian's headers of {options.kernel} serve only the "
                        "host's architecture", "use --kernel 6.12 or latest")

@@ -36,6 +36,7 @@ static const char usage[] =
 	"    events delay=TIME\n"
 	"    garbage completions|events  write entries that cannot be right\n"
 	"    qp NUMBER, cq NUMBER      put it in error\n"
+	"    upgrade time=TIME         drop doorbells, and then read their records\n"
 	"    freeze                    heed nothing but a reset\n"
 	"    vanish                    read as all ones\n"
 	"    none                      end the lasting faults\n"

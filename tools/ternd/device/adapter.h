@@ -46,7 +46,7 @@ struct adapter {
 	struct settings settings;
 	struct timer upgrade;
 	bool frozen;
-struct evidence evidence;
+	struct evidence evidence;
 };
 
 /* @adapter must be zeroed. */

@@ -41,8 +41,8 @@ static bool execute_next(struct adapter *adapter)
 
 	switch (action) {
 	case COMMAND_RUN:
-evidence_check_command(adapter, &command.request);
-reply(queue, &command, code,
+		evidence_check_command(adapter, &command.request);
+		reply(queue, &command, code,
 		      handler ? handler->run(adapter, &command) :
 				TERN_CMD_UNKNOWN);
 		break;

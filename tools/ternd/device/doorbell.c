@@ -35,7 +35,8 @@ static bool is_heard(const struct doorbell *bell, enum doorbell_kind kind)
 
 static struct qp *named_qp(const struct doorbell *bell)
 {
-	struct qp *qp = qp_find(engine_of(bell->adapter), FIELD_GET(TERN_DB_QPN, bell->value));
+	struct qp *qp = qp_find(engine_of(bell->adapter),
+				FIELD_GET(TERN_DB_QPN, bell->value));
 
 	return qp && qp->context == bell->context ? qp : NULL;
 }
@@ -50,12 +51,14 @@ static void ring_sq(const struct doorbell *bell, bool on_kernel_page)
 	if (!qp->wide)
 		qp->privileged = on_kernel_page;
 	if (is_heard(bell, DOORBELL_SQ))
-		qp_doorbell(qp, TERN_QUEUE_SEND, FIELD_GET(TERN_DB_PI, bell->value));
+		qp_doorbell(qp, TERN_QUEUE_SEND,
+			    FIELD_GET(TERN_DB_PI, bell->value));
 }
 
 static void ring_srq(const struct doorbell *bell)
 {
-	struct srq *srq = srq_find(engine_of(bell->adapter), FIELD_GET(TERN_DB_QPN, bell->value));
+	struct srq *srq = srq_find(engine_of(bell->adapter),
+				   FIELD_GET(TERN_DB_QPN, bell->value));
 
 	if (srq && srq->context == bell->context && is_heard(bell, DOORBELL_RQ))
 		srq_doorbell(srq, FIELD_GET(TERN_DB_PI, bell->value));
@@ -68,15 +71,18 @@ static void ring_receives(const struct doorbell *bell)
 	if (bell->value & TERN_DB_SHARED)
 		ring_srq(bell);
 	else if (qp && is_heard(bell, DOORBELL_RQ))
-		qp_doorbell(qp, TERN_QUEUE_RECV, FIELD_GET(TERN_DB_PI, bell->value));
+		qp_doorbell(qp, TERN_QUEUE_RECV,
+			    FIELD_GET(TERN_DB_PI, bell->value));
 }
 
 static void ring_cq(const struct doorbell *bell)
 {
-	struct cq *cq = cq_find(engine_of(bell->adapter), FIELD_GET(TERN_DB_CQN, bell->value));
+	struct cq *cq = cq_find(engine_of(bell->adapter),
+				FIELD_GET(TERN_DB_CQN, bell->value));
 
 	/* The record of a wide CQ does not repeat an arm, so no arm may be lost. */
-	if (cq && cq->context == bell->context && (cq->wide || is_heard(bell, DOORBELL_CQ)))
+	if (cq && cq->context == bell->context &&
+	    (cq->wide || is_heard(bell, DOORBELL_CQ)))
 		cq_doorbell(cq, bell->value);
 }
 
@@ -102,9 +108,11 @@ static void ring_register(const struct doorbell *bell)
 
 	if (bell->offset == TERN_REG_AEQ_DB && is_heard(bell, DOORBELL_EQ))
 		eq_doorbell(&engine_of(adapter)->aeq, bell->value);
-	else if (bell->offset == TERN_REG_CMD_RING_DB && is_heard(bell, DOORBELL_COMMANDS))
+	else if (bell->offset == TERN_REG_CMD_RING_DB &&
+		 is_heard(bell, DOORBELL_COMMANDS))
 		command_doorbell(adapter, bell->value);
-	else if (bell->offset == TERN_REG_CMD_CQ_DB && is_heard(bell, DOORBELL_COMMAND_CQ))
+	else if (bell->offset == TERN_REG_CMD_CQ_DB &&
+		 is_heard(bell, DOORBELL_COMMAND_CQ))
 		cq_doorbell(&adapter->commands.cq, bell->value);
 	else if (eqn < TERN_MAX_VECTORS && is_heard(bell, DOORBELL_EQ))
 		eq_doorbell(&engine_of(adapter)->eqs[eqn], bell->value);
@@ -124,7 +132,8 @@ void doorbell_ring(struct adapter *adapter, u64 offset, u64 value)
 {
 	struct doorbell bell = { adapter, offset, value, CONTEXT_KERNEL };
 	u64 page = offset >> adapter->contexts.page_shift;
-	bool on_kernel_page = page == KERNEL_SQ_PAGE || offset >> TERN_PAGE_SHIFT == KERNEL_SQ_PAGE;
+	bool on_kernel_page = page == KERNEL_SQ_PAGE ||
+			      offset >> TERN_PAGE_SHIFT == KERNEL_SQ_PAGE;
 
 	if (offset >= CONTEXT_SPACE)
 		ring_context_page(&bell, page);

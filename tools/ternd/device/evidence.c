@@ -7,7 +7,9 @@
 #define MAX_LOGGED 100
 #define COMMANDS_IN_FLIGHT 128
 #define EVENT_QUEUE_LOG_DEPTH 12
-#define HEADER_BITS (TERN_CMD_EXTRA_SLOTS | TERN_CMD_COOKIE | TERN_CMD_CODE | TERN_CMD_NEXT_PI)
+#define HEADER_BITS                                               \
+	(TERN_CMD_EXTRA_SLOTS | TERN_CMD_COOKIE | TERN_CMD_CODE | \
+	 TERN_CMD_NEXT_PI)
 #define FAST_MR_RIGHTS GENMASK(5, 2)
 #define DMA_MR_PAGE_SHIFT 31
 
@@ -23,7 +25,8 @@ static void note(struct adapter *adapter, const char *finding, u64 value)
 		return;
 	adapter->node.counters[COUNT_UNPROVEN]++;
 	if (adapter->evidence.logged++ < MAX_LOGGED)
-		warnx("%s: no known driver sends %s (%#llx)", adapter->name, finding, value);
+		warnx("%s: no known driver sends %s (%#llx)", adapter->name,
+		      finding, value);
 }
 
 void evidence_check_start(struct adapter *adapter)
@@ -39,7 +42,8 @@ void evidence_check_start(struct adapter *adapter)
 
 	for (size_t i = 0; i < ARRAY_SIZE(known) && applies(adapter); i++)
 		if (adapter_setup(adapter, known[i].reg, 4) != known[i].depth)
-			note(adapter, "this depth of a first queue", known[i].reg);
+			note(adapter, "this depth of a first queue",
+			     known[i].reg);
 }
 
 /* The functions from here on return what is unproven, or NULL. */
@@ -70,22 +74,27 @@ static const char *check_unused_bits(u32 code, const struct tern_cmd *command)
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
 		__le32 word;
 
-		memcpy(&word, (const u8 *)command + words[i].offset, sizeof(word));
+		memcpy(&word, (const u8 *)command + words[i].offset,
+		       sizeof(word));
 		if (words[i].code == code && le32toh(word) & ~words[i].bits)
 			return "these bits in a command";
 	}
 	return NULL;
 }
 
-static const char *check_create_qp(struct adapter *adapter, const struct tern_cmd_create_qp *body)
+static const char *check_create_qp(struct adapter *adapter,
+				   const struct tern_cmd_create_qp *body)
 {
-	u32 qpn = FIELD_GET(TERN_QP_NUMBER, le32toh(body->shape[TERN_QUEUE_SEND]));
+	u32 qpn = FIELD_GET(TERN_QP_NUMBER,
+			    le32toh(body->shape[TERN_QUEUE_SEND]));
 
-	if (qpn < ARRAY_SIZE(adapter->evidence.qp_states) && !qp_find(engine_of(adapter), qpn)) {
+	if (qpn < ARRAY_SIZE(adapter->evidence.qp_states) &&
+	    !qp_find(engine_of(adapter), qpn)) {
 		adapter->evidence.qp_states[qpn] = 0;
 		adapter->evidence.receives[qpn] = 0;
 	}
-	if (FIELD_GET(TERN_QP_LOG_DEPTH, le32toh(body->shape[TERN_QUEUE_SEND])) < 2)
+	if (FIELD_GET(TERN_QP_LOG_DEPTH,
+		      le32toh(body->shape[TERN_QUEUE_SEND])) < 2)
 		return "an SQ of fewer than four slots";
 	for (int queue = TERN_QUEUE_SEND; queue <= TERN_QUEUE_RECV; queue++)
 		if (FIELD_GET(TERN_QP_PAGE_SIZE, le32toh(body->config[queue])) >
@@ -94,29 +103,37 @@ static const char *check_create_qp(struct adapter *adapter, const struct tern_cm
 	return NULL;
 }
 
-static const char *check_create_cq(struct adapter *adapter, const struct tern_cmd_create_cq *body)
+static const char *check_create_cq(struct adapter *adapter,
+				   const struct tern_cmd_create_cq *body)
 {
 	u32 shape = le32toh(body->shape), cqn = FIELD_GET(TERN_CQ_CQN, shape);
 
-	if (cqn < ARRAY_SIZE(adapter->evidence.arms) && !cq_find(engine_of(adapter), cqn))
+	if (cqn < ARRAY_SIZE(adapter->evidence.arms) &&
+	    !cq_find(engine_of(adapter), cqn))
 		adapter->evidence.arms[cqn] = 0;
-	if (FIELD_GET(TERN_CQ_PAGE_SIZE, shape) > TERN_KERNEL_CQ_PAGE_SHIFT - TERN_PAGE_SHIFT)
+	if (FIELD_GET(TERN_CQ_PAGE_SIZE, shape) >
+	    TERN_KERNEL_CQ_PAGE_SHIFT - TERN_PAGE_SHIFT)
 		return "a CQ with pages of more than 32 MiB";
 	return NULL;
 }
 
 static const char *check_register_mr(const struct tern_cmd_register_mr *body)
 {
-	u32 key = le32toh(body->key), rights = le32toh(body->rights), layout = le32toh(body->layout);
-	u32 type = FIELD_GET(TERN_MR_TYPE, rights), level = FIELD_GET(TERN_MR_LEVEL, layout);
+	u32 key = le32toh(body->key), rights = le32toh(body->rights),
+	    layout = le32toh(body->layout);
+	u32 type = FIELD_GET(TERN_MR_TYPE, rights),
+	    level = FIELD_GET(TERN_MR_LEVEL, layout);
 
 	if (!(rights & TERN_ACCESS_LOCAL_READ))
 		return "an MR without the right to read it locally";
-	if (!(key & TERN_MR_VALID) != (type != TERN_MR_NORMAL) || !(key & TERN_MR_LARGE) != (level < 2))
+	if (!(key & TERN_MR_VALID) != (type != TERN_MR_NORMAL) ||
+	    !(key & TERN_MR_LARGE) != (level < 2))
 		return "an MR whose flags differ from its type or level";
-	if (type == TERN_MR_FAST && (level != 1 || (rights & FAST_MR_RIGHTS) != FAST_MR_RIGHTS))
+	if (type == TERN_MR_FAST &&
+	    (level != 1 || (rights & FAST_MR_RIGHTS) != FAST_MR_RIGHTS))
 		return "a fast-register MR without a table or without all rights";
-	if (type == TERN_MR_DMA && layout != FIELD_PREP(TERN_MR_PAGE_SHIFT, DMA_MR_PAGE_SHIFT))
+	if (type == TERN_MR_DMA &&
+	    layout != FIELD_PREP(TERN_MR_PAGE_SHIFT, DMA_MR_PAGE_SHIFT))
 		return "a DMA MR with a layout";
 	return NULL;
 }
@@ -134,16 +151,20 @@ static const char *check_iwarp_change(u8 from, u32 word)
 	};
 	u32 to = FIELD_GET(TERN_MODIFY_STATE, word);
 
-	if (to >= ARRAY_SIZE(sources) || from >= ARRAY_SIZE(sources) || !(sources[to] & BIT(from)))
+	if (to >= ARRAY_SIZE(sources) || from >= ARRAY_SIZE(sources) ||
+	    !(sources[to] & BIT(from)))
 		return "this change of a QP's state";
-	if (FIELD_GET(TERN_MODIFY_CONGESTION, word) > (to == TERN_IWARP_RTS ? TERN_MAX_CONGESTION : 0))
+	if (FIELD_GET(TERN_MODIFY_CONGESTION, word) >
+	    (to == TERN_IWARP_RTS ? TERN_MAX_CONGESTION : 0))
 		return "this congestion control";
 	return NULL;
 }
 
-static const char *check_modify_qp(struct adapter *adapter, const struct tern_cmd *command)
+static const char *check_modify_qp(struct adapter *adapter,
+				   const struct tern_cmd *command)
 {
-	u32 word = le32toh(command->word), qpn = FIELD_GET(TERN_MODIFY_QPN, word);
+	u32 word = le32toh(command->word),
+	    qpn = FIELD_GET(TERN_MODIFY_QPN, word);
 	u32 mask = le32toh(command->modify_roce.mask);
 	u8 from;
 
@@ -155,7 +176,8 @@ static const char *check_modify_qp(struct adapter *adapter, const struct tern_cm
 		return check_iwarp_change(from, word);
 	if (adapter->evidence.qp_states[qpn] == TERN_ROCE_RESET)
 		adapter->evidence.receives[qpn] = 0;
-	if (!(mask & TERN_SET_STATE) || mask >= 2 * TERN_SET_DEST_QPN || word & TERN_MODIFY_CONGESTION)
+	if (!(mask & TERN_SET_STATE) || mask >= 2 * TERN_SET_DEST_QPN ||
+	    word & TERN_MODIFY_CONGESTION)
 		return "this mask of a QP's attributes";
 	return NULL;
 }
@@ -167,17 +189,23 @@ static const char *check_destroy_qp(struct adapter *adapter, u32 qpn)
 	if (!qp_find(engine_of(adapter), qpn))
 		return "the destruction of a QP that does not exist";
 	state = adapter->evidence.qp_states[qpn];
-	if (config_is_roce(engine_of(adapter)->config) ? state != TERN_ROCE_ERROR : state < TERN_IWARP_TERMINATE)
+	if (config_is_roce(engine_of(adapter)->config) ?
+		    state != TERN_ROCE_ERROR :
+		    state < TERN_IWARP_TERMINATE)
 		return "the destruction of a QP that was not stopped";
 	return NULL;
 }
 
-static const char *check_body(struct adapter *adapter, u32 code, const struct tern_cmd *command)
+static const char *check_body(struct adapter *adapter, u32 code,
+			      const struct tern_cmd *command)
 {
 	switch (code) {
 	case TERN_CMD_CREATE_EQ:
-		return command->eq.vector == command->eq.eqn && command->eq.log_depth == EVENT_QUEUE_LOG_DEPTH ?
-			       NULL : "an EQ of this depth or on this vector";
+		return command->eq.vector == command->eq.eqn &&
+				       command->eq.log_depth ==
+					       EVENT_QUEUE_LOG_DEPTH ?
+			       NULL :
+			       "an EQ of this depth or on this vector";
 	case TERN_CMD_CREATE_CQ:
 		return check_create_cq(adapter, &command->create_cq);
 	case TERN_CMD_CREATE_QP:
@@ -193,20 +221,24 @@ static const char *check_body(struct adapter *adapter, u32 code, const struct te
 	}
 }
 
-void evidence_check_command(struct adapter *adapter, const struct tern_cmd *command)
+void evidence_check_command(struct adapter *adapter,
+			    const struct tern_cmd *command)
 {
 	u64 header = le64toh(command->header);
 	u32 code = FIELD_GET(TERN_CMD_CODE, header);
 
 	if (!applies(adapter))
 		return;
-	if (header & ~HEADER_BITS || FIELD_GET(TERN_CMD_EXTRA_SLOTS, header) != TERN_CMD_SLOTS - 1 ||
+	if (header & ~HEADER_BITS ||
+	    FIELD_GET(TERN_CMD_EXTRA_SLOTS, header) != TERN_CMD_SLOTS - 1 ||
 	    FIELD_GET(TERN_CMD_COOKIE, header) >= COMMANDS_IN_FLIGHT)
 		note(adapter, "this header of a command", header);
 	else if (!command_handler(adapter, code))
 		note(adapter, "this command", code);
 	else
-		note(adapter, check_body(adapter, code, command) ?: check_unused_bits(code, command),
+		note(adapter,
+		     check_body(adapter, code, command) ?:
+			     check_unused_bits(code, command),
 		     (u64)code << 32 | le32toh(command->word));
 }
 
@@ -218,7 +250,8 @@ static bool is_in_place(u64 offset, u64 number, u64 size)
 	return !in_page || in_page == number * size % BIT(TERN_PAGE_SHIFT);
 }
 
-static const char *check_receives(struct evidence *evidence, u64 offset, u64 value)
+static const char *check_receives(struct evidence *evidence, u64 offset,
+				  u64 value)
 {
 	u32 qpn = FIELD_GET(TERN_DB_QPN, value);
 	u16 expected = evidence->receives[qpn] + 1;
@@ -226,33 +259,50 @@ static const char *check_receives(struct evidence *evidence, u64 offset, u64 val
 	evidence->receives[qpn] = FIELD_GET(TERN_DB_PI, value);
 	if (evidence->receives[qpn] != expected)
 		return "an RQ doorbell that is not for exactly one receive";
-	return is_in_place(offset, qpn, TERN_SLOT_SIZE) ? NULL : "an RQ doorbell at this place";
+	return is_in_place(offset, qpn, TERN_SLOT_SIZE) ?
+		       NULL :
+		       "an RQ doorbell at this place";
 }
 
 static const char *check_arm(struct evidence *evidence, u64 offset, u64 value)
 {
 	u32 cqn = FIELD_GET(TERN_DB_CQN, value);
-	u8 expected = evidence->arms[cqn], count = FIELD_GET(TERN_DB_ARM_COUNT, value);
+	u8 expected = evidence->arms[cqn],
+	   count = FIELD_GET(TERN_DB_ARM_COUNT, value);
 
 	evidence->arms[cqn] = count + 1;
 	if (!(value & TERN_DB_ARM) || count != expected)
 		return "a CQ doorbell that is not the next arm";
-	return is_in_place(offset, cqn, sizeof(value)) ? NULL : "a CQ doorbell at this place";
+	return is_in_place(offset, cqn, sizeof(value)) ?
+		       NULL :
+		       "a CQ doorbell at this place";
 }
 
-static const char *check_doorbell(struct evidence *evidence, enum doorbell_kind kind, u64 offset, u64 value)
+static const char *check_doorbell(struct evidence *evidence,
+				  enum doorbell_kind kind, u64 offset,
+				  u64 value)
 {
 	switch (kind) {
 	case DOORBELL_COMMANDS:
-		return value & ~TERN_DB_PI || value % TERN_CMD_SLOTS ? "this doorbell of the command ring" : NULL;
+		return value & ~TERN_DB_PI || value % TERN_CMD_SLOTS ?
+			       "this doorbell of the command ring" :
+			       NULL;
 	case DOORBELL_COMMAND_CQ:
-		return (value & (TERN_DB_CQN | TERN_DB_ARM | TERN_DB_SOLICITED)) != TERN_DB_ARM ? "this doorbell of the command CQ" : NULL;
+		return (value & (TERN_DB_CQN | TERN_DB_ARM |
+				 TERN_DB_SOLICITED)) != TERN_DB_ARM ?
+			       "this doorbell of the command CQ" :
+			       NULL;
 	case DOORBELL_EQ:
-		return (value & ~TERN_DB_PI) != TERN_DB_ARM ? "this doorbell of an EQ" : NULL;
+		return (value & ~TERN_DB_PI) != TERN_DB_ARM ?
+			       "this doorbell of an EQ" :
+			       NULL;
 	case DOORBELL_SQ:
 		if (offset % TERN_DB_SQ_POSITION)
 			return "an SQ doorbell at this place";
-		return value & ~(TERN_DB_QPN | TERN_DB_PI) && !(value & TERN_SQE_DIRECT) ? "these bits in an SQ doorbell" : NULL;
+		return value & ~(TERN_DB_QPN | TERN_DB_PI) &&
+				       !(value & TERN_SQE_DIRECT) ?
+			       "these bits in an SQ doorbell" :
+			       NULL;
 	case DOORBELL_RQ:
 		return check_receives(evidence, offset, value);
 	case DOORBELL_CQ:
@@ -261,8 +311,11 @@ static const char *check_doorbell(struct evidence *evidence, enum doorbell_kind 
 	return NULL;
 }
 
-void evidence_check_doorbell(struct adapter *adapter, enum doorbell_kind kind, u64 offset, u64 value)
+void evidence_check_doorbell(struct adapter *adapter, enum doorbell_kind kind,
+			     u64 offset, u64 value)
 {
 	if (applies(adapter))
-		note(adapter, check_doorbell(&adapter->evidence, kind, offset, value), value);
+		note(adapter,
+		     check_doorbell(&adapter->evidence, kind, offset, value),
+		     value);
 }

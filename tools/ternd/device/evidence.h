@@ -7,8 +7,8 @@
  * that evidence, and counts and logs the rest. It still carries them out.
  * Documentation/evidence.md has the sources.
  */
-#ifndef TERND_X_H
-#define TERND_X_H
+#ifndef TERND_DEVICE_EVIDENCE_H
+#define TERND_DEVICE_EVIDENCE_H
 
 #include <tern/cmd.h>
 
@@ -42,8 +42,10 @@ enum doorbell_kind {
 
 /* These do nothing on the extended adapter. */
 void evidence_check_start(struct adapter *adapter);
-void evidence_check_command(struct adapter *adapter, const struct tern_cmd *command);
+void evidence_check_command(struct adapter *adapter,
+			    const struct tern_cmd *command);
 /* @offset is that of the write to BAR 0. A QP or CQ that it names must exist. */
-void evidence_check_doorbell(struct adapter *adapter, enum doorbell_kind kind, u64 offset, u64 value);
+void evidence_check_doorbell(struct adapter *adapter, enum doorbell_kind kind,
+			     u64 offset, u64 value);
 
 #endif

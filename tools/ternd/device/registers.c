@@ -13,8 +13,8 @@ static bool start(struct adapter *adapter)
 {
 	struct engine *engine = engine_of(adapter);
 
-evidence_check_start(adapter);
-return engine_start(engine) &&
+	evidence_check_start(adapter);
+	return engine_start(engine) &&
 	       command_queue_start(
 		       adapter, adapter_setup(adapter, TERN_REG_CMD_RING, 8),
 		       adapter_setup(adapter, TERN_REG_CMD_CQ, 8),

@@ -107,7 +107,9 @@ struct sock *tern_gsi_open_socket(struct tern_dev *dev)
 }
 
 /* A packet for an address of this host never reaches the netdev. */
-static int tern_gsi_output(const struct net_device *netdev, const struct tern_datagram *datagram, struct sk_buff *skb)
+static int tern_gsi_output(const struct net_device *netdev,
+			   const struct tern_datagram *datagram,
+			   struct sk_buff *skb)
 {
 	struct net *net = dev_net(netdev);
 	bool is_local = inet_addr_type(net, datagram->destination) == RTN_LOCAL;

@@ -29,7 +29,8 @@ static int tern_hold_port(struct net *net, u16 port, struct socket **holder)
 	int err;
 
 	/* This is a kernel's socket, which must not keep its namespace alive. */
-	err = __sock_create(net, AF_INET, SOCK_STREAM, IPPROTO_TCP, &sock, true);
+	err = __sock_create(net, AF_INET, SOCK_STREAM, IPPROTO_TCP, &sock,
+			    true);
 	if (err)
 		return err;
 	err = kernel_bind(sock, (struct sockaddr_unsized *)&any, sizeof(any));
