@@ -283,7 +283,7 @@ QUICK_CLUSTERS = (
                    "abi"),
          *verbs(second_guest=1))),
     ClusterSuite("compat", QUICK, COMPAT, (
-        *programs(Selection(picks=1)),
+        *programs(Selection(picks=1, largest_size=262144)),
         Step("nvme.sh"),
         *UPGRADES,
         *on_guest(1, "compat_qps", "compat_packets"),

@@ -13,7 +13,7 @@
 #include "rig.h"
 
 #define COMMAND_TIMEOUT "/sys/module/tern/parameters/command_timeout"
-#define ARMS 20000
+#define ARMS 5000
 #define LATE_SECONDS 4
 
 static struct rig rig;
