@@ -73,6 +73,21 @@ static void a_qp_is_stopped_before_it_is_destroyed(void **state)
 	assert_int_equal(findings_in(2, "03000000"), 1);
 }
 
+/* The known drivers go on to destroy a QP whose stop has been refused. */
+static void a_refused_command_counts_as_sent(void **state)
+{
+	struct command_fault *fault = &one->adapter->faults.rules.command;
+
+	a = make_qp(one, 0, 0);
+	fault->action = COMMAND_FAIL;
+	assert_int_equal(findings_in(3, "02000005"), 0);
+	assert_int_equal(findings_in(3, "02000005"), 0);
+	assert_int_equal(findings_in(3, "02000003"), 1);
+	assert_int_equal(findings_in(3, "02000005"), 0);
+	fault->action = COMMAND_RUN;
+	assert_int_equal(findings_in(2, "02000000"), 0);
+}
+
 #define ONE_PAGE "00000000 01000000 00100000 01000060 00000000 01000000"
 
 static void fields_of_an_mr(void **state)
@@ -116,6 +131,7 @@ int main(void)
 		BASE_TEST(commands_of_another_mode_or_level),
 		BASE_TEST(changes_of_state),
 		BASE_TEST(a_qp_is_stopped_before_it_is_destroyed),
+		BASE_TEST(a_refused_command_counts_as_sent),
 		BASE_TEST(fields_of_an_mr),
 		BASE_TEST(doorbells),
 		IWARP_TEST(the_extended_adapter_counts_nothing),

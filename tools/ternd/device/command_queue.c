@@ -26,6 +26,7 @@ static bool execute_next(struct adapter *adapter)
 	struct command command = {};
 	u8 *slot = (u8 *)&command.request;
 	const struct handler *handler;
+	enum tern_cmd_status status;
 	u32 code;
 
 	for (int i = 0; i < TERN_CMD_SLOTS; i++, slot += TERN_SLOT_SIZE)
@@ -39,12 +40,15 @@ static bool execute_next(struct adapter *adapter)
 					   handler ? handler->kind : "");
 	queue->has_waited = action == COMMAND_DELAY;
 
+	if (!queue->has_waited)
+		evidence_check_command(adapter, &command.request);
 	switch (action) {
 	case COMMAND_RUN:
-		evidence_check_command(adapter, &command.request);
-		reply(queue, &command, code,
-		      handler ? handler->run(adapter, &command) :
-				TERN_CMD_UNKNOWN);
+		status = handler ? handler->run(adapter, &command) :
+				   TERN_CMD_UNKNOWN;
+		if (!status)
+			evidence_note_success(adapter, &command.request);
+		reply(queue, &command, code, status);
 		break;
 	case COMMAND_FAIL:
 		reply(queue, &command, code, TERN_CMD_INVALID);

@@ -82,17 +82,8 @@ static const char *check_unused_bits(u32 code, const struct tern_cmd *command)
 	return NULL;
 }
 
-static const char *check_create_qp(struct adapter *adapter,
-				   const struct tern_cmd_create_qp *body)
+static const char *check_create_qp(const struct tern_cmd_create_qp *body)
 {
-	u32 qpn = FIELD_GET(TERN_QP_NUMBER,
-			    le32toh(body->shape[TERN_QUEUE_SEND]));
-
-	if (qpn < ARRAY_SIZE(adapter->evidence.qp_states) &&
-	    !qp_find(engine_of(adapter), qpn)) {
-		adapter->evidence.qp_states[qpn] = 0;
-		adapter->evidence.receives[qpn] = 0;
-	}
 	if (FIELD_GET(TERN_QP_LOG_DEPTH,
 		      le32toh(body->shape[TERN_QUEUE_SEND])) < 2)
 		return "an SQ of fewer than four slots";
@@ -103,15 +94,9 @@ static const char *check_create_qp(struct adapter *adapter,
 	return NULL;
 }
 
-static const char *check_create_cq(struct adapter *adapter,
-				   const struct tern_cmd_create_cq *body)
+static const char *check_create_cq(const struct tern_cmd_create_cq *body)
 {
-	u32 shape = le32toh(body->shape), cqn = FIELD_GET(TERN_CQ_CQN, shape);
-
-	if (cqn < ARRAY_SIZE(adapter->evidence.arms) &&
-	    !cq_find(engine_of(adapter), cqn))
-		adapter->evidence.arms[cqn] = 0;
-	if (FIELD_GET(TERN_CQ_PAGE_SIZE, shape) >
+	if (FIELD_GET(TERN_CQ_PAGE_SIZE, le32toh(body->shape)) >
 	    TERN_KERNEL_CQ_PAGE_SHIFT - TERN_PAGE_SHIFT)
 		return "a CQ with pages of more than 32 MiB";
 	return NULL;
@@ -165,17 +150,17 @@ static const char *check_modify_qp(struct adapter *adapter,
 {
 	u32 word = le32toh(command->word),
 	    qpn = FIELD_GET(TERN_MODIFY_QPN, word);
-	u32 mask = le32toh(command->modify_roce.mask);
-	u8 from;
+	u32 mask = le32toh(command->modify_roce.mask),
+	    to = FIELD_GET(TERN_MODIFY_STATE, word);
+	bool is_roce = config_is_roce(engine_of(adapter)->config);
 
 	if (!qp_find(engine_of(adapter), qpn))
 		return "a change to a QP that does not exist";
-	from = adapter->evidence.qp_states[qpn];
-	adapter->evidence.qp_states[qpn] = FIELD_GET(TERN_MODIFY_STATE, word);
-	if (!config_is_roce(engine_of(adapter)->config))
-		return check_iwarp_change(from, word);
-	if (adapter->evidence.qp_states[qpn] == TERN_ROCE_RESET)
-		adapter->evidence.receives[qpn] = 0;
+	adapter->evidence.told_to_stop[qpn] =
+		is_roce ? to == TERN_ROCE_ERROR : to >= TERN_IWARP_TERMINATE;
+	if (!is_roce)
+		return check_iwarp_change(adapter->evidence.qp_states[qpn],
+					  word);
 	if (!(mask & TERN_SET_STATE) || mask >= 2 * TERN_SET_DEST_QPN ||
 	    word & TERN_MODIFY_CONGESTION)
 		return "this mask of a QP's attributes";
@@ -184,14 +169,9 @@ static const char *check_modify_qp(struct adapter *adapter,
 
 static const char *check_destroy_qp(struct adapter *adapter, u32 qpn)
 {
-	u8 state;
-
 	if (!qp_find(engine_of(adapter), qpn))
 		return "the destruction of a QP that does not exist";
-	state = adapter->evidence.qp_states[qpn];
-	if (config_is_roce(engine_of(adapter)->config) ?
-		    state != TERN_ROCE_ERROR :
-		    state < TERN_IWARP_TERMINATE)
+	if (!adapter->evidence.told_to_stop[qpn])
 		return "the destruction of a QP that was not stopped";
 	return NULL;
 }
@@ -207,9 +187,9 @@ static const char *check_body(struct adapter *adapter, u32 code,
 			       NULL :
 			       "an EQ of this depth or on this vector";
 	case TERN_CMD_CREATE_CQ:
-		return check_create_cq(adapter, &command->create_cq);
+		return check_create_cq(&command->create_cq);
 	case TERN_CMD_CREATE_QP:
-		return check_create_qp(adapter, &command->create_qp);
+		return check_create_qp(&command->create_qp);
 	case TERN_CMD_MODIFY_QP:
 		return check_modify_qp(adapter, command);
 	case TERN_CMD_DESTROY_QP:
@@ -240,6 +220,35 @@ void evidence_check_command(struct adapter *adapter,
 		     check_body(adapter, code, command) ?:
 			     check_unused_bits(code, command),
 		     (u64)code << 32 | le32toh(command->word));
+}
+
+/* The command's success shows that the number in it is within the limits. */
+void evidence_note_success(struct adapter *adapter,
+			   const struct tern_cmd *command)
+{
+	struct evidence *evidence = &adapter->evidence;
+	u32 word = le32toh(command->word), qpn;
+
+	if (!applies(adapter))
+		return;
+	switch (FIELD_GET(TERN_CMD_CODE, le64toh(command->header))) {
+	case TERN_CMD_CREATE_CQ:
+		evidence->arms[FIELD_GET(TERN_CQ_CQN, word)] = 0;
+		break;
+	case TERN_CMD_CREATE_QP:
+		qpn = FIELD_GET(TERN_QP_NUMBER, word);
+		evidence->qp_states[qpn] = 0;
+		evidence->told_to_stop[qpn] = false;
+		evidence->receives[qpn] = 0;
+		break;
+	case TERN_CMD_MODIFY_QP:
+		qpn = FIELD_GET(TERN_MODIFY_QPN, word);
+		evidence->qp_states[qpn] = FIELD_GET(TERN_MODIFY_STATE, word);
+		if (config_is_roce(engine_of(adapter)->config) &&
+		    evidence->qp_states[qpn] == TERN_ROCE_RESET)
+			evidence->receives[qpn] = 0;
+		break;
+	}
 }
 
 /* A kernel rings at the start of its page, and a provider at its queue's place. */

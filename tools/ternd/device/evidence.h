@@ -18,13 +18,15 @@ struct adapter;
 
 /**
  * struct evidence - What the checks remember of earlier commands and doorbells.
- * @qp_states: The state that each QP was last told to enter.
+ * @qp_states: The state that each QP last entered by a command.
+ * @told_to_stop: Whether each QP's last change was a stop, even a refused one.
  * @receives: The PI in each RQ's last doorbell.
  * @arms: The arm counter that each CQ's next doorbell must have.
  * @logged: The findings that have been logged, of which there is a limit.
  */
 struct evidence {
 	u8 qp_states[LIMIT_BLOCKS * TERN_QPS_PER_BLOCK];
+	bool told_to_stop[LIMIT_BLOCKS * TERN_QPS_PER_BLOCK];
 	u16 receives[LIMIT_BLOCKS * TERN_QPS_PER_BLOCK];
 	u8 arms[LIMIT_BLOCKS * TERN_CQS_PER_BLOCK];
 	unsigned int logged;
@@ -44,6 +46,9 @@ enum doorbell_kind {
 void evidence_check_start(struct adapter *adapter);
 void evidence_check_command(struct adapter *adapter,
 			    const struct tern_cmd *command);
+/* Call this for a command that was checked, and that has then succeeded. */
+void evidence_note_success(struct adapter *adapter,
+			   const struct tern_cmd *command);
 /* @offset is that of the write to BAR 0. A QP or CQ that it names must exist. */
 void evidence_check_doorbell(struct adapter *adapter, enum doorbell_kind kind,
 			     u64 offset, u64 value);
