@@ -167,6 +167,7 @@ class ClusterSuite(Suite):
         return [LAB, "run", *self.topology.lab_options(),
                 *["--coverage"] * options.coverage,
                 f"--packages={','.join(self.packages)}",
+                f"--logs={LOGS / self.name}",
                 f"--timeout={timeout}", "--hugepages=64M",
                 "--", "build/selftests/run_selftests.sh",
                 *(word for step in self.steps
