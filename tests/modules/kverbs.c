@@ -33,6 +33,7 @@ static int run(const struct kverbs_case *test, bool wide)
 	if (!err &&
 	    ((wide && !a->id->device->attrs.max_srq) ||
 	     (test->atomics && !a->id->device->attrs.atomic_cap) ||
+	     (test->unreliable && !a->id->device->attrs.max_mcast_grp) ||
 	     (test->roce_only && !rdma_protocol_roce(a->id->device, 1))))
 		err = LACKING;
 	if (!err)

@@ -16,6 +16,7 @@ struct kverbs_case {
 	enum ib_poll_context context;
 	bool roce_only;
 	bool atomics;
+	bool unreliable; /* Compat mode has neither UC nor multicast. */
 	shaper *shape;
 };
 

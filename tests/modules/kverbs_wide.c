@@ -309,8 +309,8 @@ const struct kverbs_case wide_cases[] = {
 	{ "atomic_write", atomic_write },
 	{ "many_sges", many_sges, .roce_only = true },
 	{ "hundred_resets", hundred_resets, .roce_only = true },
-	{ "unreliable_connection", unreliable_connection, .roce_only = true },
-	{ "multicast", multicast, .roce_only = true },
+	{ "unreliable_connection", unreliable_connection, .unreliable = true },
+	{ "multicast", multicast, .unreliable = true },
 	{ "shared_receives", shared_receives, IB_POLL_DIRECT, true },
 	{ "moderation", moderation, IB_POLL_SOFTIRQ },
 	{}

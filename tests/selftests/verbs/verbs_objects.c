@@ -329,8 +329,7 @@ static void beyond_4_gib(const void *data)
 static const struct test_case cases[] = {
 	{ "a query returns what is in force", query_returns_settings,
 	  .mode = ROCE },
-	{ "a query returns the rights in force", iwarp_query,
-	  .mode = IWARP },
+	{ "a query returns the rights in force", iwarp_query, .mode = IWARP },
 	{ "wrong transitions are refused", wrong_transitions, .mode = BY_HAND },
 	{ "a drained SQ waits", drained_sq_waits, .mode = ROCE },
 	{ "a used QP restarts only if its provider can", reset, .mode = ROCE },

@@ -245,7 +245,7 @@ static void expect_child_succeeds(pid_t child)
 	EXPECT(waitpid(child, &status, 0) == child && !status);
 }
 
-/* A child copies within its parent's memory, through a QP of its own. */
+/* A child copies within its parent's memory, through QPs of its own. */
 static void import(const void *data)
 {
 	struct ibv_qp_init_attr attr = { .cap = { 1, 1, 1, 1 },
@@ -261,6 +261,7 @@ static void import(const void *data)
 	if (!child) {
 		struct ibv_context *context =
 			ibv_import_device(dup(device_context()->cmd_fd));
+		struct ibv_qp *peer;
 
 		EXPECT(context);
 		a->pd = ibv_import_pd(context, a->pd->handle);
@@ -270,8 +271,11 @@ static void import(const void *data)
 		attr.send_cq = a->cq;
 		attr.recv_cq = a->cq;
 		a->qp = ibv_create_qp(a->pd, &attr);
-		EXPECT(a->qp);
+		peer = ibv_create_qp(a->pd, &attr);
+		EXPECT(a->qp && peer);
 		path.dest_qp_num = a->qp->qp_num;
+		connect_by_hand(peer, path);
+		path.dest_qp_num = peer->qp_num;
 		connect_by_hand(a->qp, path);
 		sge = sge_at(a, 0, 100);
 		wr = request(IBV_WR_RDMA_WRITE, &sge, a, PAGE);
