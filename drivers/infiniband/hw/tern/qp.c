@@ -230,6 +230,18 @@ static void tern_qp_release(struct tern_qp *qp, int err)
 			    &qp->rq.queue);
 }
 
+/* Undo a creation that has failed after the adapter has made the QP. */
+static void tern_qp_abandon(struct tern_qp *qp)
+{
+	int err;
+
+	WRITE_ONCE(qp->destroying, true);
+	tern_qp_leave_cqs(qp);
+	err = tern_qp_destroy_hw(qp);
+	cancel_work_sync(&qp->flush);
+	tern_qp_release(qp, err);
+}
+
 static int tern_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 			  struct ib_udata *udata)
 {
@@ -274,8 +286,7 @@ static int tern_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 	ibqp->qp_num = qp->qpn;
 	err = tern_qp_join_cqs(qp);
 	if (err) {
-		tern_qp_leave_cqs(qp);
-		tern_qp_release(qp, tern_qp_remove_hw(qp));
+		tern_qp_abandon(qp);
 		return err;
 	}
 	tern_id_publish(&dev->qps, qp->qpn, qp);

@@ -173,7 +173,6 @@ int tern_qp_move(struct tern_qp *qp, enum ib_qp_state from, enum ib_qp_state to,
 void tern_qp_enter(struct tern_qp *qp, struct tern_transition transition,
 		   enum ib_qp_state state);
 void tern_qp_stop(struct tern_qp *qp, enum ib_qp_state state);
-int tern_qp_remove_hw(struct tern_qp *qp);
 int tern_qp_destroy_hw(struct tern_qp *qp);
 
 static inline struct tern_transition

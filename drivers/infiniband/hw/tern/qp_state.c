@@ -125,13 +125,7 @@ void tern_qp_stop(struct tern_qp *qp, enum ib_qp_state state)
 	tern_qp_move(qp, qp->state, state, NULL, 0);
 }
 
-/**
- * tern_qp_remove_hw() - Send the command that destroys a QP, and nothing else.
- * @qp: the QP
- *
- * Return: the result of the command.
- */
-int tern_qp_remove_hw(struct tern_qp *qp)
+static int tern_qp_remove_hw(struct tern_qp *qp)
 {
 	if (!tern_qp_is_emulated(qp))
 		return tern_cmd_destroy_qp(qp->dev, qp->qpn);
