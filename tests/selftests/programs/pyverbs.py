@@ -30,6 +30,12 @@ BEYOND_IWARP = {
     "test_rdmacm_async_traffic_external_qp":
     "iWARP cannot connect a QP by hand",
 }
+BEYOND_COMPAT = {
+    "test_atomic_invalid_qp_access": "a base QP has all rights",
+    "test_rdmacm_async_traffic": "an iWARP QP has no ACK timeout",
+}
+# The suite draws a number of SGEs from 1 to half of the device's limit.
+HALF_OF_ONE_SGE = "empty range in randrange(1, 1)"
 KSFT_SKIP = 4
 CASE_SECONDS = int(os.environ.get("TERN_CASE_SECONDS", 180))
 
@@ -62,6 +68,8 @@ def load(folder, device):
     # The suite passes over GIDs whose low half is 0, as iWARP's is.
     if is_iwarp(device):
         sys.argv += ["--gid", "0"]
+    elif is_compat():
+        sys.argv += ["--gid", ipv4_gid(device)]
     importlib.import_module("args_parser").parser.parse_args()
     found = flatten(unittest.defaultTestLoader.loadTestsFromModule(
         importlib.import_module(f"tests.{path.stem}"))
@@ -73,18 +81,37 @@ def is_iwarp(device):
     return "RNIC" in (device / "node_type").read_text()
 
 
-def beyond_iwarp(test, traces):
-    """Return why no iWARP device can pass a test that failed, or None."""
-    if traces and all(BY_HAND in trace for trace in traces):
+def is_compat():
+    parameter = Path("/sys/module/tern/parameters/compat_mode")
+    return parameter.exists() and parameter.read_text().strip() == "Y"
+
+
+def ipv4_gid(device):
+    return min((gid.name for gid in (device / "ports/1/gids").iterdir()
+                if gid.read_text().startswith("0000:" * 5 + "ffff")), key=int)
+
+
+def beyond_device(test, traces, device):
+    """Return why no such device can pass a test that failed, or None."""
+    name = test.id().split(".")[-1]
+    if not traces:
+        return None
+    if all(HALF_OF_ONE_SGE in trace for trace in traces):
+        return "the suite needs two SGEs for each receive"
+    if is_compat():
+        return BEYOND_COMPAT.get(name)
+    if not is_iwarp(device):
+        return None
+    if all(BY_HAND in trace for trace in traces):
         return "iWARP cannot connect a QP by hand"
-    return traces and BEYOND_IWARP.get(test.id().split(".")[-1])
+    return BEYOND_IWARP.get(name)
 
 
 def report(number, test, device):
     result = unittest.TestResult()
     test.run(result)
-    reason = is_iwarp(device) and beyond_iwarp(
-        test, [trace for _, trace in result.errors + result.failures])
+    reason = beyond_device(
+        test, [trace for _, trace in result.errors + result.failures], device)
     if reason:
         print(f"ok {number} {test.id()} # SKIP {reason}")
         return True

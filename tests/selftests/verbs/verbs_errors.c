@@ -101,6 +101,9 @@ static void spoil(struct ibv_sge *sge, struct end *end,
 		sge->lkey = other_key(end, end->pd, ALL_ACCESS, false);
 		break;
 	case LOCAL_DMA_KEY:
+		/* Only its SQ's doorbell tells a program's QP from the kernel's. */
+		if (is_minimal() && violation->operation->place == RECEIVE)
+			skip("the adapter's doorbells are shared");
 		*sge = (struct ibv_sge){ 1 << 24, sge->length, DMA_KEY };
 		break;
 	case OTHER_PD:
