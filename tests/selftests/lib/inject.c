@@ -46,9 +46,23 @@ static ino_t current_identity(void)
 	return stat(device_file("."), &folder) ? 0 : folder.st_ino;
 }
 
-static bool can_be_used(struct ibv_device *device)
+/* Returns NULL if the device under test is absent or cannot be opened. */
+static struct ibv_context *try_to_open(void)
 {
-	struct ibv_context *context = ibv_open_device(device);
+	struct ibv_device **devices = ibv_get_device_list(NULL);
+	struct ibv_context *context = NULL;
+
+	for (int i = 0; devices && devices[i]; i++)
+		if (!strcmp(devices[i]->name, device_name()))
+			context = ibv_open_device(devices[i]);
+	if (devices)
+		ibv_free_device_list(devices);
+	return context;
+}
+
+static bool can_be_used(void)
+{
+	struct ibv_context *context = try_to_open();
 	struct ibv_pd *pd = context ? ibv_alloc_pd(context) : NULL;
 
 	if (pd)
@@ -60,20 +74,11 @@ static bool can_be_used(struct ibv_device *device)
 
 static bool device_works(void)
 {
-	struct ibv_device **devices;
-	bool works = false;
-
 	identity = current_identity();
 	if (!strstr(first_line(device_file("ports/1/state")), "ACTIVE") ||
 	    !realpath(device_file("device"), pci_function))
 		return false;
-	devices = ibv_get_device_list(NULL);
-	for (int i = 0; devices && devices[i]; i++)
-		if (!strcmp(devices[i]->name, device_name()))
-			works = can_be_used(devices[i]);
-	if (devices)
-		ibv_free_device_list(devices);
-	return works && identity == current_identity();
+	return can_be_used() && identity == current_identity();
 }
 
 /* The case's alarm bounds the waits. */
@@ -94,15 +99,42 @@ static void await_end(void)
 		usleep(POLL_PERIOD_US);
 }
 
-/* Let the driver's heartbeat meet a fault. */
-static bool time_out(const char *fault)
+/* Let the driver's heartbeat meet a fault, or the command that @ask sends. */
+static void time_out(const char *fault, void (*ask)(void))
 {
 	char *usual = strdupa(first_line(COMMAND_TIMEOUT));
 
 	EXPECT(write_line(COMMAND_TIMEOUT, "1"));
 	inject("%s", fault);
+	if (ask)
+		ask();
 	await_end();
 	EXPECT(write_line(COMMAND_TIMEOUT, usual));
+}
+
+static void ask_for_cq(void)
+{
+	struct ibv_context *context = try_to_open();
+
+	if (!context)
+		return;
+	ibv_create_cq(context, 1, NULL, NULL, 0);
+	ibv_close_device(context);
+}
+
+/* A base adapter that is completing work is not reset for a heartbeat alone. */
+static bool drop_command(const char *unused)
+{
+	if (has_feature(~0UL))
+		time_out("command drop kind=query-firmware nth=1", NULL);
+	else
+		time_out("command drop kind=create-cq nth=1", ask_for_cq);
+	return true;
+}
+
+static bool freeze(const char *fault)
+{
+	time_out(fault, NULL);
 	return true;
 }
 
@@ -160,8 +192,8 @@ static const struct ending {
 	bool (*provoke)(const char *words);
 	const char *words;
 } endings[] = {
-	{ "timeout", time_out, "command drop kind=query-firmware nth=1" },
-	{ "freeze", time_out, "freeze" },
+	{ "timeout", drop_command },
+	{ "freeze", freeze, "freeze" },
 	{ "vanish", vanish, "vanish" },
 	{ "reset", reset_function },
 	{ "pci-error", pci_error },
