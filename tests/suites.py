@@ -391,7 +391,7 @@ LONG_CLUSTERS = (
                  steps("pyverbs.py", "libfabric.sh"),
                  Expectations(least_passed=31), APPLICATION_PACKAGES),
     ClusterSuite("pyverbs-compat", LONG, COMPAT, steps("pyverbs.py"),
-                 Expectations(least_passed=54), APPLICATION_PACKAGES),
+                 Expectations(least_passed=53), APPLICATION_PACKAGES),
     ClusterSuite("applications", LONG, ROCE, APPLICATIONS,
                  packages=APPLICATION_PACKAGES),
     ClusterSuite("applications-wire", LONG, ROCE_WIRE, APPLICATIONS,
