@@ -77,7 +77,11 @@ static int tern_limits_init(struct tern_dev *dev)
 	tern_ids_set_range(&dev->mrs, 1, caps->max_mrs);
 	tern_ids_set_range(&dev->pds, 1, TERN_MAX_PDS);
 	tern_ids_set_range(&dev->ahs, 1, caps->max_ahs);
-	return caps->extended_db ? tern_cmd_configure(dev) : 0;
+	if (!caps->extended_db)
+		return 0;
+	if (pci_resource_len(dev->pdev, TERN_BAR_REGS) < TERN_KERNEL_DB_END)
+		return -ENODEV;
+	return tern_cmd_configure(dev);
 }
 
 /* The vendor's driver sends these settings only to iWARP adapters. */

@@ -8,6 +8,7 @@
 #include "device.h"
 #include "function.h"
 #include "parameters.h"
+#include "queue.h"
 #include "reserved_ports.h"
 #include "tern.h"
 
@@ -147,7 +148,7 @@ static int tern_pci_init(struct tern_function *function)
 		      pcim_request_all_regions(pdev, KBUILD_MODNAME);
 	if (err)
 		return err;
-	function->bar = pcim_iomap(pdev, TERN_BAR_REGS, TERN_DB_SPACE_END);
+	function->bar = pcim_iomap(pdev, TERN_BAR_REGS, TERN_KERNEL_DB_END);
 	if (!function->bar)
 		return -ENOMEM;
 	err = pci_alloc_irq_vectors(pdev, 2, wanted, PCI_IRQ_MSIX);

@@ -77,6 +77,13 @@ void tern_release_object(struct tern_dev *dev, int err, struct tern_ids *ids,
 			 u32 number, const struct tern_queue *first,
 			 const struct tern_queue *second);
 void tern_quarantine_cleanup(struct tern_dev *dev);
+
+#define TERN_DB_SQ_KERNEL_HOST \
+	(TERN_DB_SQ_KERNEL << (PAGE_SHIFT - TERN_PAGE_SHIFT))
+/* The kernel writes to no part of the BAR beyond this. */
+#define TERN_KERNEL_DB_END \
+	max_t(u32, TERN_DB_SPACE_END, TERN_DB_SQ_KERNEL_HOST + sizeof(u64))
+
 /*
  * The driver follows the mainline driver if it has announced the host's page
  * size, and that driver counts the kernel's SQ page in host pages. Otherwise it
@@ -85,7 +92,7 @@ void tern_quarantine_cleanup(struct tern_dev *dev);
 static inline u32 tern_kernel_doorbell(const struct tern_dev *dev, u32 offset)
 {
 	if (offset == TERN_DB_SQ_KERNEL && dev->caps.extended_db)
-		return offset << (PAGE_SHIFT - TERN_PAGE_SHIFT);
+		return TERN_DB_SQ_KERNEL_HOST;
 	return offset;
 }
 
