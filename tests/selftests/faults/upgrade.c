@@ -78,7 +78,7 @@ static void two_threads_arm(const void *data)
 	expect_cq_event(b);
 }
 
-static char usual_timeout[16];
+static char *usual_timeout;
 
 static void restore_timeout(void)
 {
@@ -91,8 +91,7 @@ static void late_heartbeat(const void *data)
 
 	need_base_adapter();
 	rig_connect(&rig, PAGE);
-	strlcpy(usual_timeout, first_line(COMMAND_TIMEOUT),
-		sizeof(usual_timeout));
+	usual_timeout = strdup(first_line(COMMAND_TIMEOUT));
 	atexit(restore_timeout);
 	EXPECT(write_line(COMMAND_TIMEOUT, "1"));
 	inject("command delay=%ds kind=query-firmware nth=1", LATE_SECONDS);

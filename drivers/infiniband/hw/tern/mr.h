@@ -58,6 +58,7 @@ static inline u32 tern_access_bits(int access)
 						  0) |
 	       (access & IB_ACCESS_REMOTE_ATOMIC ? TERN_ACCESS_ATOMIC : 0);
 }
+
 /* Memory that its owner cannot write stays safe from peers. */
 static inline u32 tern_sink_rights(u32 bits)
 {

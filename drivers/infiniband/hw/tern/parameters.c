@@ -27,7 +27,7 @@ MODULE_PARM_DESC(default_cc,
 module_param_named(legacy_mode, tern_parameters.legacy_mode, bool, 0444);
 MODULE_PARM_DESC(legacy_mode, "turn the adapter's legacy mode on");
 
-static int tern_check_range(const char *name, long value, long least, long most)
+static int tern_check_value(const char *name, long value, long least, long most)
 {
 	if (value >= least && value <= most)
 		return 0;
@@ -45,8 +45,12 @@ int tern_check_parameters(void)
 {
 	const struct tern_parameters *given = &tern_parameters;
 
-	return tern_check_range("reserve_ports_base", given->reserve_ports_base, 1, U16_MAX + 1 - TERN_RESERVED_PORTS) ?:
-		       tern_check_range("port_select_rule", given->port_select_rule, TERN_LEAD_BY_ADDRESS, TERN_LEAD_BY_QPN) ?:
-		       tern_check_range("default_cc", given->default_cc, -1,
-					TERN_MAX_CONGESTION);
+	if (tern_check_value("reserve_ports_base", given->reserve_ports_base, 1,
+			     U16_MAX + 1 - TERN_RESERVED_PORTS) ||
+	    tern_check_value("port_select_rule", given->port_select_rule,
+			     TERN_LEAD_BY_ADDRESS, TERN_LEAD_BY_QPN) ||
+	    tern_check_value("default_cc", given->default_cc, -1,
+			     TERN_MAX_CONGESTION))
+		return -EINVAL;
+	return 0;
 }
