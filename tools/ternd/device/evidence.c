@@ -248,6 +248,8 @@ void evidence_note_success(struct adapter *adapter,
 		    evidence->qp_states[qpn] == TERN_ROCE_RESET)
 			evidence->receives[qpn] = 0;
 		break;
+	default:
+		break;
 	}
 }
 

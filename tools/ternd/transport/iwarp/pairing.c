@@ -46,7 +46,7 @@ void pairing_start(struct pairing *pairing, struct pairing_table *table,
 
 	*pairing = decode(qpn, command);
 	mirror = (struct pairing){ pairing->remote, pairing->local };
-	found = tfind(&mirror, &table->waiting, compare);
+	found = (struct pairing **)tfind(&mirror, &table->waiting, compare);
 	if (found) {
 		struct pairing *peer = *found;
 
@@ -56,7 +56,7 @@ void pairing_start(struct pairing *pairing, struct pairing_table *table,
 		return;
 	}
 	/* Of two sides that claim to be the same, only the first is heard. */
-	found = tsearch(pairing, &table->waiting, compare);
+	found = (struct pairing **)tsearch(pairing, &table->waiting, compare);
 	if (found && *found == pairing)
 		pairing->table = table;
 }
