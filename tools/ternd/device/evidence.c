@@ -21,10 +21,7 @@ static bool applies(struct adapter *adapter)
 /* @finding may be NULL. */
 static void note(struct adapter *adapter, const char *finding, u64 value)
 {
-	if (!finding)
-		return;
-	adapter->node.counters[COUNT_UNPROVEN]++;
-	if (adapter->evidence.logged++ < MAX_LOGGED)
+	if (finding && adapter->node.counters[COUNT_UNPROVEN]++ < MAX_LOGGED)
 		warnx("%s: no known driver sends %s (%#llx)", adapter->name,
 		      finding, value);
 }

@@ -22,14 +22,12 @@ struct adapter;
  * @told_to_stop: Whether each QP's last change was a stop, even a refused one.
  * @receives: The PI in each RQ's last doorbell.
  * @arms: The arm counter that each CQ's next doorbell must have.
- * @logged: The findings that have been logged, of which there is a limit.
  */
 struct evidence {
 	u8 qp_states[LIMIT_BLOCKS * TERN_QPS_PER_BLOCK];
 	bool told_to_stop[LIMIT_BLOCKS * TERN_QPS_PER_BLOCK];
 	u16 receives[LIMIT_BLOCKS * TERN_QPS_PER_BLOCK];
 	u8 arms[LIMIT_BLOCKS * TERN_CQS_PER_BLOCK];
-	unsigned int logged;
 };
 
 /* The kinds of doorbell, by the queue that is rung. */
