@@ -55,6 +55,15 @@ static void ring_sq(const struct doorbell *bell, bool on_kernel_page)
 			    FIELD_GET(TERN_DB_PI, bell->value));
 }
 
+static void ring_rq(const struct doorbell *bell)
+{
+	struct qp *qp = named_qp(bell);
+
+	if (qp && is_heard(bell, DOORBELL_RQ))
+		qp_doorbell(qp, TERN_QUEUE_RECV,
+			    FIELD_GET(TERN_DB_PI, bell->value));
+}
+
 static void ring_srq(const struct doorbell *bell)
 {
 	struct srq *srq = srq_find(engine_of(bell->adapter),
@@ -66,13 +75,10 @@ static void ring_srq(const struct doorbell *bell)
 
 static void ring_receives(const struct doorbell *bell)
 {
-	struct qp *qp = named_qp(bell);
-
 	if (bell->value & TERN_DB_SHARED)
 		ring_srq(bell);
-	else if (qp && is_heard(bell, DOORBELL_RQ))
-		qp_doorbell(qp, TERN_QUEUE_RECV,
-			    FIELD_GET(TERN_DB_PI, bell->value));
+	else
+		ring_rq(bell);
 }
 
 static void ring_cq(const struct doorbell *bell)
