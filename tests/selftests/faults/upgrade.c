@@ -5,14 +5,12 @@
  */
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "ask.h"
 #include "inject.h"
 #include "rig.h"
 
-#define COMMAND_TIMEOUT "/sys/module/tern/parameters/command_timeout"
 #define ARMS 5000
 #define LATE_SECONDS 4
 
@@ -78,11 +76,9 @@ static void two_threads_arm(const void *data)
 	expect_cq_event(b);
 }
 
-static char *usual_timeout;
-
 static void restore_timeout(void)
 {
-	write_line(COMMAND_TIMEOUT, usual_timeout);
+	restore_command_timeout();
 }
 
 static void late_heartbeat(const void *data)
@@ -91,9 +87,8 @@ static void late_heartbeat(const void *data)
 
 	need_base_adapter();
 	rig_connect(&rig, PAGE);
-	usual_timeout = strdup(first_line(COMMAND_TIMEOUT));
+	shorten_command_timeout();
 	atexit(restore_timeout);
-	EXPECT(write_line(COMMAND_TIMEOUT, "1"));
 	inject("command delay=%ds kind=query-firmware nth=1", LATE_SECONDS);
 	while (ternd_counter("faults_injected") == injected)
 		expect_traffic(&rig);

@@ -39,6 +39,20 @@ void inject(const char *format, ...)
 	EXPECT(ask_lab("ternctl fault %s %s", adapter, words));
 }
 
+static char usual_timeout[16];
+
+void shorten_command_timeout(void)
+{
+	snprintf(usual_timeout, sizeof(usual_timeout), "%s",
+		 first_line(COMMAND_TIMEOUT));
+	EXPECT(write_line(COMMAND_TIMEOUT, "1"));
+}
+
+bool restore_command_timeout(void)
+{
+	return write_line(COMMAND_TIMEOUT, usual_timeout);
+}
+
 static ino_t current_identity(void)
 {
 	struct stat folder;
@@ -102,14 +116,12 @@ static void await_end(void)
 /* Let the driver's heartbeat meet a fault, or the command that @ask sends. */
 static void time_out(const char *fault, void (*ask)(void))
 {
-	char *usual = strdupa(first_line(COMMAND_TIMEOUT));
-
-	EXPECT(write_line(COMMAND_TIMEOUT, "1"));
+	shorten_command_timeout();
 	inject("%s", fault);
 	if (ask)
 		ask();
 	await_end();
-	EXPECT(write_line(COMMAND_TIMEOUT, usual));
+	EXPECT(restore_command_timeout());
 }
 
 static void ask_for_cq(void)

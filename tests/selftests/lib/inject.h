@@ -10,6 +10,9 @@
 
 /* Pass the words to "ternctl fault". Lasting faults end with the process. */
 void inject(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Have the driver wait only a second for a reply, and undo that. */
+void shorten_command_timeout(void);
+bool restore_command_timeout(void);
 /* Wait for a device that works, which may be the successor of one that ended. */
 void await_device(void);
 /*
